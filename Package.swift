@@ -1,0 +1,21 @@
+// swift-tools-version: 6.2
+
+import PackageDescription
+
+let package = Package(
+  name: "swift-mortal",
+  platforms: [.macOS(.v15)],
+  products: [
+    .executable(name: "mortal", targets: ["MortalCLI"])
+  ],
+  targets: [
+    .target(name: "MortalGraph"),
+    .target(name: "MortalReport"),
+    .target(name: "CMortalShim"),
+    .target(name: "MortalProcess", dependencies: ["CMortalShim"]),
+    .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
+    .executableTarget(
+      name: "MortalCLI", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
+    .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap"]),
+  ]
+)

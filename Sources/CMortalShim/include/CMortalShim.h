@@ -1,0 +1,55 @@
+// The system calls that Swift cannot make itself: variadic ones, macros, and fork.
+// Unless a comment says otherwise, each returns -1 and sets errno on failure.
+// Where heaps cannot be read, the tracing calls all fail with ENOSYS.
+
+#ifndef C_MORTAL_SHIM_H
+#define C_MORTAL_SHIM_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "CMortalSystem.h"
+
+/// Whether this build can trace processes and read their memory.
+bool mortal_can_trace(void);
+
+/// Forks a child that waits for one byte on `*gate`, and then executes `argv` as a shell would.
+/// If that fails, the child writes its errno to `*failure`. It exits if `*gate` closes first.
+/// The caller's relayed signals are blocked from here on; the child keeps the original mask.
+pid_t mortal_fork_gated(char *const *argv, int *gate, int *failure);
+
+/// Waits for SIGCHLD or a relayed signal, and returns it. A negative time waits for ever.
+int mortal_await_signal(int milliseconds, bool *from_terminal);
+
+/// Restores the signal mask that `mortal_fork_gated` changed, dropping what is pending.
+void mortal_release_signals(void);
+
+int mortal_seize(pid_t process);
+int mortal_resume(pid_t thread, int signal);
+int mortal_listen(pid_t thread);
+int mortal_detach(pid_t thread);
+long mortal_event_message(pid_t thread);
+
+/// Returns the next thread with news, or 0 if there is none yet.
+pid_t mortal_poll_threads(int *status);
+
+enum { MORTAL_REGISTER_WORDS = 512 };
+
+typedef struct {
+  uintptr_t stack_pointer;
+  uintptr_t thread_pointer;
+  bool is_ending_thread;
+  bool is_ending_process;
+} mortal_thread_state;
+
+/// Reads a stopped thread. `words` receives its general and vector registers; returns how many.
+int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words);
+
+/// Copies from another process, and returns how many bytes came before the first bad page.
+ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count);
+
+/// Asks for huge pages, which make filling a large buffer several times faster.
+void mortal_prefer_huge_pages(void *start, size_t count);
+
+#endif

@@ -1,0 +1,86 @@
+#define _GNU_SOURCE
+#include "CMortalShim.h"
+
+#include <errno.h>
+
+#if defined(__linux__) && defined(__x86_64__)
+
+#include <elf.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/ptrace.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+
+bool mortal_can_trace(void) { return true; }
+
+// Without PTRACE_O_EXITKILL, the kernel lets every thread run on when the tracer dies.
+int mortal_seize(pid_t process) {
+  long options = PTRACE_O_TRACEEXIT | PTRACE_O_TRACEEXEC | PTRACE_O_TRACECLONE |
+                 PTRACE_O_TRACEFORK | PTRACE_O_TRACEVFORK;
+  return (int)ptrace(PTRACE_SEIZE, process, 0, options);
+}
+
+int mortal_resume(pid_t thread, int signal) {
+  return (int)ptrace(PTRACE_CONT, thread, 0, (long)signal);
+}
+
+int mortal_listen(pid_t thread) { return (int)ptrace(PTRACE_LISTEN, thread, 0, 0); }
+
+int mortal_detach(pid_t thread) { return (int)ptrace(PTRACE_DETACH, thread, 0, 0); }
+
+long mortal_event_message(pid_t thread) {
+  unsigned long message;
+  return ptrace(PTRACE_GETEVENTMSG, thread, 0, &message) == 0 ? (long)message : -1;
+}
+
+pid_t mortal_poll_threads(int *status) { return waitpid(-1, status, __WALL | WNOHANG); }
+
+int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words) {
+  struct user_regs_struct general;
+  if (ptrace(PTRACE_GETREGS, thread, 0, &general) != 0) return -1;
+  state->stack_pointer = general.rsp;
+  state->thread_pointer = general.fs_base;
+  state->is_ending_thread = general.orig_rax == SYS_exit;
+  state->is_ending_process = general.orig_rax == SYS_exit_group;
+  memcpy(words, &general, sizeof general);
+
+  // A vectorised copy can hold the only pointer to an object.
+  struct iovec vectors = {(char *)words + sizeof general,
+                          MORTAL_REGISTER_WORDS * sizeof *words - sizeof general};
+  if (ptrace(PTRACE_GETREGSET, thread, NT_X86_XSTATE, &vectors) != 0) vectors.iov_len = 0;
+  return (int)((sizeof general + vectors.iov_len) / sizeof *words);
+}
+
+ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {
+  struct iovec local = {into, count}, remote = {(void *)address, count};
+  return process_vm_readv(thread, &local, 1, &remote, 1, 0);
+}
+
+void mortal_prefer_huge_pages(void *start, size_t count) { madvise(start, count, MADV_HUGEPAGE); }
+
+#else
+
+static int unsupported(void) {
+  errno = ENOSYS;
+  return -1;
+}
+
+bool mortal_can_trace(void) { return false; }
+int mortal_seize(pid_t process) { return unsupported(); }
+int mortal_resume(pid_t thread, int signal) { return unsupported(); }
+int mortal_listen(pid_t thread) { return unsupported(); }
+int mortal_detach(pid_t thread) { return unsupported(); }
+long mortal_event_message(pid_t thread) { return unsupported(); }
+pid_t mortal_poll_threads(int *status) { return unsupported(); }
+int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words) {
+  return unsupported();
+}
+ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {
+  return unsupported();
+}
+void mortal_prefer_huge_pages(void *start, size_t count) {}
+
+#endif

@@ -1,0 +1,94 @@
+import MortalHeap
+import MortalProcess
+import MortalReport
+
+/// `mortal run`: reports on each Swift program that a command starts, as it ends.
+enum RunCommand {
+  private static let includeTools = Option(
+    name: "include-tools",
+    help: "Also look at the toolchain's own programs, and at what a build runs.")
+
+  static let syntax = Syntax(
+    name: "mortal run",
+    overview: "Run a command, and report the leaks in each Swift program that it starts.",
+    operands: "-- <command> ...", options: ReportOptions.all + [includeTools],
+    discussion: """
+      EXAMPLES:
+        mortal run -- .build/debug/App --port 8080
+        mortal run -- swift run App
+        mortal run --format json -o leaks.json -- swift test
+
+      EXIT STATUS:
+        0  nothing at or above --fail-on
+        1  findings
+        2  wrong usage, bad input, or a program could not be read
+        3  the command itself failed; the report is still written
+      """)
+
+  static func run(_ arguments: Arguments) throws -> ExitStatus {
+    guard let name = arguments.operands.first else {
+      throw UsageError(
+        message: "missing the command to run, as in 'mortal run -- ./App'.", syntax: syntax)
+    }
+    let options = try ReportOptions(arguments)
+    var report = Report(directory: Path.currentDirectory)
+    let outcome = try Tracer.run(
+      arguments.operands.indices.map(CommandLine.bytes(ofArgument:)),
+      includingTools: arguments.contains(includeTools)
+    ) { capture in
+      add(capture, to: &report, withAddresses: options.wantsAddresses)
+    }
+
+    let unfinished = outcome.stillRunning.map {
+      "\(Path.name(of: $0)) was still running when the command ended, so it was not looked at. "
+        + "Have the command end it and wait for it"
+    }
+    guard !report.programs.isEmpty else {
+      let reasons = report.errors + unfinished
+      for reason in reasons.isEmpty ? [noProgram(in: name, outcome)] : reasons {
+        Console.write(error: reason)
+      }
+      return .couldNotLook
+    }
+    for note in unfinished { report.note(note) }
+    let commandFailed = outcome.ending != .exited(0)
+    if commandFailed { report.note("\(Path.name(of: name)) \(outcome.ending)") }
+    try options.write(report)
+
+    if commandFailed { return .commandFailed }
+    if !report.errors.isEmpty { return .couldNotLook }
+    return options.isFailure(report) ? .findings : .clean
+  }
+
+  private static func add(_ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool) {
+    do {
+      let analysis = try HeapAnalysis(
+        of: try capture.result.get(), executable: capture.executable, processID: capture.processID,
+        withAddresses: withAddresses)
+      report.add(analysis.findings, in: analysis.program)
+      for note in analysis.notes { report.note(note) }
+    } catch {
+      report.errors.append("cannot look at \(Path.name(of: capture.executable)): \(error)")
+    }
+  }
+
+  private static func noProgram(in command: String, _ outcome: Tracer.Outcome) -> String {
+    let cause = "'\(command)' started no Swift program, so there was nothing to look at"
+    if outcome.ending != .exited(0) { return "\(cause). It \(outcome.ending); fix that first" }
+    guard !outcome.passedOver.isEmpty else {
+      return
+        "\(cause). Give a built Swift program, or a command that runs one, such as 'swift test'"
+    }
+    return
+      "\(cause), apart from the toolchain's own (\(outcome.passedOver.joined(separator: ", "))). "
+      + "Run a built program, or pass --include-tools to look at those"
+  }
+}
+
+extension CommandLine {
+  /// An argument just as it was given, since it need not be UTF-8.
+  fileprivate static func bytes(ofArgument index: Int) -> [CChar] {
+    guard let start = unsafeArgv[index] else { return [] }
+    return Array((0...).lazy.map { start[$0] }.prefix { $0 != 0 })
+  }
+}

@@ -1,0 +1,16 @@
+/// What `mortal` exits with. Scripts depend on these numbers.
+enum ExitStatus: Int32 {
+  /// Nothing at or above `--fail-on`.
+  case clean = 0
+  case findings
+  /// Wrong usage, bad input, or a program that could not be read.
+  case couldNotLook
+  case commandFailed
+}
+
+/// A reason why a command could not do its job, which names the cause and the cure.
+struct Failure: Error, CustomStringConvertible {
+  let description: String
+
+  init(_ description: String) { self.description = description }
+}

@@ -1,0 +1,56 @@
+import MortalProcess
+import MortalReport
+
+/// The options that say where a report goes, what it looks like, and what makes it a failure.
+struct ReportOptions {
+  static let all = [format, output, failOn, addresses]
+
+  private static let format = Option(
+    name: "format", value: .choice(["text", "json"], default: "text"), help: "The report's format.")
+  private static let output = Option(
+    name: "output", letter: "o", value: .text(placeholder: "file"),
+    help: "Write the report to a file instead of standard error.")
+  private static let failOn = Option(
+    name: "fail-on",
+    value: .choice(["proved", "probable", "suspect", "never"], default: "probable"),
+    help: "The least confidence of a finding that makes the exit status 1.")
+  private static let addresses = Option(
+    name: "addresses", help: "List the address of every object that a finding keeps.")
+
+  let wantsAddresses: Bool
+
+  private let isJSON: Bool
+  private let threshold: Confidence?
+  private let file: OutputFile?
+
+  /// Reads the options, and makes sure now that the report can be written later.
+  init(_ arguments: Arguments) throws(Failure) {
+    wantsAddresses = arguments.contains(Self.addresses)
+    isJSON = arguments[Self.format] == "json"
+    threshold = arguments[Self.failOn].flatMap(Confidence.init)
+    let path = arguments[Self.output].map { $0 == "-" ? "/dev/stdout" : $0 }
+    do {
+      file = try path.map(OutputFile.init)
+    } catch {
+      throw Failure(
+        "cannot write the report to '\(path ?? "")': \(error). "
+          + "Give --output a file in a folder that exists and that you may write to")
+    }
+  }
+
+  func isFailure(_ report: Report) -> Bool { threshold.map(report.hasFindings(atLeast:)) ?? false }
+
+  func write(_ report: Report) throws {
+    let format = file == nil ? Console.format : TextFormat(usesColor: false)
+    let text = isJSON ? try JSONFormat.render(report) : format.render(report)
+    guard let file else { return Console.write(text) }
+    do {
+      try file.write(text)
+    } catch {
+      Console.write(text)
+      throw Failure(
+        "cannot write the report to '\(file.path)': \(error). It is printed above instead")
+    }
+    report.errors.forEach(Console.write(error:))
+  }
+}

@@ -1,0 +1,47 @@
+/// A node's position in its graph.
+@usableFromInline
+package typealias Node = UInt32
+
+/// A directed graph in two flat arrays, at four bytes a node and four an edge.
+///
+/// Nodes and edges are numbers, so callers keep what they know about them in arrays of their own.
+/// A node's edges are consecutive: add them, then call ``finishNode()``.
+@usableFromInline
+package struct CompactGraph: Sendable {
+  /// The most nodes, and the most edges, that a graph can hold.
+  package static let capacity = Int(UInt32.max) - 1
+
+  @usableFromInline var firstEdges: [UInt32] = [0]
+  @usableFromInline var targets: [Node] = []
+
+  package init() {}
+
+  /// Creates a graph from each node's list of targets.
+  package init(adjacency: [[Node]]) {
+    for targets in adjacency {
+      self.targets += targets
+      finishNode()
+    }
+  }
+
+  @inlinable package var nodeCount: Int { firstEdges.count - 1 }
+  @inlinable package var edgeCount: Int { targets.count }
+  @inlinable package var nodes: Range<Node> { 0..<Node(nodeCount) }
+
+  @inlinable package func edges(from node: Node) -> Range<Int> {
+    Int(firstEdges[Int(node)])..<Int(firstEdges[Int(node) + 1])
+  }
+
+  @inlinable package func target(of edge: Int) -> Node { targets[edge] }
+
+  package mutating func reserve(nodes: Int, edges: Int) {
+    firstEdges.reserveCapacity(nodes + 1)
+    targets.reserveCapacity(edges)
+  }
+
+  /// Adds an edge from the node being built.
+  @inlinable package mutating func addEdge(to target: Node) { targets.append(target) }
+
+  /// Ends the node being built, and starts the next.
+  @inlinable package mutating func finishNode() { firstEdges.append(UInt32(targets.count)) }
+}

@@ -1,0 +1,73 @@
+import MortalGraph
+import MortalReport
+
+/// A loop in the author's words, turned so that the best link to break comes last.
+struct Chain {
+  /// Property names that usually point back at an owner.
+  private static let backReferences = [
+    "parent", "owner", "delegate", "datasource", "superview", "previous", "prev", "back",
+    "container", "coordinator", "controller", "manager", "host", "root",
+  ]
+
+  private(set) var links: [(link: WrittenLink, repeats: Int)] = []
+  /// How many links the loop really has.
+  private(set) var length = 0
+
+  init(loop: [Hop], folder: ChainFolder) {
+    var all: [WrittenLink] = []
+    var positions: [String: Int] = [:]
+    folder.fold(loop) { link in
+      length += 1
+      if length <= ChainFolder.longestShown { all.append(link) }
+      let position = positions[link.identity] ?? links.count
+      if position == links.count {
+        positions[link.identity] = position
+        links.append((link, 0))
+      }
+      links[position].repeats += 1
+    }
+    if length <= ChainFolder.longestShown { links = all.map { ($0, 1) } }
+
+    let identities = links.map(\.link.identity)
+    let last = links.indices.min { left, right in
+      let ranks = (Self.rank(links[left].link), Self.rank(links[right].link))
+      guard ranks.0 == ranks.1 else { return ranks.0 < ranks.1 }
+      return identities.rotated(toEndAt: left).lexicographicallyPrecedes(
+        identities.rotated(toEndAt: right))
+    }
+    links = links.rotated(toEndAt: last ?? 0)
+    links = links.suffix(2 * ChainFolder.longestShown)
+  }
+
+  /// The names that make two chains the same leak.
+  var identity: [String] {
+    let identities = links.map(\.link.identity)
+    return length > links.count ? identities.sorted() : identities
+  }
+
+  var reported: [ChainLink] {
+    links.map { link, repeats in
+      var reported = link.reported
+      reported.repeats = repeats
+      return reported
+    }
+  }
+
+  /// How fit a link is to be broken; lower is better.
+  private static func rank(_ link: WrittenLink) -> Int {
+    if case .object(let type) = link.holder, type.kind == .raw { return 2 }
+    guard link.isUsers else { return 6 }
+    if link.closure != nil {
+      return link.target == nil ? 3 : link.target?.isUserClass == true ? 0 : 1
+    }
+    guard link.slot != .other, link.target != nil else { return 5 }
+    let name = link.names.lowercased()
+    return backReferences.contains { name.hasSuffix($0) || name.hasPrefix($0) } ? 2 : 4
+  }
+}
+
+extension Array {
+  fileprivate func rotated(toEndAt last: Int) -> [Element] {
+    Array(dropFirst(last + 1) + prefix(last + 1))
+  }
+}

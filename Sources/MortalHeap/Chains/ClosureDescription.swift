@@ -1,0 +1,37 @@
+import MortalReport
+
+/// What is known about the code of a closure.
+struct ClosureDescription {
+  /// `nil` if the program has no symbol for it.
+  var function: FunctionName?
+  /// For `object.method`, the method, as in `scroll(isWrapped:)`.
+  var boundMethod: String?
+  var location: SourceLocation?
+  /// Lists of variables that may be what it captures, in order. The likeliest list comes first.
+  var captureLists: [[String]] = []
+  var isToolchain = false
+
+  var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
+
+  /// The name of a capture, if some list has just as many names as its context has captures.
+  func name(of capture: EdgeLabel.Capture) -> String? {
+    captureLists.first { $0.count == capture.count }?[capture.index]
+  }
+
+  /// Whether `self` is among its captures, or nothing is known of them.
+  var mayCaptureSelf: Bool {
+    captureLists.allSatisfy(\.isEmpty) || captureLists.joined().contains("self")
+  }
+
+  /// As in `closure in Connection.start(_:)`.
+  var title: String {
+    guard let function else { return "closure" }
+    let place = function.enclosing.map { " in \($0)" } ?? " in top-level code"
+    return switch function.kind {
+    case .closure, .thunk: "closure" + place
+    case .localFunction(let name): "local function \(name)" + place
+    case .methodReference: "bound method" + (boundMethod.map { " \($0)" } ?? "") + place
+    case .function: "bound method \(function.member ?? "")"
+    }
+  }
+}

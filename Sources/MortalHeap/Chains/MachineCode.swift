@@ -1,0 +1,48 @@
+import MortalProcess
+
+/// Finds what a small x86-64 function calls.
+///
+/// It does not decode instructions. It tries a few patterns at every byte, and believes a match
+/// only if that leads to the very start of a function.
+struct MachineCode {
+  private let start: Address
+  private let bytes: UnsafeRawBufferPointer
+  private let reflection: Reflection
+
+  init(_ function: Symbol, in reflection: Reflection) {
+    start = function.range.lowerBound
+    bytes = (reflection.memory.bytes(from: start) ?? .init(start: nil, count: 0))
+      .slice(0, Int(min(function.range.upperBound - start, 1024)))
+    self.reflection = reflection
+  }
+
+  /// The functions that it calls or jumps to by address.
+  var callees: [Symbol] {
+    bytes.indices.flatMap { index -> [Symbol] in
+      guard bytes[index] == 0xe8 || bytes[index] == 0xe9,
+        let distance = bytes.value(Int32.self, at: index + 1)
+      else { return [] }
+      return reflection.symbols.symbols(at: start.offset(by: index + 5 + Int(distance)))
+    }
+  }
+
+  /// The entries of a class's table of methods that it loads or calls.
+  func methods(ofClass metadata: Address) -> [Symbol] {
+    guard ClassMetadata(at: metadata, in: reflection) != nil else { return [] }
+    let firstMethod = 56
+    return bytes.indices.dropLast(2).flatMap { index -> [Symbol] in
+      guard bytes[index] == 0x8b || bytes[index] == 0xff else { return [] }
+      // The next byte says whether a one-byte or a four-byte displacement follows.
+      let displacement: Int? =
+        switch bytes[index + 1] >> 6 {
+        case 1: Int(Int8(bitPattern: bytes[index + 2]))
+        case 2: bytes.value(Int32.self, at: index + 2).map(Int.init)
+        default: nil
+        }
+      guard let displacement, displacement >= firstMethod, displacement % 8 == 0,
+        let method = reflection.memory.word(at: metadata.offset(by: displacement))
+      else { return [] }
+      return reflection.symbols.symbols(at: method)
+    }
+  }
+}

@@ -1,0 +1,71 @@
+import MortalGraph
+import MortalReport
+
+/// One link as a person wrote it: a property of an object, or a capture of a closure.
+struct WrittenLink {
+  enum Holder {
+    case object(NodeType)
+    case closure(ClosureDescription)
+  }
+
+  var holder: Holder
+  /// The captured variable that the path starts from, if its name is known.
+  var variable: String?
+  var path = ""
+  var slot = EdgeLabel.Slot.other
+  var isGuessed = false
+  /// What the link leads to, unless that is a closure.
+  var target: NodeType?
+  /// How many blocks the compiler put between the holder and the target.
+  var carriers = 0
+
+  var closure: ClosureDescription? {
+    if case .closure(let closure) = holder { closure } else { nil }
+  }
+
+  var holderName: String {
+    switch holder {
+    case .object(let type): type.name
+    case .closure(let closure): closure.title
+    }
+  }
+
+  var shortHolderName: String {
+    if case .object(let type) = holder { type.shortName } else { holderName }
+  }
+
+  var isUsers: Bool {
+    switch holder {
+    case .object(let type): type.isUserClass
+    case .closure(let closure): !closure.isToolchain
+    }
+  }
+
+  /// The names in the path, as in `state.handlers`.
+  var names: String {
+    path.split { ".[…]".contains($0) }.joined(separator: ".")
+  }
+
+  /// What identifies the link in every build. Capture names do not: they need debug information.
+  var identity: String { closure == nil ? "\(holderName) \(names)" : holderName }
+
+  var reported: ChainLink {
+    let via: String
+    let phrase: String
+    if closure != nil {
+      via = variable.map { names.isEmpty ? $0 : "\($0).\(names)" } ?? "capture"
+      phrase = "captures " + (variable.map { $0 + path } ?? unnamedCapture)
+    } else {
+      via = names
+      phrase = path.isEmpty ? "holds" : path
+    }
+    return ChainLink(
+      holder: holderName, shortHolder: shortHolderName, via: via, phrase: phrase,
+      location: closure?.location, isGuessed: isGuessed)
+  }
+
+  private var unnamedCapture: String {
+    let subject = target.map { "the \($0.shortName)" } ?? "a closure"
+    return path.isEmpty ? subject : "a value that holds \(subject) in \(path)"
+  }
+}

@@ -1,0 +1,71 @@
+import MortalProcess
+import MortalReport
+
+/// Something that a program was built without, which makes its report less exact.
+enum BuildGap: Hashable {
+  case reflectionMetadata(module: String)
+  case fieldNames(module: String)
+  case symbols(image: String)
+  case debugInfo(image: String)
+  case file(image: String)
+  case symbolizer
+
+  /// What is missing, and how to get it.
+  var explanation: String {
+    switch self {
+    case .reflectionMetadata(let module):
+      "\(module) has no reflection metadata, so its references are guessed and unnamed; "
+        + "build it without -disable-reflection-metadata"
+    case .fieldNames(let module):
+      "\(module) has no property names; build it without -disable-reflection-names"
+    case .symbols(let image):
+      "\(image) is stripped, so its closures have no names and what a Mutex holds is guessed; "
+        + "run the unstripped build"
+    case .debugInfo(let image):
+      "\(image) has no debug information, so its closures have no lines; build it with -g"
+    case .file(let image):
+      "\(image) was deleted or replaced while in use, so its names are missing; "
+        + "leave it in place until the program ends"
+    case .symbolizer:
+      "llvm-symbolizer was not found, so closures have no lines; put a Swift toolchain on PATH"
+    }
+  }
+}
+
+/// How much of a heap was read, and what could not be.
+struct Coverage {
+  var objects = 0
+  var bytes = 0
+  var partlyGuessedObjects = 0
+  var damagedObjects = 0
+  var unreadableBytes = 0
+  var allocatorGap: AllocatorSurvey.Gap?
+  var buildGaps = Set<BuildGap>()
+
+  /// A sentence for each thing that the reader should know about `program`'s result.
+  func notes(about program: String) -> [String] {
+    let sweep =
+      "found by a header sweep; sizes are estimates, and only proved cycles are sure to show"
+    var notes: [String] = []
+    switch allocatorGap {
+    case .otherAllocator(let name):
+      notes.append(
+        "\(program) uses \(name.map { "the allocator in \($0)" } ?? "an allocator that mortal cannot walk")"
+          + ", so its objects were \(sweep)")
+    case .damaged(let bytes):
+      notes.append(
+        "\(bytes.asByteCount) of \(program)'s heap is damaged or could not be walked, so objects "
+          + "there were \(sweep)")
+    case nil: break
+    }
+    if damagedObjects > 0 {
+      notes.append(
+        "\(damagedObjects.counting("object")) in \(program) could not be read, being damaged or in "
+          + "mid-change, and counted as in use")
+    }
+    if unreadableBytes > 0 {
+      notes.append("\(unreadableBytes.asByteCount) of \(program)'s memory could not be read")
+    }
+    return notes + buildGaps.map(\.explanation).sorted()
+  }
+}

@@ -1,0 +1,51 @@
+import MortalGraph
+import MortalProcess
+
+/// A heap as a graph of typed blocks and named references. The rules see nothing else.
+///
+/// It holds names, sizes and edges, and none of the program's data.
+struct HeapGraph {
+  /// A live block of memory.
+  struct Entry {
+    var address: Address
+    /// What it costs the program, with the allocator's overhead.
+    var bytes: Int
+    /// Its position in `types`.
+    var type: UInt32
+    /// Its strong reference count; 0 for a block that has none, or that is never freed.
+    var strongCount: UInt32
+    /// How many `unowned` references point at it.
+    var unownedCount: UInt32
+  }
+
+  /// How far "no root reaches it" can be taken to mean that an object was lost.
+  enum RootQuality {
+    /// `main` returned, so every local variable was released or is still on a stack.
+    case complete
+    /// The process ended in mid-call. Its own code keeps every local on the stack, but the
+    /// toolchain's optimised code may have dropped one that it knew would never be released.
+    case toolchainMayHaveDroppedLocals
+    /// As above, but the program's own code was optimised too, or its blocks were only swept for.
+    case anyCodeMayHaveDroppedLocals
+  }
+
+  var links = CompactGraph()
+  var entries: [Entry] = []
+  var types: [NodeType] = []
+  /// Each edge's position in `labels`.
+  var labelOfEdge: [UInt32] = []
+  var labels: [EdgeLabel] = []
+  /// The nodes that a global, a stack, a register or an unfinished task keeps in use.
+  var roots: [Node] = []
+  var rootQuality = RootQuality.complete
+
+  subscript(node: Node) -> Entry { entries[Int(node)] }
+
+  func type(of node: Node) -> NodeType { types[Int(self[node].type)] }
+
+  func kind(of node: Node) -> NodeType.Kind { types[Int(self[node].type)].kind }
+
+  func label(of edge: Int) -> EdgeLabel { labels[Int(labelOfEdge[edge])] }
+
+  func strength(of edge: Int) -> Strength { labels[Int(labelOfEdge[edge])].strength }
+}

@@ -1,0 +1,25 @@
+import MortalGraph
+
+/// Finds groups of objects that only their own strong references keep alive.
+///
+/// A cycle is proved if typed edges explain every count in it. It is probable if guessed edges
+/// make up the difference, and no root reaches it either.
+enum CycleRule {
+  static func leaks(in leaked: LeakedGraph) -> [Leak] {
+    var chooser = LoopChooser(leaked)
+    var collector = LeakCollector(rule: .cycle, heap: leaked.heap)
+    for group in leaked.heads {
+      let isProved = leaked.isProved(group)
+      guard isProved || leaked.countsAddUp(in: group) else { continue }
+      let loop = chooser.loop(in: group) { edge in
+        leaked.strength(of: edge) != .unsafe
+          && leaked.kind(of: leaked.links.target(of: edge)) != .raw
+      }
+      guard let loop else { continue }
+      collector.add(
+        group: group, confidence: isProved ? .proved : .probable, example: loop[0].source,
+        loop: loop)
+    }
+    return collector.leaks
+  }
+}

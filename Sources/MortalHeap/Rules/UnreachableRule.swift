@@ -1,0 +1,46 @@
+import MortalGraph
+import MortalReport
+
+/// Finds Swift objects that no root reaches and no cycle explains.
+///
+/// Optimised code does not keep a local that it knows it will never release, as before `exit` or
+/// `dispatchMain`. Such an object looks just like a lost one. So where the process did not end by
+/// returning from `main`, a finding needs a second sign: a loop, or more copies than locals explain.
+enum UnreachableRule {
+  /// This many equal objects are more than a few abandoned frames would hold.
+  static let manyCopies = 8
+
+  static func leaks(in leaked: LeakedGraph, besides cycles: [Leak]) -> [Leak] {
+    let explained = Set(cycles.lazy.flatMap(\.groups))
+    var chooser = LoopChooser(leaked)
+    var collector = LeakCollector(rule: .unreachable, heap: leaked.heap)
+    for group in leaked.heads where !explained.contains(group) {
+      let objects = leaked.groups.members(of: group).lazy.map(leaked.heapNode)
+        .filter { leaked.heap.kind(of: $0).isSwiftObject }
+      guard let lost = objects.first(where: { leaked.ownership.unexplainedCount(of: $0) > 0 })
+      else {
+        continue
+      }
+      let loop = leaked.countsAddUp(in: group) ? chooser.loop(in: group) { _ in true } : nil
+      collector.add(
+        group: group, confidence: .probable, example: loop?[0].source ?? lost, loop: loop ?? [])
+    }
+    return collector.leaks.compactMap { leak in
+      var leak = leak
+      guard let confidence = confidence(of: leak, in: leaked.heap) else { return nil }
+      leak.confidence = confidence
+      return leak
+    }
+  }
+
+  /// How sure a finding is, or `nil` if it is most likely a local of the toolchain's own code.
+  private static func confidence(of leak: Leak, in heap: HeapGraph) -> Confidence? {
+    if !leak.loop.isEmpty || leak.groups.count >= manyCopies { return .probable }
+    let isUserClass = heap.type(of: leak.example).isUserClass
+    return switch heap.rootQuality {
+    case .complete: .probable
+    case .toolchainMayHaveDroppedLocals: isUserClass ? .probable : nil
+    case .anyCodeMayHaveDroppedLocals: isUserClass ? .suspect : nil
+    }
+  }
+}

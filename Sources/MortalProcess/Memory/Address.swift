@@ -1,0 +1,64 @@
+/// A location in another process's memory.
+@usableFromInline
+package typealias Address = UInt
+
+extension Address {
+  static let pageSize = 4096
+
+  /// Moves by `bytes`, wrapping, since an address read from a damaged heap can be anything.
+  @inlinable package func offset(by bytes: Int) -> Address { self &+ UInt(bitPattern: bytes) }
+
+  /// The next multiple of `alignment`, which must be a power of two.
+  @inlinable package func roundedUp(to alignment: Int) -> Address {
+    offset(by: alignment - 1).roundedDown(to: alignment)
+  }
+
+  @inlinable package func roundedDown(to alignment: Int) -> Address { self & ~UInt(alignment - 1) }
+}
+
+extension RandomAccessCollection {
+  /// The first index whose element is past a point, in a collection sorted around that point.
+  @inlinable package func firstIndex(past isPast: (Element) -> Bool) -> Index {
+    var (low, length) = (startIndex, count)
+    while length > 0 {
+      let middle = index(low, offsetBy: length / 2)
+      if isPast(self[middle]) {
+        length /= 2
+      } else {
+        low = index(after: middle)
+        length -= length / 2 + 1
+      }
+    }
+    return low
+  }
+}
+
+extension Array where Element == Range<Address> {
+  /// The parts of these ranges that none of `holes` covers. Both lists must be in order.
+  package func subtracting(_ holes: [Range<Address>]) -> [Range<Address>] {
+    var remains: [Range<Address>] = []
+    for range in self {
+      var start = range.lowerBound
+      for hole in holes[holes.firstIndex(past: { $0.upperBound > start })...] {
+        guard hole.lowerBound < range.upperBound else { break }
+        if hole.lowerBound > start { remains.append(start..<hole.lowerBound) }
+        start = Swift.max(start, hole.upperBound)
+      }
+      if start < range.upperBound { remains.append(start..<range.upperBound) }
+    }
+    return remains
+  }
+
+  /// The same addresses in order, with ranges that touch or overlap made one.
+  package func merged() -> [Range<Address>] {
+    var merged: [Range<Address>] = []
+    for range in sorted(by: { $0.lowerBound < $1.lowerBound }) where !range.isEmpty {
+      if let last = merged.last, range.lowerBound <= last.upperBound {
+        merged[merged.count - 1] = last.lowerBound..<Swift.max(last.upperBound, range.upperBound)
+      } else {
+        merged.append(range)
+      }
+    }
+    return merged
+  }
+}

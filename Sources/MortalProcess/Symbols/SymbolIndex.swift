@@ -1,0 +1,25 @@
+/// Finds the symbols at an address. It sorts an image's symbols when it is first asked about it.
+package final class SymbolIndex {
+  private typealias Entry = (address: Address, position: Int)
+
+  private let images: [LoadedImage]
+  private var sorted: [Address: (table: SymbolTable, entries: [Entry])] = [:]
+
+  package init(images: [LoadedImage]) { self.images = images }
+
+  /// The symbols that start at `address`. The optimiser gives merged functions several.
+  package func symbols(at address: Address) -> [Symbol] {
+    guard let (table, entries) = index(for: address) else { return [] }
+    return entries[entries.firstIndex(past: { $0.address >= address })...]
+      .prefix { $0.address == address }.map { table.symbol($0.position) }
+  }
+
+  private func index(for address: Address) -> (table: SymbolTable, entries: [Entry])? {
+    guard let image = images.first(where: { $0.range.contains(address) }) else { return nil }
+    if let known = sorted[image.range.lowerBound] { return known }
+    guard let table = image.symbols else { return nil }
+    let entries: [Entry] = table.definitions.map { (table.address(of: $0), $0) }
+    sorted[image.range.lowerBound] = (table, entries.sorted { $0.address < $1.address })
+    return sorted[image.range.lowerBound]
+  }
+}

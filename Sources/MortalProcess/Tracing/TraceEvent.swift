@@ -1,0 +1,42 @@
+import CMortalShim
+
+/// What a traced thread has just done. After any event but `ended`, it waits for the tracer.
+enum TraceEvent {
+  case ended(Ending)
+  /// It made a thread or a process.
+  case spawned(pid_t, sharesMemory: Bool)
+  case executed
+  /// It is about to end, with its memory still in place.
+  case exiting(Ending)
+  /// Job control stopped it.
+  case suspended
+  /// It is new, or job control let it go on.
+  case awoke
+  case receiving(signal: Int32)
+
+  /// Returns the next event of any traced thread, or `nil` if there is none yet.
+  static func poll() -> (thread: pid_t, event: TraceEvent)? {
+    var status: Int32 = 0
+    let thread = mortal_poll_threads(&status)
+    return thread > 0 ? (thread, TraceEvent(thread: thread, waitStatus: status)) : nil
+  }
+
+  private init(thread: pid_t, waitStatus status: Int32) {
+    guard status & 0xff == 0x7f else {
+      self = .ended(Ending(waitStatus: status))
+      return
+    }
+    let (fork, vfork, clone, exec, exit, stop): (Int32, Int32, Int32, Int32, Int32, Int32) =
+      (1, 2, 3, 4, 6, 128)
+    let signal = status >> 8 & 0xff
+    var message: Int32 { Int32(truncatingIfNeeded: mortal_event_message(thread)) }
+    switch status >> 16 {
+    case fork: self = .spawned(message, sharesMemory: false)
+    case vfork, clone: self = .spawned(message, sharesMemory: true)
+    case exec: self = .executed
+    case exit: self = .exiting(Ending(waitStatus: message))
+    case stop: self = signal == SIGTRAP ? .awoke : .suspended
+    default: self = .receiving(signal: signal)
+    }
+  }
+}

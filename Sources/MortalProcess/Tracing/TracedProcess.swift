@@ -1,0 +1,47 @@
+import CMortalShim
+
+/// What the tracer knows about one process.
+final class TracedProcess {
+  let id: pid_t
+  let parentRole: ProgramRole
+
+  var executable: String
+  var role: ProgramRole
+  /// Whether its memory is worth reading when it ends.
+  var isWatched: Bool
+  /// Whether its executable was written in Swift. One that only loads Swift is noticed at its end.
+  var isKnownSwift = false
+  /// Whether it is a fork that has not executed a program of its own.
+  var isFork = true
+
+  /// Threads that have not begun to exit.
+  var runningThreads: Set<pid_t> = []
+  /// Threads that we keep stopped at their exit, which keeps the process's memory in place.
+  var heldThreads: [pid_t] = []
+  /// The registers of the threads that were cut short by the end of the process.
+  var finalThreads: [ThreadState] = []
+  var ending: Ending?
+
+  init(id: pid_t, parent: TracedProcess?) {
+    self.id = id
+    parentRole = parent?.role ?? .user
+    executable = parent?.executable ?? ""
+    role = parentRole
+    isWatched = parent?.isWatched ?? false
+  }
+
+  /// Records a thread that is about to exit, and returns whether it must be held.
+  func threadIsExiting(_ thread: pid_t, ending: Ending) -> Bool {
+    runningThreads.remove(thread)
+    guard isWatched, let state = ThreadState(stopped: thread) else { return false }
+    if !state.isEndingThread { finalThreads.append(state) }
+
+    // A thread that another's `exec` swept away also exits with 0. Holding it would hang the exec.
+    let isLast = runningThreads.isEmpty
+    guard state.isEndingProcess || isLast || ending != .exited(0) && !state.isEndingThread
+    else { return false }
+    self.ending = self.ending ?? ending
+    heldThreads.append(thread)
+    return true
+  }
+}

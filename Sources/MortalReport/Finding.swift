@@ -1,0 +1,101 @@
+/// A kind of fault, spelled as reports spell it.
+package enum Rule: String, Sendable {
+  case cycle, unreachable
+}
+
+/// How sure a finding is.
+package enum Confidence: String, Comparable, CaseIterable, Sendable {
+  /// Legal, but often a mistake.
+  case suspect
+  /// It rests on a guess, and a second, independent sign agrees.
+  case probable
+  /// Typed strong references account for every count.
+  case proved
+
+  package static func < (left: Self, right: Self) -> Bool {
+    allCases.firstIndex(of: left) ?? 0 < allCases.firstIndex(of: right) ?? 0
+  }
+}
+
+/// The objects of one type that a finding keeps alive.
+package struct Retained: Equatable, Sendable {
+  package var type: String
+  package var shortType: String
+  package var count: Int
+  package var bytes: Int
+
+  package init(type: String, shortType: String, count: Int, bytes: Int) {
+    (self.type, self.shortType, self.count, self.bytes) = (type, shortType, count, bytes)
+  }
+}
+
+/// One fault, however many times it occurs.
+package struct Finding: Sendable {
+  /// Findings with the same identity are one finding with a count.
+  package struct Identity: Hashable {
+    let fingerprint: Fingerprint
+    let confidence: Confidence
+    let locations: [SourceLocation?]
+  }
+
+  package let rule: Rule
+  package let confidence: Confidence
+  package internal(set) var fingerprint: Fingerprint
+  /// Each link holds the holder of the next. In a loop, the last holds the first, and is the best
+  /// one to break.
+  package var chain: [ChainLink]
+  /// How many links the loop has; a long one has more than `chain` shows. `nil` if it is no loop.
+  package var loopLength: Int?
+  package let fix: String
+  /// Whether it lies wholly inside the toolchain's libraries, so that the user cannot fix it.
+  package var isToolchain: Bool
+  package var count = 1
+  /// Largest first.
+  package private(set) var retained: [Retained] = []
+  package var addresses: [UInt]?
+  /// The names of the programs that it was found in.
+  package internal(set) var programs: [String] = []
+
+  /// Creates a finding whose fingerprint comes from its rule and `names`.
+  package init(
+    rule: Rule, confidence: Confidence, names: [String], chain: [ChainLink], fix: String,
+    isToolchain: Bool = false
+  ) {
+    self.rule = rule
+    self.confidence = confidence
+    fingerprint = Fingerprint([rule.rawValue] + names)
+    self.chain = chain
+    self.fix = fix
+    self.isToolchain = isToolchain
+  }
+
+  package var identity: Identity {
+    Identity(fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location))
+  }
+
+  package var bytes: Int { retained.reduce(0) { $0 + $1.bytes } }
+  package var objects: Int { retained.reduce(0) { $0 + $1.count } }
+
+  /// The line to look at first: that of the link to break, or the nearest one before it.
+  package var location: SourceLocation? { chain.last { $0.location != nil }?.location }
+
+  package var message: String {
+    let subject =
+      switch rule {
+      case .cycle: count.counting("leaked cycle")
+      case .unreachable: count.counting("unreachable object")
+      }
+    return
+      "\(subject) keep\(count == 1 ? "s" : "") \(objects.counting("object")) (\(bytes.asByteCount))"
+  }
+
+  /// Adds to what the finding retains.
+  package mutating func add(_ more: [Retained]) {
+    let byType = Dictionary((retained + more).map { ($0.type, $0) }) { first, second in
+      Retained(
+        type: first.type, shortType: first.shortType, count: first.count + second.count,
+        bytes: first.bytes + second.bytes)
+    }
+    retained = byType.values.sorted { ($1.bytes, $0.type) < ($0.bytes, $1.type) }
+  }
+}

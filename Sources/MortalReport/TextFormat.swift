@@ -1,0 +1,118 @@
+/// Writes a report for people.
+package struct TextFormat {
+  private enum Style: String {
+    case error = "1;31"
+    case warning = "1;33"
+    case success = "32"
+    case strong = "1"
+    case faint = "2"
+    case link = "31"
+    case place = "36"
+  }
+
+  private static let typesShown = 6
+  private static let programsShown = 6
+
+  private let usesColor: Bool
+
+  package init(usesColor: Bool) { self.usesColor = usesColor }
+
+  package func render(_ report: Report) -> String {
+    let findings = report.findings
+    let namesPrograms = Set(report.programs.map(\.name)).count > 1
+    var lines: [String] = []
+    for finding in findings where !finding.isToolchain {
+      lines += render(finding, namingPrograms: namesPrograms) + [""]
+    }
+    lines += findings.filter(\.isToolchain).map { finding in
+      styled("note:", .strong) + " inside the toolchain's libraries, \(finding.message): "
+        + finding.chain.map(\.shortHolder).joined(separator: " → ").asPlainText
+    }
+    lines += report.notes.map { styled("note:", .strong) + " " + $0.asPlainText }
+    lines += report.errors.map(render(error:))
+    return (lines + [summary(of: report, findings: findings)]).joined(separator: "\n") + "\n"
+  }
+
+  /// One line that says why mortal could not do its job.
+  package func render(error: String) -> String {
+    "mortal: " + styled("error:", .error) + " " + error.asPlainText
+  }
+
+  private func render(_ finding: Finding, namingPrograms: Bool) -> [String] {
+    let isSuspect = finding.confidence == .suspect
+    let programs = namingPrograms ? " in " + finding.programs.joined(separator: ", ") : ""
+    var lines = [
+      styled(isSuspect ? "warning:" : "error:", isSuspect ? .warning : .error) + " "
+        + styled(finding.message + programs, .strong)
+        + " [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
+    ]
+    if let length = finding.loopLength {
+      lines += loop(finding.chain)
+      if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
+    } else if let lost = finding.chain.first {
+      let doubt = isSuspect ? "; it may be a local of a function that never returned" : ""
+      lines.append(
+        "   " + styled(lost.shortHolder, .strong) + " is retained, but nothing points to it\(doubt)"
+      )
+    }
+    if !isSuspect { lines += [retained(by: finding), "   fix: " + finding.fix.asPlainText] }
+    if let addresses = finding.addresses {
+      lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))
+    }
+    return lines
+  }
+
+  private func loop(_ chain: [ChainLink]) -> [String] {
+    chain.enumerated().flatMap { position, link in
+      let isLast = position == chain.count - 1
+      let place = link.location.map { "    " + styled("\($0.file):\($0.line)", .place) } ?? ""
+      let remarks =
+        (link.repeats > 1 ? "  × \(link.repeats.grouped)" : "")
+        + (link.isGuessed ? "  (guessed)" : "")
+      return [
+        (position == 0 ? "   ┌─▶ " : "   │   ") + styled(link.shortHolder, .strong) + place,
+        (isLast ? "   └──── " + styled(link.phrase, .link) : "   │     " + link.phrase.asPlainText)
+          + styled(remarks, .faint),
+      ]
+    }
+  }
+
+  private func retained(by finding: Finding) -> String {
+    let shown = finding.retained.prefix(Self.typesShown).map {
+      "\($0.count.grouped) × \($0.shortType)"
+    }
+    let rest = finding.retained.count - shown.count
+    return "   keeps: " + shown.joined(separator: ", ").asPlainText
+      + (rest > 0 ? ", and \(rest.counting("more type"))" : "")
+  }
+
+  private func summary(of report: Report, findings: [Finding]) -> String {
+    var names: [String] = []
+    for program in report.programs where !names.contains(program.name) {
+      names.append(program.name)
+    }
+    var list = names.prefix(Self.programsShown).map { name in
+      let runs = report.programs.count { $0.name == name }
+      return runs > 1 ? "\(name) (\(runs.grouped) runs)" : name
+    }
+    if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
+    let objects = report.programs.reduce(0) { $0 + $1.objects }
+    let bytes = report.programs.reduce(0) { $0 + $1.bytes }
+
+    let own = findings.count { !$0.isToolchain }
+    let verdict = own > 0 ? styled(own.counting("finding"), .strong) : styled("no leaks", .success)
+    return "mortal: \(verdict) in \(list.joined(separator: ", ").asPlainText); "
+      + "looked at \(objects.counting("object")) (\(bytes.asByteCount))"
+      + (report.errors.isEmpty
+        ? "" : ", but could not look at \(report.errors.count.counting("program"))")
+  }
+
+  private func styled(_ text: String, _ style: Style) -> String {
+    usesColor && !text.isEmpty
+      ? "\u{1b}[\(style.rawValue)m\(text.asPlainText)\u{1b}[0m" : text.asPlainText
+  }
+}
+
+extension UInt {
+  var asAddress: String { "0x" + String(self, radix: 16) }
+}
