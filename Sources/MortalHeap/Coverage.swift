@@ -9,6 +9,8 @@ enum BuildGap: Hashable {
   case debugInfo(image: String)
   case file(image: String)
   case symbolizer
+  case optimisedAway(image: String)
+  case merged(closures: [SourceLocation])
 
   /// What is missing, and how to get it.
   var explanation: String {
@@ -26,6 +28,13 @@ enum BuildGap: Hashable {
     case .file(let image):
       "\(image) was deleted or replaced while in use, so its names are missing; "
         + "leave it in place until the program ends"
+    case .optimisedAway(let image):
+      "some closures in \(image) have no line, being optimised or built without -g; "
+        + "run a debug build"
+    case .merged(let closures):
+      "the optimiser gave the closures at "
+        + closures.prefix(8).map { "\(Path.name(of: $0.file)):\($0.line)" }.joined(separator: ", ")
+        + " the same code, so a finding may name the wrong one of them; a debug build tells which"
     case .symbolizer:
       "llvm-symbolizer was not found, so closures have no lines; put a Swift toolchain on PATH"
     }
@@ -41,6 +50,9 @@ struct Coverage {
   var unreadableBytes = 0
   var allocatorGap: AllocatorSurvey.Gap?
   var buildGaps = Set<BuildGap>()
+
+  /// Whether every block and every root is known.
+  var isWhole: Bool { allocatorGap == nil && unreadableBytes == 0 }
 
   /// A sentence for each thing that the reader should know about `program`'s result.
   func notes(about program: String) -> [String] {

@@ -50,7 +50,7 @@ package struct TextFormat {
       lines += loop(finding.chain)
       if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
     } else if let lost = finding.chain.first {
-      let doubt = isSuspect ? "; it may be a local of a function that never returned" : ""
+      let doubt = isSuspect ? "; the optimiser may have dropped its variable" : ""
       lines.append(
         "   " + styled(lost.shortHolder, .strong) + " is retained, but nothing points to it\(doubt)"
       )

@@ -9,6 +9,8 @@ struct ClosureDescription {
   var location: SourceLocation?
   /// Lists of variables that may be what it captures, in order. The likeliest list comes first.
   var captureLists: [[String]] = []
+  /// False only if its captures are known, and `self` is not among them.
+  var mayCaptureSelf = true
   var isToolchain = false
 
   var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
@@ -16,11 +18,6 @@ struct ClosureDescription {
   /// The name of a capture, if some list has just as many names as its context has captures.
   func name(of capture: EdgeLabel.Capture) -> String? {
     captureLists.first { $0.count == capture.count }?[capture.index]
-  }
-
-  /// Whether `self` is among its captures, or nothing is known of them.
-  var mayCaptureSelf: Bool {
-    captureLists.allSatisfy(\.isEmpty) || captureLists.joined().contains("self")
   }
 
   /// As in `closure in Connection.start(_:)`.

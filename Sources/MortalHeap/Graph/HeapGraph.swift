@@ -18,17 +18,6 @@ struct HeapGraph {
     var unownedCount: UInt32
   }
 
-  /// How far "no root reaches it" can be taken to mean that an object was lost.
-  enum RootQuality {
-    /// `main` returned, so every local variable was released or is still on a stack.
-    case complete
-    /// The process ended in mid-call. Its own code keeps every local on the stack, but the
-    /// toolchain's optimised code may have dropped one that it knew would never be released.
-    case toolchainMayHaveDroppedLocals
-    /// As above, but the program's own code was optimised too, or its blocks were only swept for.
-    case anyCodeMayHaveDroppedLocals
-  }
-
   var links = CompactGraph()
   var entries: [Entry] = []
   var types: [NodeType] = []

@@ -23,7 +23,11 @@ extension LayoutEngine {
   /// How a field of a declaration shows in a chain.
   static func name(of field: FieldRecord, in owner: Declaration) -> ValueLayout.Field.Name {
     if owner.qualifiedName == "Swift.Optional" || field.name.isEmpty { return .transparent }
-    if owner.isToolchain, field.name.hasPrefix("_") { return .private }
+    if owner.isToolchain, owner.simpleName.hasPrefix("__") { return .private }
+    if owner.isToolchain, field.name.hasPrefix("_") {
+      let isShown = owner.kind == .class && !owner.isMachinery
+      return isShown ? .written(String(field.name.drop { $0 == "_" })) : .private
+    }
     let lazyPrefix = "$__lazy_storage_$_"
     return .written(
       field.name.hasPrefix(lazyPrefix) ? String(field.name.dropFirst(lazyPrefix.count)) : field.name

@@ -3,11 +3,10 @@ import MortalReport
 
 /// Finds Swift objects that no root reaches and no cycle explains.
 ///
-/// Optimised code does not keep a local that it knows it will never release, as before `exit` or
-/// `dispatchMain`. Such an object looks just like a lost one. So where the process did not end by
-/// returning from `main`, a finding needs a second sign: a loop, or more copies than locals explain.
+/// Where the optimiser may have dropped a variable (see ``RootQuality``), its object looks just like
+/// a lost one. A finding then needs a second sign: a loop, or more copies than variables explain.
 enum UnreachableRule {
-  /// This many equal objects are more than a few abandoned frames would hold.
+  /// This many equal objects are more than a few dropped variables would hold.
   static let manyCopies = 8
 
   static func leaks(in leaked: LeakedGraph, besides cycles: [Leak]) -> [Leak] {
@@ -39,8 +38,8 @@ enum UnreachableRule {
     let isUserClass = heap.type(of: leak.example).isUserClass
     return switch heap.rootQuality {
     case .complete: .probable
-    case .toolchainMayHaveDroppedLocals: isUserClass ? .probable : nil
-    case .anyCodeMayHaveDroppedLocals: isUserClass ? .suspect : nil
+    case .toolchainMayHaveDroppedPointers: isUserClass ? .probable : nil
+    case .anyCodeMayHaveDroppedPointers: isUserClass ? .suspect : nil
     }
   }
 }

@@ -39,11 +39,11 @@ struct HeaderSweep {
   )
     -> Int
   {
-    /// The end of `count` elements, unless that is beyond all the memory there is.
+    /// The end of `count` elements, or of as many as lie in memory that was ever touched.
     func end(from start: UInt, count: UInt, stride: Int) -> Int {
       let room = UInt(object.count)
-      guard start <= room, count <= (room - start) / UInt(stride) else { return shape.size }
-      return max(shape.size, Int(start) + Int(count) * stride)
+      guard start <= room else { return shape.size }
+      return max(shape.size, Int(start) + Int(min(count, (room - start) / UInt(stride))) * stride)
     }
     switch shape.tail {
     case .slack, .ignored:

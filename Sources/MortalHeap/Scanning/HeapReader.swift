@@ -33,7 +33,7 @@ struct HeapReader {
     graph.labelOfEdge = scanner.labelOfEdge
     graph.labels = scanner.catalog.plans.labels
     graph.types = scanner.catalog.types
-    graph.rootQuality = rootQuality
+    graph.rootQuality = RootQuality(of: process, wasReadWhole: coverage.isWhole)
     coverage.buildGaps = scanner.catalog.gaps
   }
 
@@ -122,17 +122,4 @@ struct HeapReader {
     return (library?.export(named: name) ?? process.images.first?.symbol(named: name)?.range)?
       .lowerBound
   }
-
-  private var rootQuality: HeapGraph.RootQuality {
-    if coverage.allocatorGap != nil || coverage.unreadableBytes > 0 || process.isFork {
-      return .anyCodeMayHaveDroppedLocals
-    }
-    if process.mainReturned { return .complete }
-    return process.isUnoptimised ? .toolchainMayHaveDroppedLocals : .anyCodeMayHaveDroppedLocals
-  }
-}
-
-extension FrozenProcess {
-  /// Only code built with `-Onone` links this library.
-  var isUnoptimised: Bool { images.contains { $0.name == "libswiftSwiftOnoneSupport.so" } }
 }

@@ -31,6 +31,10 @@ struct ScanPlans {
     func entering(_ name: ValueLayout.Field.Name, as slot: EdgeLabel.Slot) -> Place {
       var inner = self
       switch name {
+      case .written("wrappedValue") where path.split(separator: ".").last?.first == "_":
+        // A property wrapper's storage `_name` stands for the property `name`.
+        inner.path.remove(at: path.index(after: path.lastIndex(of: ".") ?? path.startIndex))
+        inner.slot = .other
       case .written(let name) where !isPrivate: (inner.path, inner.slot) = (path + "." + name, slot)
       case .position(let name) where !isPrivate:
         (inner.path, inner.slot) = (path + "." + name, .other)

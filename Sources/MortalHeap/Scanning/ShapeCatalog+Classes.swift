@@ -16,10 +16,8 @@ extension ShapeCatalog {
 
     let declaration = record.declaration
     let buffer = lineage.first { $0.declaration.qualifiedName == "Swift.ManagedBuffer" }
-    let isMachinery =
-      declaration.isToolchain && declaration.scopes.contains { $0.name?.first == "_" }
     let nodeType = NodeType(
-      kind: isMachinery ? .carrier : .instance,
+      kind: declaration.isMachinery ? .carrier : .instance,
       name: type.declaration == nil ? declaration.qualifiedName : type.name,
       shortName: type.declaration == nil ? declaration.simpleName : type.shortName,
       involvesUser: type.involvesUser || !declaration.isToolchain,

@@ -27,4 +27,7 @@ enum Toolchain {
 
 extension Declaration {
   var isToolchain: Bool { Toolchain.modules.contains(module) }
+
+  /// Whether it is one of the toolchain's inner workings, which no user names.
+  var isMachinery: Bool { isToolchain && scopes.dropFirst().contains { $0.name?.first == "_" } }
 }

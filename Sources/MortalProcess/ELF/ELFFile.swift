@@ -60,7 +60,8 @@ struct ELFFile: Sendable {
   private mutating func readSections() {
     let headers = headers(at: 40, countAt: 60, size: 64)
     func contents(_ header: UnsafeRawBufferPointer) -> Range<Int>? {
-      range(at: header.word(at: 24), count: header.word(at: 32))
+      let takesNoSpace = header.value(UInt32.self, at: 4) == 8
+      return takesNoSpace ? 0..<0 : range(at: header.word(at: 24), count: header.word(at: 32))
     }
     guard let namesIndex = bytes.value(UInt16.self, at: 62).map(Int.init),
       namesIndex < headers.count, let names = contents(headers[namesIndex]).map(bytes(in:))

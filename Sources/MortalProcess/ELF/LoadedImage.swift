@@ -17,7 +17,7 @@ package struct LoadedImage: Sendable {
 
   /// Whether it has source lines, in itself or in a separate file that it names.
   package var hasDebugInfo: Bool {
-    [".debug_line", ".gnu_debuglink"].contains { file?.sections[$0] != nil }
+    [".debug_line", ".gnu_debuglink"].contains { file?.sections[$0]?.contents.isEmpty == false }
   }
 
   var isLibc: Bool { name.hasPrefix("libc.so") || name.hasPrefix("libc-2.") }
@@ -33,6 +33,14 @@ package struct LoadedImage: Sendable {
 
   /// The symbol called `name`, exported or not.
   package func symbol(named name: String) -> Symbol? { symbols?.symbol(named: name) }
+
+  /// The names of the variables that start out as zero, which lazy globals do.
+  package var zeroedVariableNames: [String] {
+    guard let symbols, let bss = file?.sections[".bss"]?.address else { return [] }
+    return symbols.definitions.filter { symbols.address(of: $0) >= bias &+ bss }.map {
+      symbols.symbol($0).name
+    }
+  }
 
   /// The parts that hold machine code.
   package var codeRanges: [Range<Address>] {

@@ -1,0 +1,83 @@
+import Foundation
+
+/// What mortal must say about the object of a case.
+enum Verdict: String {
+  case proved, probable, unreachable
+  /// No finding may mention it.
+  case innocent
+}
+
+/// Holds any value, so that a case can close a loop through it.
+final class Holder<Value>: @unchecked Sendable {  // Each is used by one thread at a time.
+  var value: Value?
+}
+
+final class Widget: Hashable, Drawable, Listener, @unchecked Sendable {  // As above.
+  var action: (() -> Void)?
+  var link: AnyObject?
+  var count = 0
+
+  func tick() { count += 1 }
+
+  static func == (left: Widget, right: Widget) -> Bool { left === right }
+
+  func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
+}
+
+protocol Drawable {}
+protocol Listener: AnyObject {}
+
+enum Globals {
+  nonisolated(unsafe) static var kept: [Any] = []
+  nonisolated(unsafe) static var uses = 0
+}
+
+/// Uses a value in a way that the optimiser cannot see through.
+@inline(never) @_optimize(none)
+func use<Value>(_ value: Value) { Globals.uses += 1 }
+
+@inline(never)
+func report(_ name: String, _ object: AnyObject, _ verdict: Verdict = .proved) {
+  print("CASE", name, "0x" + String(UInt(bitPattern: ObjectIdentifier(object)), radix: 16), verdict)
+}
+
+/// Leaks a holder whose value refers back to it.
+@inline(never)
+func loop<Value>(_ name: String, _ verdict: Verdict = .proved, _ make: (AnyObject) -> Value) {
+  let holder = Holder<Value>()
+  holder.value = make(holder)
+  report(name, holder, verdict)
+}
+
+/// Sets up an object and lets go of it. An innocent one stays in a global, with a count of one.
+@inline(never)
+func shape<Object: AnyObject>(
+  _ name: String, _ object: @autoclosure () -> Object, _ verdict: Verdict = .proved,
+  _ setUp: (Object) -> Void
+) {
+  let object = object()
+  setUp(object)
+  report(name, object, verdict)
+  if verdict == .innocent { Globals.kept.append(object) }
+}
+
+func widget(holding object: AnyObject) -> Widget {
+  let widget = Widget()
+  widget.link = object
+  return widget
+}
+
+@main enum Shapes {
+  static func main() {
+    closures()
+    properties()
+    enums()
+    existentials()
+    collections()
+    noncopyables()
+    libraries()
+    lookAlikes()
+    usleep(200_000)
+    use(Globals.kept)
+  }
+}
