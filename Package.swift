@@ -16,6 +16,15 @@ let package = Package(
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .executableTarget(
       name: "MortalCLI", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
-    .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap"]),
+
+    .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
+    .executableTarget(name: "MortalBenchmarks", path: "Benchmarks/Runner"),
+
+    .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
+    .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
+    .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
+    .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
+    .testTarget(name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall"]),
   ]
 )

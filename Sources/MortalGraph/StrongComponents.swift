@@ -1,6 +1,7 @@
 /// The strongly connected components of a graph: the groups whose nodes all reach each other.
 ///
-/// This is Tarjan's algorithm with an explicit stack, so any depth is fine.
+/// This is Tarjan's algorithm with an explicit stack, so any depth is fine. A component's
+/// number is higher than those of all that it reaches.
 /// - Complexity: O(nodes + edges).
 package struct StrongComponents {
   private static let unassigned = UInt32.max

@@ -20,7 +20,9 @@ struct FindingWriter {
   /// The closures that the findings will mention.
   var closureSites: Set<ClosureSite> {
     Set(
-      leaks.lazy.flatMap(\.loop).compactMap { heap.labels[Int(heap.labelOfEdge[$0.edge])].closure })
+      leaks.lazy.flatMap { $0.loop + $0.pathToUser }.compactMap {
+        heap.labels[Int(heap.labelOfEdge[$0.edge])].closure
+      })
   }
 
   func findings(closures: [ClosureSite: ClosureDescription], withAddresses: Bool) -> [Finding] {
@@ -44,34 +46,48 @@ struct FindingWriter {
         totals.map { index, total in
           let type = heap.types[Int(index)]
           return Retained(
-            type: type.name, shortType: type.shortName, count: total.count, bytes: total.bytes)
+            type: type.name, shortType: type.shortName, count: total.count, bytes: total.bytes,
+            isUsers: type.isUserClass)
         })
-      finding.isToolchain =
-        finding.isToolchain && !totals.keys.contains { heap.types[Int($0)].involvesUser }
       if withAddresses { finding.addresses = nodes.map { heap[$0].address }.sorted() }
       return finding
     }
   }
 
   private func describe(_ leak: Leak, folder: ChainFolder) -> Finding {
-    guard !leak.loop.isEmpty else {
-      let type = heap.type(of: leak.example)
+    let type = heap.type(of: leak.example)
+    let loop = leak.loop.isEmpty ? nil : Chain(loop: leak.loop, folder: folder)
+    let isUsers =
+      loop?.links.contains(where: \.link.isUsers)
+      ?? (type.isUserClass || type.kind == .carrier && type.involvesUser)
+    let ownFix =
+      switch (leak.rule, loop) {
+      case (_, nil): Self.lostObjectFix
+      case (.cycle, let loop?): loop.fix
+      case (.unreachable, let loop?):
+        loop.links.last?.link.closure != nil ? loop.fix : Self.rawLoopFix
+      }
+
+    // The user cannot mend a leak in the toolchain, but can stop it from keeping anything of theirs.
+    if !isUsers, !leak.pathToUser.isEmpty, !Toolchain.keepsByDesign(type) {
+      let path = Chain(path: leak.pathToUser, folder: folder)
+      let cause = path.links.lazy.compactMap { Toolchain.knownLeaks[$0.link.holderName] }.first
       return Finding(
-        rule: leak.rule, confidence: leak.confidence, names: [type.name],
-        chain: [ChainLink(holder: type.name, shortHolder: type.shortName, via: "", phrase: "")],
-        fix: "balance each Unmanaged.passRetained or retain() of it with a release, "
-          + "and deinitialize raw memory that holds it before freeing that",
-        isToolchain: true)
+        rule: leak.rule, confidence: leak.confidence, names: path.identity, chain: path.reported,
+        fix: cause.map { "\($0); \(path.weakeningFix)" } ?? ownFix)
     }
-    let chain = Chain(loop: leak.loop, folder: folder)
+    let alone = ChainLink(holder: type.name, shortHolder: type.shortName, via: "", phrase: "")
     var finding = Finding(
-      rule: leak.rule, confidence: leak.confidence, names: chain.identity, chain: chain.reported,
-      fix: leak.rule == .cycle || chain.links.last?.link.closure != nil
-        ? chain.fix
-        : "release the reference that is stored in raw memory or as Unmanaged when the work ends; "
-          + "deinit cannot, since that reference keeps it from running",
-      isToolchain: !chain.links.contains(where: \.link.isUsers))
-    finding.loopLength = chain.length
+      rule: leak.rule, confidence: leak.confidence, names: loop?.identity ?? [type.name],
+      chain: loop?.reported ?? [alone], fix: ownFix, isToolchain: !isUsers)
+    finding.loopLength = loop?.length
     return finding
   }
+
+  private static let lostObjectFix =
+    "balance each Unmanaged.passRetained or retain() of it with a release, "
+    + "and deinitialize raw memory that holds it before freeing that"
+  private static let rawLoopFix =
+    "release the reference that is stored in raw memory or as Unmanaged when the work ends; "
+    + "deinit cannot, since that reference keeps it from running"
 }

@@ -23,8 +23,11 @@ package struct Retained: Equatable, Sendable {
   package var shortType: String
   package var count: Int
   package var bytes: Int
+  /// Whether the type is a class of the user's own.
+  package var isUsers: Bool
 
-  package init(type: String, shortType: String, count: Int, bytes: Int) {
+  package init(type: String, shortType: String, count: Int, bytes: Int, isUsers: Bool = false) {
+    self.isUsers = isUsers
     (self.type, self.shortType, self.count, self.bytes) = (type, shortType, count, bytes)
   }
 }
@@ -92,9 +95,10 @@ package struct Finding: Sendable {
   /// Adds to what the finding retains.
   package mutating func add(_ more: [Retained]) {
     let byType = Dictionary((retained + more).map { ($0.type, $0) }) { first, second in
-      Retained(
-        type: first.type, shortType: first.shortType, count: first.count + second.count,
-        bytes: first.bytes + second.bytes)
+      var sum = first
+      sum.count += second.count
+      sum.bytes += second.bytes
+      return sum
     }
     retained = byType.values.sorted { ($1.bytes, $0.type) < ($0.bytes, $1.type) }
   }

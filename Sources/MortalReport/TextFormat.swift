@@ -47,13 +47,16 @@ package struct TextFormat {
         + " [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
     ]
     if let length = finding.loopLength {
-      lines += loop(finding.chain)
+      lines += draw(finding.chain, asLoop: true)
       if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
     } else if let lost = finding.chain.first {
-      let doubt = isSuspect ? "; the optimiser may have dropped its variable" : ""
+      let state =
+        finding.rule == .cycle
+        ? "is in a cycle of the toolchain's objects" : "is retained, but nothing points to it"
+      let doubt = isSuspect ? "; an optimised-away variable may have held it" : ""
       lines.append(
-        "   " + styled(lost.shortHolder, .strong) + " is retained, but nothing points to it\(doubt)"
-      )
+        "   " + styled(lost.shortHolder, .strong) + " \(state)\(doubt)")
+      if !lost.phrase.isEmpty { lines += draw(finding.chain, asLoop: false) }
     }
     if !isSuspect { lines += [retained(by: finding), "   fix: " + finding.fix.asPlainText] }
     if let addresses = finding.addresses {
@@ -62,23 +65,25 @@ package struct TextFormat {
     return lines
   }
 
-  private func loop(_ chain: [ChainLink]) -> [String] {
+  private func draw(_ chain: [ChainLink], asLoop: Bool) -> [String] {
     chain.enumerated().flatMap { position, link in
       let isLast = position == chain.count - 1
       let place = link.location.map { "    " + styled("\($0.file):\($0.line)", .place) } ?? ""
       let remarks =
         (link.repeats > 1 ? "  × \(link.repeats.grouped)" : "")
         + (link.isGuessed ? "  (guessed)" : "")
+      let phrase = isLast ? styled(link.phrase, .link) : link.phrase.asPlainText
       return [
-        (position == 0 ? "   ┌─▶ " : "   │   ") + styled(link.shortHolder, .strong) + place,
-        (isLast ? "   └──── " + styled(link.phrase, .link) : "   │     " + link.phrase.asPlainText)
-          + styled(remarks, .faint),
+        (asLoop && position == 0 ? "   ┌─▶ " : "   │   ") + styled(link.shortHolder, .strong)
+          + place,
+        (asLoop && isLast ? "   └──── " : "   │     ") + phrase + styled(remarks, .faint),
       ]
     }
   }
 
   private func retained(by finding: Finding) -> String {
-    let shown = finding.retained.prefix(Self.typesShown).map {
+    let ordered = finding.retained.filter(\.isUsers) + finding.retained.filter { !$0.isUsers }
+    let shown = ordered.prefix(Self.typesShown).map {
       "\($0.count.grouped) × \($0.shortType)"
     }
     let rest = finding.retained.count - shown.count

@@ -1,8 +1,11 @@
 import MortalGraph
 import MortalReport
 
-/// A loop in the author's words, turned so that the best link to break comes last.
+/// A loop or a path in the author's words. The best link to break comes last.
 struct Chain {
+  /// A loop with more links than this shows each distinct link once.
+  private static let longestShown = 12
+
   /// Property names that usually point back at an owner.
   private static let backReferences = [
     "parent", "owner", "delegate", "datasource", "superview", "previous", "prev", "back",
@@ -13,12 +16,20 @@ struct Chain {
   /// How many links the loop really has.
   private(set) var length = 0
 
+  init(path: [Hop], folder: ChainFolder) {
+    folder.fold(path: path) { links.append(($0, 1)) }
+    if links.count > Self.longestShown {
+      links.removeSubrange(1..<links.count - Self.longestShown + 1)
+    }
+    length = links.count
+  }
+
   init(loop: [Hop], folder: ChainFolder) {
     var all: [WrittenLink] = []
     var positions: [String: Int] = [:]
-    folder.fold(loop) { link in
+    folder.fold(loop: loop) { link in
       length += 1
-      if length <= ChainFolder.longestShown { all.append(link) }
+      if length <= Self.longestShown { all.append(link) }
       let position = positions[link.identity] ?? links.count
       if position == links.count {
         positions[link.identity] = position
@@ -26,7 +37,7 @@ struct Chain {
       }
       links[position].repeats += 1
     }
-    if length <= ChainFolder.longestShown { links = all.map { ($0, 1) } }
+    if length <= Self.longestShown { links = all.map { ($0, 1) } }
 
     let identities = links.map(\.link.identity)
     let last = links.indices.min { left, right in
@@ -36,7 +47,7 @@ struct Chain {
         identities.rotated(toEndAt: right))
     }
     links = links.rotated(toEndAt: last ?? 0)
-    links = links.suffix(2 * ChainFolder.longestShown)
+    links = links.suffix(2 * Self.longestShown)
   }
 
   /// The names that make two chains the same leak.

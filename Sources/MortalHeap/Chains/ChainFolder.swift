@@ -1,32 +1,38 @@
 import MortalGraph
 
-/// Turns a loop of blocks into the links that a person wrote.
+/// Turns a path of blocks into the links that a person wrote.
 ///
 /// Boxes, contexts, thunks and collections' storage become part of the link that leads to them,
 /// and each closure becomes a holder of its own.
 struct ChainFolder {
-  /// A loop with more links than this shows each distinct link once.
-  static let longestShown = 12
-
   let heap: HeapGraph
   let closures: [ClosureSite: ClosureDescription]
 
-  /// Calls `emit` with each link of the loop in turn.
-  func fold(_ loop: [Hop], emit: (WrittenLink) -> Void) {
+  /// Calls `emit` with each link of a loop in turn.
+  func fold(loop: [Hop], emit: (WrittenLink) -> Void) {
     let rotation = start(of: loop)
-    var link = WrittenLink(holder: .object(heap.type(of: loop[rotation].source)))
-    var first: WrittenLink?
-    func finish(_ finished: WrittenLink) {
-      if first == nil { first = finished } else { emit(finished) }
+    let hops = Array(loop[rotation...] + loop[..<rotation])
+    guard !isVisible(hops[0].source) else {
+      fold(path: hops, emit: emit)
+      return
     }
+    // With no object to begin at, the first link is really the end of the last one.
+    var first: WrittenLink?
+    var last = fold(path: hops) { if first == nil { first = $0 } else { emit($0) } }
+    if first != nil { extend(&last, with: heap.label(of: hops[0].edge)) }
+    emit(last)
+  }
 
-    for position in loop.indices {
-      let hop = loop[(rotation + position) % loop.count]
+  /// Calls `emit` with each link of a path in turn, and returns the one that it ends inside.
+  @discardableResult
+  func fold(path: [Hop], emit: (WrittenLink) -> Void) -> WrittenLink {
+    var link = WrittenLink(holder: .object(heap.type(of: path[0].source)))
+    for (position, hop) in path.enumerated() {
       let (label, target) = (heap.label(of: hop.edge), heap.links.target(of: hop.edge))
       extend(&link, with: label)
-      let next = heap.label(of: loop[(rotation + position + 1) % loop.count].edge)
-      if let closure = closure(of: label, followedBy: next) {
-        finish(link)
+      let next = { heap.label(of: path[(position + 1) % path.count].edge) }
+      if label.closure != nil, let closure = closure(of: label, followedBy: next()) {
+        emit(link)
         link = WrittenLink(holder: .closure(closure))
         // A closure with one captured object uses that object as its context.
         if isVisible(target) { link.variable = closure.name(of: .init(index: 0, count: 1)) }
@@ -37,17 +43,10 @@ struct ChainFolder {
       }
       link.target = heap.type(of: target)
       nameSelf(in: &link)
-      finish(link)
+      emit(link)
       link = WrittenLink(holder: .object(heap.type(of: target)))
     }
-
-    // With no object to begin at, the loop began in the middle of its last closure's link.
-    if !isVisible(loop[rotation].source) {
-      if let first { extend(&link, with: heap.label(of: loop[rotation].edge), path: first.path) }
-      emit(link)
-    } else if let first {
-      emit(first)
-    }
+    return link
   }
 
   private func isVisible(_ node: Node) -> Bool {
@@ -73,12 +72,12 @@ struct ChainFolder {
     return function.kind == .thunk ? nil : closure
   }
 
-  private func extend(_ link: inout WrittenLink, with label: EdgeLabel, path: String? = nil) {
+  private func extend(_ link: inout WrittenLink, with label: EdgeLabel) {
     if let closure = link.closure, link.carriers == 1, let capture = label.capture {
       link.variable = closure.name(of: capture)
     }
     if link.path.utf8.count < 200 {
-      link.path += path ?? label.path
+      link.path += label.path
     } else if link.path.last != "…" {
       link.path += "…"
     }

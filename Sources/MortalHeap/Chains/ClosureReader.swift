@@ -18,7 +18,9 @@ struct ClosureReader {
     description.location = declaredLocation
     if code.name.kind == .methodReference {
       // If the method was inlined unseen, what remains are the calls that the method itself makes.
-      let isTrustworthy = !isOptimised || description.location != nil || code.body.range.count <= 32
+      let isTrustworthy =
+        !isOptimised || description.location != nil
+        || code.worker.range.count <= ClosureCode.stubSize
       description.boundMethod = inlinedMethod ?? (isTrustworthy ? calledMethod : nil)
     } else if code.name.kind == .closure {
       readCaptures(areAllListed: !isOptimised)
@@ -55,14 +57,14 @@ struct ClosureReader {
   }
 
   private var inlinedMethod: String? {
-    stacks.lazy.compactMap { frames, own in
-      own.first.flatMap { $0 > 0 ? FunctionName(symbol: frames[$0 - 1].symbol) : nil }
+    stacks.lazy.compactMap { frames, _ in
+      frames.compactMap { FunctionName(symbol: $0.symbol) }.last { $0.kind != .methodReference }
     }.first { $0.kind == .function }?.member
   }
 
   /// The one method that a method reference calls, directly or through the receiver's class.
   private var calledMethod: String? {
-    let machineCode = MachineCode(code.body, in: reflection)
+    let machineCode = MachineCode(code.worker.range, in: reflection)
     let targets = machineCode.callees + machineCode.methods(ofClass: code.site.contextMetadata)
     let members = targets.compactMap { FunctionName(symbol: $0.name) }
       .filter { $0.kind == .function && $0.member?.last == ")" }.compactMap(\.member)

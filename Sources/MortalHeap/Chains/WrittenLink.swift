@@ -46,8 +46,10 @@ struct WrittenLink {
     path.split { ".[…]".contains($0) }.joined(separator: ".")
   }
 
-  /// What identifies the link in every build. Capture names do not: they need debug information.
-  var identity: String { closure == nil ? "\(holderName) \(names)" : holderName }
+  /// What identifies the link in every build. The names of captures and bound methods do not.
+  var identity: String {
+    closure.map { ClosureDescription(function: $0.function).title } ?? "\(holderName) \(names)"
+  }
 
   var reported: ChainLink {
     let via: String

@@ -6,7 +6,7 @@ import MortalGraph
 /// make up the difference, and no root reaches it either.
 enum CycleRule {
   static func leaks(in leaked: LeakedGraph) -> [Leak] {
-    var chooser = LoopChooser(leaked)
+    var chooser = PathChooser(leaked)
     var collector = LeakCollector(rule: .cycle, heap: leaked.heap)
     for group in leaked.heads {
       let isProved = leaked.isProved(group)
@@ -18,7 +18,7 @@ enum CycleRule {
       guard let loop else { continue }
       collector.add(
         group: group, confidence: isProved ? .proved : .probable, example: loop[0].source,
-        loop: loop)
+        loop: loop, pathToUser: chooser.pathToUser(from: group))
     }
     return collector.leaks
   }

@@ -9,6 +9,8 @@ struct Leak {
   var example: Node
   /// The shortest loop of the first of them; empty if it is a single lost object.
   var loop: [Hop]
+  /// If none of the user's objects is part of the cause, the way to one that it keeps, if any.
+  var pathToUser: [Hop]
   /// The heads of the ``LeakedGraph`` that are leaked in this way.
   var groups: [Int]
 }
@@ -17,6 +19,7 @@ struct Leak {
 struct LeakCollector {
   private struct Key: Hashable {
     var confidence: Confidence
+    var type: UInt32
     var steps: [UInt64]
   }
 
@@ -31,15 +34,18 @@ struct LeakCollector {
     self.heap = heap
   }
 
-  mutating func add(group: Int, confidence: Confidence, example: Node, loop: [Hop]) {
-    let steps =
-      loop.isEmpty
-      ? [UInt64(heap[example].type)]
-      : loop.map { UInt64(heap[$0.source].type) << 32 | UInt64(heap.labelOfEdge[$0.edge]) }
-    let key = Key(confidence: confidence, steps: steps)
+  mutating func add(
+    group: Int, confidence: Confidence, example: Node, loop: [Hop], pathToUser: [Hop]
+  ) {
+    let steps = (loop + pathToUser).map {
+      UInt64(heap[$0.source].type) << 32 | UInt64(heap.labelOfEdge[$0.edge])
+    }
+    let key = Key(confidence: confidence, type: heap[example].type, steps: steps)
     if let position = positions[key] { return leaks[position].groups.append(group) }
     positions[key] = leaks.count
     leaks.append(
-      Leak(rule: rule, confidence: confidence, example: example, loop: loop, groups: [group]))
+      Leak(
+        rule: rule, confidence: confidence, example: example, loop: loop, pathToUser: pathToUser,
+        groups: [group]))
   }
 }

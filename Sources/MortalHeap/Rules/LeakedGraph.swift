@@ -11,6 +11,9 @@ struct LeakedGraph {
   let groups: StrongComponents
   let heads: [Int]
 
+  /// Whether each group has, or keeps, an instance of one of the user's classes.
+  private(set) var leadsToUser: [Bool] = []
+
   private var heapNodes: [Node] = []
   private var heapEdges: [UInt32] = []
   /// The `unowned` edges from leaked nodes to each object that has any.
@@ -39,6 +42,15 @@ struct LeakedGraph {
     }
     groups = StrongComponents(of: links)
     heads = groups.sources(in: links)
+    for group in 0..<groups.count {
+      leadsToUser.append(false)
+      leadsToUser[group] = groups.members(of: group).contains { member in
+        isUserObject(member)
+          || links.edges(from: member).contains {
+            leadsToUser[groups.component(of: links.target(of: $0))]
+          }
+      }
+    }
   }
 
   func heapNode(_ node: Node) -> Node { heapNodes[Int(node)] }
@@ -50,6 +62,8 @@ struct LeakedGraph {
   func strength(of edge: Int) -> Strength { heap.strength(of: Int(heapEdges[edge])) }
 
   func kind(of node: Node) -> NodeType.Kind { heap.kind(of: heapNode(node)) }
+
+  func isUserObject(_ node: Node) -> Bool { heap.types[Int(heap[heapNode(node)].type)].isUserClass }
 
   func isProved(_ group: Int) -> Bool {
     groups.members(of: group).allSatisfy { ownership.proved.contains(heapNode($0)) }

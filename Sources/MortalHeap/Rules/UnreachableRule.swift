@@ -11,7 +11,7 @@ enum UnreachableRule {
 
   static func leaks(in leaked: LeakedGraph, besides cycles: [Leak]) -> [Leak] {
     let explained = Set(cycles.lazy.flatMap(\.groups))
-    var chooser = LoopChooser(leaked)
+    var chooser = PathChooser(leaked)
     var collector = LeakCollector(rule: .unreachable, heap: leaked.heap)
     for group in leaked.heads where !explained.contains(group) {
       let objects = leaked.groups.members(of: group).lazy.map(leaked.heapNode)
@@ -22,7 +22,8 @@ enum UnreachableRule {
       }
       let loop = leaked.countsAddUp(in: group) ? chooser.loop(in: group) { _ in true } : nil
       collector.add(
-        group: group, confidence: .probable, example: loop?[0].source ?? lost, loop: loop ?? [])
+        group: group, confidence: .probable, example: loop?[0].source ?? lost, loop: loop ?? [],
+        pathToUser: chooser.pathToUser(from: group))
     }
     return collector.leaks.compactMap { leak in
       var leak = leak
@@ -34,12 +35,14 @@ enum UnreachableRule {
 
   /// How sure a finding is, or `nil` if it is most likely a local of the toolchain's own code.
   private static func confidence(of leak: Leak, in heap: HeapGraph) -> Confidence? {
-    if !leak.loop.isEmpty || leak.groups.count >= manyCopies { return .probable }
+    let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality != .partial
+    if !leak.loop.isEmpty || hasManyCopies { return .probable }
+    if Toolchain.knownLeaks[heap.type(of: leak.example).name] != nil { return .probable }
     let isUserClass = heap.type(of: leak.example).isUserClass
     return switch heap.rootQuality {
     case .complete: .probable
     case .toolchainMayHaveDroppedPointers: isUserClass ? .probable : nil
-    case .anyCodeMayHaveDroppedPointers: isUserClass ? .suspect : nil
+    case .anyCodeMayHaveDroppedPointers, .partial: isUserClass ? .suspect : nil
     }
   }
 }

@@ -3,7 +3,7 @@ import MortalProcess
 extension RootQuality {
   init(of process: FrozenProcess, wasReadWhole: Bool) {
     if !wasReadWhole || process.isFork {
-      self = .anyCodeMayHaveDroppedPointers
+      self = .partial
     } else if process.isUnoptimised {
       self = process.mainReturned ? .complete : .toolchainMayHaveDroppedPointers
     } else {

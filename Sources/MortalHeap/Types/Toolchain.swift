@@ -16,6 +16,14 @@ enum Toolchain {
     "Swift.BitwiseCopyable",
   ]
 
+  /// Classes that the toolchain itself leaks, and why that can keep the user's objects.
+  static let knownLeaks = [
+    "Foundation.Timer": "on Linux, Timer never releases its block, even after it is invalidated"
+  ]
+
+  /// XCTest means to keep every test case, and all that one holds, until the process ends.
+  static func keepsByDesign(_ type: NodeType) -> Bool { type.name.hasPrefix("XCTest.") }
+
   /// Whether a shared library is one of the toolchain's.
   static func owns(library name: String) -> Bool {
     guard name.hasPrefix("lib"), name.hasSuffix(".so") else { return false }

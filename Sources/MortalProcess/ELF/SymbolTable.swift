@@ -40,7 +40,7 @@ struct SymbolTable {
 
   func symbol(_ entry: Int) -> Symbol {
     let start = address(of: entry)
-    let size = min(entries.word(at: entry * Self.entrySize + 16), .max - start)
+    let size = min(entries.word(at: entry * Self.entrySize + 16), .max - start, 1 << 40)
     return Symbol(name: names.string(at: nameOffset(of: entry)), range: start..<start + size)
   }
 

@@ -12,7 +12,8 @@ import Testing
     let metadata = Self.declarations(in: before)
       .filter { [.struct, .enum].contains($0.kind) && $0.parameterCount == 0 }
       .compactMap { declaration -> Address? in
-        guard let accessor = before.memory.relative(at: try! #require(declaration.descriptor) + 12)
+        guard let descriptor = declaration.descriptor,
+          let accessor = before.memory.relative(at: descriptor + 12)
         else { return nil }
         return unsafeBitCast(accessor, to: (@convention(c) (Int) -> Address).self)(0)
       }

@@ -1,19 +1,20 @@
 import MortalGraph
 
-/// Picks the loop that best shows why a group of objects is alive.
-struct LoopChooser {
+/// Picks the paths that best show why a group of objects is alive, and why that matters.
+struct PathChooser {
   private let leaked: LeakedGraph
-  private var finder: LoopFinder
+  private var finder: PathFinder
 
   init(_ leaked: LeakedGraph) {
     self.leaked = leaked
-    finder = LoopFinder(graph: leaked.links)
+    finder = PathFinder(graph: leaked.links)
   }
 
   /// The shortest loop within a group that passes one of the user's objects, if it has any.
   ///
   /// Trying every start is quadratic, so a huge group gets a fixed number of passes over its edges,
-  /// beginning with one object of each type. Ties go by name, so equal leaks show equal loops.
+  /// beginning with one object of each type. Ties go by names and by the order of
+  /// properties, so equal leaks show equal loops.
   mutating func loop(in group: Int, following isFollowed: (_ edge: Int) -> Bool) -> [Hop]? {
     let members = leaked.groups.members(of: group)
     let edges = members.reduce(0) { $0 + leaked.links.edges(from: $1).count }
@@ -30,9 +31,26 @@ struct LoopChooser {
     return best
   }
 
+  /// For a group with none of the user's objects in it, the way to the nearest one that it keeps.
+  mutating func pathToUser(from group: Int) -> [Hop] {
+    let members = leaked.groups.members(of: group)
+    guard leaked.leadsToUser[group], !members.contains(where: leaked.isUserObject) else {
+      return []
+    }
+    let instances = members.filter { leaked.kind(of: $0) == .instance }
+    let paths = (instances.isEmpty ? Array(members) : instances).prefix(8).compactMap {
+      [leaked] start in
+      finder.shortestPath(
+        from: start,
+        following: { leaked.leadsToUser[leaked.groups.component(of: leaked.links.target(of: $0))] },
+        to: leaked.isUserObject)
+    }
+    return paths.min { $0.count < $1.count }?.map(leaked.heapHop) ?? []
+  }
+
   private func starts(among members: ArraySlice<Node>) -> [Node] {
     let heap = leaked.heap
-    var starts = members.filter { heap.types[Int(heap[leaked.heapNode($0)].type)].isUserClass }
+    var starts = members.filter(leaked.isUserObject)
     if starts.isEmpty { starts = members.filter { leaked.kind(of: $0).isSwiftObject } }
     guard starts.count > 8 else { return starts }
     var seen = Set<UInt32>()
@@ -42,6 +60,7 @@ struct LoopChooser {
   private func precedes(_ first: [Hop], _ second: [Hop]) -> Bool {
     let heap = leaked.heap
     return first.lexicographicallyPrecedes(second) { left, right in
+      if left.source == right.source { return left.edge < right.edge }
       let (leftType, rightType) = (heap[left.source].type, heap[right.source].type)
       if leftType != rightType {
         return heap.types[Int(leftType)].name < heap.types[Int(rightType)].name

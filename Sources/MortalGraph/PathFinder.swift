@@ -9,8 +9,8 @@ package struct Hop: Hashable, Sendable {
   }
 }
 
-/// Finds shortest loops by breadth-first search, reusing its memory from one search to the next.
-package struct LoopFinder {
+/// Finds shortest paths by breadth-first search, reusing its memory from one search to the next.
+package struct PathFinder {
   /// How many edges all searches so far have looked at, for callers that keep to a budget.
   package private(set) var work = 0
 
@@ -24,10 +24,17 @@ package struct LoopFinder {
   }
 
   /// Returns the shortest loop through `start`, or `nil` if it has none of at most `limit` hops.
-  ///
-  /// Of equally short loops, it returns the one that takes the earliest edges.
   package mutating func shortestLoop(
     through start: Node, limit: Int = .max, following isFollowed: (_ edge: Int) -> Bool
+  ) -> [Hop]? {
+    shortestPath(from: start, limit: limit, following: isFollowed) { $0 == start }
+  }
+
+  /// Returns the shortest path of at least one hop to a goal, and of those the one that takes the
+  /// earliest edges.
+  package mutating func shortestPath(
+    from start: Node, limit: Int = .max, following isFollowed: (_ edge: Int) -> Bool,
+    to isGoal: (Node) -> Bool
   ) -> [Hop]? {
     defer {
       for entry in queue { visited.remove(entry.node) }
@@ -42,7 +49,7 @@ package struct LoopFinder {
         guard isFollowed(edge) else { continue }
         let hop = Hop(source: node, edge: edge)
         let next = graph.target(of: edge)
-        if next == start { return path(to: position) + [hop] }
+        if isGoal(next) { return path(to: position) + [hop] }
         if visited.insert(next) { queue.append((hop, next, position, depth + 1)) }
       }
       position += 1

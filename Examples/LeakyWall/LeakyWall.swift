@@ -1,0 +1,14 @@
+/// A message wall with three ordinary leaks, for `mortal run` to find.
+@main enum LeakyWall {
+  static func main() {
+    var shown = 0
+    for page in 1...50 {
+      let screen = WallScreen()
+      screen.open()
+      shown += screen.load(page: page)
+    }
+    let composer = Composer()
+    composer.sendButton.tap()
+    print("Showed \(shown) posts and sent \(composer.sentCount).")
+  }
+}

@@ -1,0 +1,85 @@
+import Foundation
+import Testing
+
+/// Heaps that are large, scattered, busy, damaged or not glibc's.
+@Suite struct HeapTests {
+  private static let jemalloc = "/usr/lib/x86_64-linux-gnu/libjemalloc.so.2"
+
+  private func report(_ scenario: String...) throws -> JSONReport {
+    try JSONReport.of([Fixture.scenarios()] + scenario).report
+  }
+
+  @Test func aLoopOfAMillionObjectsGivesAShortReport() throws {
+    let result = try Child.run([
+      Workspace.mortal, "run", "--", Fixture.scenarios(), "ring", "1000000",
+    ])
+    #expect(result.errors.hasPrefix("error: 1 leaked cycle keeps 1,000,000 objects"))
+    #expect(result.errors.contains(".next  × 1,000,000"))
+    #expect(result.errors.count < 500)
+  }
+
+  @Test func everyArenaHeapAndMappedChunkIsWalked() throws {
+    let report = try report("arenas")
+    #expect(report.findings.map(\.count) == [400])
+    #expect(report.findings[0].retained.first { $0.type == "Swift.String" }?.count == 4)
+    #expect(report.notes == [])
+  }
+
+  @Test func freedMemoryKeepsNothingAlive() throws {
+    let findings = try report("freed").findings
+    #expect(findings.map { "\($0.rule) \($0.count)" } == ["unreachable 60"])
+  }
+
+  @Test func anUnbalancedRetainIsUnreachable() throws {
+    let findings = try report("retain").findings
+    #expect(findings.map { [$0.rule, $0.confidence] } == [["unreachable", "probable"]])
+    #expect(findings.flatMap(\.chain).map(\.holder) == ["App.Session"])
+  }
+
+  @Test func aLeakInsideTheToolchainIsLabelledAndFailsNothing() throws {
+    let (report, result) = try JSONReport.of(
+      [Fixture.scenarios(), "toolchain"], options: ["--fail-on", "suspect"])
+    #expect(report.findings.map(\.toolchain) == [true])
+    #expect(result.status == 0)
+  }
+
+  @Test func aLeakedTimerIsTheUsersConcernOnlyIfItKeepsTheirObject() throws {
+    let findings = try report("timers").findings
+    #expect(findings.map(\.toolchain) == [false, true])
+    #expect(
+      findings.first?.links == ["Foundation.Timer.fire", "closure in Poller.startStrongly().self"])
+  }
+
+  @Test func threadsStoppedInMidChangeCauseNoFinding() throws {
+    let script = "for run in $(seq 25); do \"$0\" churn; done"
+    let (report, _) = try JSONReport.of(["sh", "-c", script, Fixture.scenarios()])
+    #expect(report.programs.count == 25)
+    #expect(report.findings.map(\.links) == [])
+  }
+
+  @Test(arguments: 1...12) func aDamagedHeapIsReadAsFarAsItCanBe(seed: Int) throws {
+    let report = try report("damage", "\(seed)")
+    #expect(report.findings.contains { $0.links == JSONReport.sessionLeak })
+    #expect(report.notes.contains { $0.contains("damaged") })
+  }
+
+  @Test(
+    .enabled(
+      if: Workspace.isCI || FileManager.default.fileExists(atPath: jemalloc), "needs jemalloc"))
+  func underAnotherAllocatorTheSweepFindsEveryProvedShape() throws {
+    let shapes = try Fixture.swift("Tests/Fixtures/Shapes", ["-g", "-O"])
+    let (report, result) = try JSONReport.of(["env", "LD_PRELOAD=\(Self.jemalloc)", shapes])
+    #expect(report.notes.contains { $0.contains("libjemalloc") && $0.contains("header sweep") })
+    for (name, expected, finding) in report.cases(in: result.output) {
+      if expected == "proved" { #expect(finding?.confidence == "proved", "\(name)") }
+      if expected == "innocent" { #expect(finding == nil, "\(name)") }
+    }
+  }
+
+  @Test(arguments: ["text", "json"]) func aReportHoldsNoneOfTheProgramsData(format: String) throws {
+    let result = try Child.run([
+      Workspace.mortal, "run", "--format", format, "--", Fixture.scenarios(), "secret",
+    ])
+    #expect(result.errors.contains("String") && !result.errors.contains("hunter2"))
+  }
+}

@@ -1,0 +1,113 @@
+import Foundation
+import Testing
+
+/// A process that a test started, in a session of its own, with files or a terminal for output.
+final class Child {
+  struct Result {
+    /// The exit status, or the negated signal that ended it.
+    var status: Int32
+    var output: String
+    var errors: String
+  }
+
+  let id: pid_t
+
+  private let folder = Workspace.newFolder()
+  private var input: Int32
+  private var isReaped = false
+
+  /// Starts a command. With `terminal`, the path of one, it has that for all three streams.
+  init(
+    _ command: [String], environment: [String: String?] = [:], directory: URL = Workspace.package,
+    terminal: String? = nil
+  ) throws {
+    var ends: [Int32] = [0, 0]
+    try #require(
+      socketpair(AF_UNIX, Int32(SOCK_STREAM.rawValue | SOCK_CLOEXEC.rawValue), 0, &ends) == 0)
+    defer { close(ends[0]) }
+    input = ends[1]
+
+    var actions = posix_spawn_file_actions_t()
+    posix_spawn_file_actions_init(&actions)
+    defer { posix_spawn_file_actions_destroy(&actions) }
+    posix_spawn_file_actions_adddup2(&actions, ends[0], 0)
+    for stream: Int32 in terminal == nil ? [1, 2] : [0, 1, 2] {
+      let path = terminal ?? folder.appending(path: "\(stream)").path
+      posix_spawn_file_actions_addopen(&actions, stream, path, O_RDWR | O_CREAT, 0o600)
+    }
+    // Other tests' descriptors must not reach the child.
+    for descriptor: Int32 in 3..<256 { posix_spawn_file_actions_addclose(&actions, descriptor) }
+
+    var (attributes, signals) = (posix_spawnattr_t(), sigset_t())
+    posix_spawnattr_init(&attributes)
+    posix_spawnattr_setsigmask(&attributes, &signals)
+    sigfillset(&signals)
+    posix_spawnattr_setsigdefault(&attributes, &signals)
+    let newSession: Int32 = 0x80
+    posix_spawnattr_setflags(
+      &attributes, Int16(newSession | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF))
+
+    var variables = ProcessInfo.processInfo.environment
+    for (name, value) in environment { variables[name] = value }
+    let argv = (["env", "-C", directory.path] + command).map { strdup($0) }
+    let envp = variables.map { strdup("\($0)=\($1)") }
+    defer { for string in argv + envp { free(string) } }
+    var id: pid_t = 0
+    try #require(posix_spawnp(&id, "env", &actions, &attributes, argv + [nil], envp + [nil]) == 0)
+    self.id = id
+  }
+
+  deinit {
+    guard !isReaped else { return }
+    kill(-id, SIGKILL)
+    waitpid(id, nil, 0)
+  }
+
+  /// Runs a command to its end, with `input` on its standard input.
+  static func run(
+    _ command: [String], environment: [String: String?] = [:], directory: URL = Workspace.package,
+    input: String = ""
+  ) throws -> Result {
+    let child = try Child(command, environment: environment, directory: directory)
+    child.finishInput(with: input)
+    return try child.wait()
+  }
+
+  var output: String { text(of: 1) }
+
+  func finishInput(with text: String = "") {
+    send(input, text, text.utf8.count, Int32(MSG_NOSIGNAL))
+    close(input)
+    input = -1
+  }
+
+  func wait() throws -> Result {
+    var status: Int32 = 0
+    try eventually("the command ends", within: 600) { waitpid(id, &status, WNOHANG) == id }
+    isReaped = true
+    return Result(
+      status: status & 0x7f == 0 ? status >> 8 : -(status & 0x7f), output: output,
+      errors: text(of: 2))
+  }
+
+  /// Waits for a scenario to print `ready`, and returns the process id that it gives.
+  func waitUntilReady() throws -> pid_t {
+    try eventually("the program is ready") { output.contains("\n") }
+    return try #require(pid_t(output.dropFirst("ready ".count).prefix(while: \.isNumber)))
+  }
+
+  private func text(of stream: Int) -> String {
+    String(
+      decoding: (try? Data(contentsOf: folder.appending(path: "\(stream)"))) ?? Data(),
+      as: UTF8.self)
+  }
+}
+
+/// Waits for a condition. The limit only keeps a failure from hanging the tests.
+func eventually(_ what: Comment, within seconds: Int = 60, _ condition: () -> Bool) throws {
+  let deadline = ContinuousClock.now + .seconds(seconds)
+  while !condition() {
+    try #require(ContinuousClock.now < deadline, what)
+    usleep(2000)
+  }
+}

@@ -1,0 +1,55 @@
+import Testing
+
+@testable import MortalHeap
+
+@Suite struct UnreachableRuleTests {
+  private func verdicts(lost count: Int, module: String = "App", roots: RootQuality) -> [String] {
+    var heap = HeapSketch(rootQuality: roots)
+    for _ in 0..<count {
+      let object = heap.object("Context", module: module)
+      heap.retain(object)
+    }
+    return heap.findings.map(\.verdict)
+  }
+
+  @Test func aLostObjectIsFirmOnlyIfNoVariableCanHaveBeenDropped() {
+    #expect(verdicts(lost: 1, roots: .complete) == ["unreachable probable"])
+    #expect(verdicts(lost: 1, roots: .toolchainMayHaveDroppedPointers) == ["unreachable probable"])
+    #expect(verdicts(lost: 1, roots: .anyCodeMayHaveDroppedPointers) == ["unreachable suspect"])
+    #expect(verdicts(lost: 1, module: "XCTest", roots: .toolchainMayHaveDroppedPointers).isEmpty)
+  }
+
+  @Test func manyCopiesAreASecondSignIfTheWholeHeapWasSeen() {
+    #expect(verdicts(lost: 7, roots: .anyCodeMayHaveDroppedPointers) == ["unreachable suspect"])
+    #expect(verdicts(lost: 8, roots: .anyCodeMayHaveDroppedPointers) == ["unreachable probable"])
+    #expect(verdicts(lost: 8, roots: .partial) == ["unreachable suspect"])
+  }
+
+  @Test func aLoopThroughRawMemoryIsShown() {
+    var heap = HeapSketch(rootQuality: .anyCodeMayHaveDroppedPointers)
+    let (raw, owner) = (heap.add(.raw), heap.object("Owner"))
+    heap.link(owner, ".pointer", to: raw, .unsafe)
+    heap.link(raw, "", to: owner, .guessed)
+    heap.retain(owner)
+    #expect(heap.findings.map(\.verdict) == ["unreachable probable"])
+    #expect(heap.findings.map(\.words) == [["Owner .pointer", "raw memory holds"]])
+  }
+
+  @Test func rawMemoryThatARootReachesKeepsItsObjects() {
+    var heap = HeapSketch()
+    let (raw, object) = (heap.add(.raw), heap.object("Context"))
+    heap.link(raw, "", to: object, .guessed)
+    heap.retain(object)
+    #expect(heap.findings.map(\.addresses) == [[1]])
+    heap.pointAt(raw)
+    #expect(heap.findings.isEmpty)
+  }
+
+  @Test func aCycleWithACountToSpareIsNotCalledACycle() {
+    var heap = HeapSketch()
+    let object = heap.object("Node")
+    heap.link(object, ".next", to: object)
+    heap.retain(object)
+    #expect(heap.findings.map(\.verdict) == ["unreachable probable"])
+  }
+}

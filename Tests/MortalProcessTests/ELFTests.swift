@@ -1,0 +1,44 @@
+import Foundation
+import TestSupport
+import Testing
+
+@testable import MortalProcess
+
+@Suite struct ELFTests {
+  private func image(named name: String) throws -> LoadedImage {
+    let images = LoadedImage.all(in: try Mapping.all(of: getpid()), of: getpid())
+    return try #require(images.first { $0.name == name })
+  }
+
+  @Test func anExportLiesWhereTheLoaderPutIt() throws {
+    let runtime = try image(named: "libswiftCore.so")
+    let address = Address(bitPattern: dlsym(dlopen(nil, RTLD_NOW), "swift_allocObject"))
+    #expect(runtime.isSwift)
+    #expect(runtime.export(named: "swift_allocObject")?.lowerBound == address)
+    #expect(runtime.export(named: "malloc") == nil)
+    #expect(
+      SymbolIndex(images: [runtime]).symbols(at: address).contains {
+        $0.name == "swift_allocObject"
+      })
+  }
+
+  @Test func aDamagedFileIsReadAsFarAsItMakesSense() throws {
+    let original = try Data(contentsOf: URL(filePath: image(named: "libswiftGlibc.so").path))
+    let file = FileManager.default.temporaryDirectory.appending(path: "damaged-\(UUID()).so")
+    defer { try? FileManager.default.removeItem(at: file) }
+    var random = SeededGenerator(seed: 1)
+    var symbolCounts = Set<Int>()
+    for round in 0..<200 {
+      var bytes = round % 10 == 0 ? original.prefix(random.number(below: 200)) : original
+      // The headers lie at both ends of the file.
+      for _ in 0..<60 where bytes.count > 4000 {
+        let offset = random.number(below: 4000)
+        bytes[offset < 600 ? max(offset, 6) : bytes.count - offset] = [0, 0x7f, 0xff][round % 3]
+      }
+      try bytes.write(to: file)
+      let table = ELFFile(path: file.path).flatMap { SymbolTable.full(of: $0, bias: .max - 100) }
+      symbolCounts.insert(table.map { $0.definitions.prefix(50).map($0.symbol).count } ?? 0)
+    }
+    #expect(symbolCounts.isSuperset(of: [0, 50]))
+  }
+}
