@@ -30,7 +30,8 @@ struct FindingWriter {
     // Leaks that differ only in what the compiler made are one finding.
     var merged: [Finding.Identity: (finding: Finding, groups: [Int])] = [:]
     for leak in leaks {
-      let finding = describe(leak, folder: folder)
+      var finding = describe(leak, folder: folder)
+      finding.doubt = leak.doubt
       merged[finding.identity, default: (finding, [])].groups += leak.groups
     }
     return merged.values.map { finding, groups in
@@ -71,10 +72,15 @@ struct FindingWriter {
     // The user cannot mend a leak in the toolchain, but can stop it from keeping anything of theirs.
     if !isUsers, !leak.pathToUser.isEmpty, !Toolchain.keepsByDesign(type) {
       let path = Chain(path: leak.pathToUser, folder: folder)
-      let cause = path.links.lazy.compactMap { Toolchain.knownLeaks[$0.link.holderName] }.first
+      let known = path.links.lazy.compactMap { Toolchain.knownLeak(of: $0.link.holderName) }.first
+      let fix =
+        known.map { $0.fix(path.weakeningFix) }
+        ?? (loop == nil
+          ? ownFix
+          : "empty the \(path.links[0].link.shortHolderName) before its last use ends, since you cannot break the toolchain's own cycle")
       return Finding(
         rule: leak.rule, confidence: leak.confidence, names: path.identity, chain: path.reported,
-        fix: cause.map { "\($0); \(path.weakeningFix)" } ?? ownFix)
+        fix: fix)
     }
     let alone = ChainLink(holder: type.name, shortHolder: type.shortName, via: "", phrase: "")
     var finding = Finding(

@@ -52,6 +52,8 @@ package struct Finding: Sendable {
   package let fix: String
   /// Whether it lies wholly inside the toolchain's libraries, so that the user cannot fix it.
   package var isToolchain: Bool
+  /// Why it is only suspect, if it is.
+  package var doubt: String?
   package var count = 1
   /// Largest first.
   package private(set) var retained: [Retained] = []

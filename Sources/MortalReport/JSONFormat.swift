@@ -42,7 +42,7 @@ private struct Document: Encodable {
   struct Finding: Encodable {
     let rule, confidence, message, fingerprint, fix: String
     let count, bytes: Int
-    let file: Nullable<String>
+    let file, doubt: Nullable<String>
     let line, loopLength: Nullable<Int>
     let chain: [Link]
     let retained: [Retained]
@@ -55,7 +55,7 @@ private struct Document: Encodable {
       (message, fingerprint, fix) = (finding.message, finding.fingerprint.description, finding.fix)
       (count, bytes) = (finding.count, finding.bytes)
       (file, line) = (Nullable(finding.location?.file), Nullable(finding.location?.line))
-      loopLength = Nullable(finding.loopLength)
+      (loopLength, doubt) = (Nullable(finding.loopLength), Nullable(finding.doubt))
       chain = finding.chain.map {
         Link(
           holder: $0.holder, via: $0.via, file: Nullable($0.location?.file),

@@ -53,11 +53,11 @@ package struct TextFormat {
       let state =
         finding.rule == .cycle
         ? "is in a cycle of the toolchain's objects" : "is retained, but nothing points to it"
-      let doubt = isSuspect ? "; an optimised-away variable may have held it" : ""
       lines.append(
-        "   " + styled(lost.shortHolder, .strong) + " \(state)\(doubt)")
+        "   " + styled(lost.shortHolder, .strong) + " \(state)")
       if !lost.phrase.isEmpty { lines += draw(finding.chain, asLoop: false) }
     }
+    if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
     if !isSuspect { lines += [retained(by: finding), "   fix: " + finding.fix.asPlainText] }
     if let addresses = finding.addresses {
       lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))

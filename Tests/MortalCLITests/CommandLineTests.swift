@@ -66,6 +66,8 @@ import Testing
   @Test func aCommandThatCannotRunIsNamed() throws {
     expectRefusal(
       try mortal("run", "--", "no-such-thing"), saying: "'no-such-thing': no such command")
+    expectRefusal(try mortal("run", "--", "./Package.swift"), saying: "source code", "swiftc")
+    expectRefusal(try mortal("run", "--", "./Sources"), saying: "it is a folder")
     expectRefusal(try mortal("run", "--", "./README.md"), saying: "permission denied", "chmod +x")
   }
 

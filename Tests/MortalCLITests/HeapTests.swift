@@ -46,8 +46,17 @@ import Testing
   @Test func aLeakedTimerIsTheUsersConcernOnlyIfItKeepsTheirObject() throws {
     let findings = try report("timers").findings
     #expect(findings.map(\.toolchain) == [false, true])
+    #expect(findings.map(\.count) == [3, 3])
     #expect(
-      findings.first?.links == ["Foundation.Timer.fire", "closure in Poller.startStrongly().self"])
+      findings.first?.links == [
+        "Foundation.Timer.fire", "closure in Poller.startStrongly(stores:).self",
+      ])
+  }
+
+  @Test func aLeakedCacheGetsAdviceThatWorks() throws {
+    let findings = try report("caches").findings
+    #expect(findings.map(\.count) == [1])
+    #expect(findings.first?.fix.contains("removeAllObjects()") == true)
   }
 
   @Test func threadsStoppedInMidChangeCauseNoFinding() throws {

@@ -55,6 +55,26 @@ import Testing
     for (name, chain) in expected { #expect(chains[name] == chain, "\(name)") }
   }
 
+  @Test func aFixNamesOnlyWhatTheUserCanChange() throws {
+    let (report, result) = try JSONReport.of([Fixture.swift(Self.shapes, ["-g"])])
+    let fixes = Dictionary(
+      uniqueKeysWithValues: report.cases(in: result.output).map { ($0.name, $0.finding?.fix ?? "") }
+    )
+    let expected = [
+      "property.pair": "make Widget.link weak",
+      "property.padded": "make the object inside Mixed.padded weak",
+      "enum.tagged": "clear Holder<Tagged>.value when",
+      "property.tuple": ".value when the work ends",
+      "foundation.array": "clear Holder<NSMutableArray>.value when",
+      "dispatch.workItem": "or clear value when",
+      "concurrency.termination": "or clear value when", "collection.array": "remove the Holder",
+      "noncopyable.privateState": "or clear state.handlers when",
+    ]
+    for (name, part) in expected {
+      #expect(fixes[name]?.contains(part) == true, "\(name): \(fixes[name] ?? "")")
+    }
+  }
+
   @Test func optimisedClosuresHaveTheirOwnLineOrNone() throws {
     let lines = try [["-g"], ["-g", "-O"]].map { flags in
       let (report, result) = try JSONReport.of([Fixture.swift(Self.shapes, flags)])

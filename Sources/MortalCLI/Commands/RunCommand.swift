@@ -39,6 +39,8 @@ enum RunCommand {
       add(capture, to: &report, withAddresses: options.wantsAddresses)
     }
 
+    // A terminal has just echoed ^C.
+    if outcome.wasInterrupted, File.standardError.isTerminal { Console.write("\n") }
     let unfinished = outcome.stillRunning.map {
       "\(Path.name(of: $0)) was still running when the command ended, so it was not looked at. "
         + "Have the command end it and wait for it"
@@ -52,7 +54,7 @@ enum RunCommand {
     }
     for note in unfinished { report.note(note) }
     let commandFailed = outcome.ending != .exited(0)
-    if commandFailed { report.note("\(Path.name(of: name)) \(outcome.ending)") }
+    if commandFailed { report.note("the command \(outcome.ending)") }
     try options.write(report)
 
     if commandFailed { return .commandFailed }

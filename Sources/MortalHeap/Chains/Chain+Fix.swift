@@ -3,11 +3,19 @@ import MortalProcess
 extension Chain {
   /// How to break the loop at its last link.
   var fix: String {
-    let store = links.dropLast().last { $0.link.closure == nil && !$0.link.names.isEmpty }
+    var properties: [String] = []
+    for link in equallyLikelyProperties where !properties.contains(link.property) {
+      properties.append(link.property)
+    }
+    if properties.count > 1 {
+      return
+        "of \(properties.joined(separator: " and ")), make the one that points back at its owner weak"
+    }
+    let store = links.dropLast().last { $0.link.closure == nil && $0.link.isUsers }?.link
     guard let link = links.last?.link, link.closure != nil, link.isUsers, link.target != nil,
-      let store
+      let store, !store.assignable.isEmpty
     else { return weakeningFix }
-    return weakeningFix + ", or clear \(store.link.names) when the work ends"
+    return weakeningFix + ", or clear \(store.assignable.dropFirst()) when the work ends"
   }
 
   /// How to make the last link stop holding what it holds.
@@ -38,22 +46,40 @@ extension Chain {
   }
 
   private static func fix(forProperty link: WrittenLink) -> String {
-    guard !link.names.isEmpty else {
+    guard !link.assignable.isEmpty else {
       return "clear the reference that \(link.shortHolderName) holds when the work ends"
     }
-    let path = link.path.hasSuffix(EdgeLabel.element) ? link.path.dropLast(3) : link.path[...]
-    let property = link.shortHolderName + path
-    switch link.slot {
-    case .property where link.isUsers && link.target != nil:
-      return "make \(property) weak, or set it to nil when the work ends"
-    case .existentialProperty where link.isUsers:
-      return "make \(property) weak, which needs a protocol that inherits AnyObject, "
-        + "or set it to nil when the work ends"
-    default:
-      let subject = link.target.map { "the \($0.shortName)" } ?? "the closure"
-      return link.path.hasSuffix(EdgeLabel.element)
-        ? "remove \(subject) from \(property) when the work ends, or store it in a weak wrapper"
-        : "clear \(property) when the work ends, or have it hold \(subject) weakly"
+    let subject = link.target.map { "the \($0.shortName)" } ?? "the closure"
+    // An object of the toolchain's has no other owner, so a weak reference to it would be nil.
+    guard link.isUsers, link.target?.isUserClass == true, link.place.slot != .other else {
+      guard link.place.assignablePath.hasSuffix(Place.subscriptMark) else {
+        return "clear \(link.property) when the work ends"
+          + (link.target?.isUserClass == true ? ", or have it hold \(subject) weakly" : "")
+      }
+      let cure =
+        link.target?.isUserClass == true
+        ? ", or keep it in Mortal's DelegateList, which is weak" : ""
+      return "remove \(subject) from \(link.property) when the work ends" + cure
     }
+    let name = link.path.split(separator: ".").last ?? ""
+    let declaration =
+      link.path.dropFirst() == name
+      ? link.property
+      : "the \(name) inside \(link.shortHolderName)\(link.path.dropLast(name.count + 1))"
+    let condition =
+      link.place.slot == .existentialProperty
+      ? ", which needs a protocol that inherits AnyObject" : ""
+    return "make \(declaration) weak\(condition), or set it to nil when the work ends"
   }
+}
+
+extension WrittenLink {
+  /// The property that the user's code could assign to, as in `.state.handlers`.
+  fileprivate var assignable: Substring {
+    let path = place.assignablePath
+    return path.hasSuffix(Place.subscriptMark)
+      ? path.dropLast(Place.subscriptMark.count) : path[...]
+  }
+
+  fileprivate var property: String { shortHolderName + assignable }
 }

@@ -12,6 +12,8 @@ struct Chain {
     "container", "coordinator", "controller", "manager", "host", "root",
   ]
 
+  private static let forwardReferences = ["child", "sub", "next", "first", "content"]
+
   private(set) var links: [(link: WrittenLink, repeats: Int)] = []
   /// How many links the loop really has.
   private(set) var length = 0
@@ -64,16 +66,25 @@ struct Chain {
     }
   }
 
+  /// The properties that are as likely as the last link to be the one that should be weak.
+  var equallyLikelyProperties: [WrittenLink] {
+    let all = links.map(\.link)
+    return all.last.map(Self.rank) == 4 ? all.filter { Self.rank($0) == 4 } : []
+  }
+
   /// How fit a link is to be broken; lower is better.
   private static func rank(_ link: WrittenLink) -> Int {
     if case .object(let type) = link.holder, type.kind == .raw { return 2 }
-    guard link.isUsers else { return 6 }
+    guard link.isUsers else { return 7 }
     if link.closure != nil {
       return link.target == nil ? 3 : link.target?.isUserClass == true ? 0 : 1
     }
-    guard link.slot != .other, link.target != nil else { return 5 }
+    guard link.place.slot != .other, link.target?.isUserClass == true else { return 6 }
     let name = link.names.lowercased()
-    return backReferences.contains { name.hasSuffix($0) || name.hasPrefix($0) } ? 2 : 4
+    func isAmong(_ names: [String]) -> Bool {
+      names.contains { name.hasSuffix($0) || name.hasPrefix($0) }
+    }
+    return isAmong(backReferences) ? 2 : isAmong(forwardReferences) ? 5 : 4
   }
 }
 

@@ -37,7 +37,10 @@ struct ChainFolder {
         // A closure with one captured object uses that object as its context.
         if isVisible(target) { link.variable = closure.name(of: .init(index: 0, count: 1)) }
       }
-      guard isVisible(target) else {
+      // One block of raw memory says as much as several in a row.
+      let isMoreRawMemory =
+        link.closure == nil && link.holderName == NodeType.raw.name && heap.kind(of: target) == .raw
+      guard isVisible(target), !isMoreRawMemory else {
         link.carriers += 1
         continue
       }
@@ -67,21 +70,18 @@ struct ChainFolder {
     let closure = closures[site] ?? ClosureDescription()
     guard let function = closure.function else {
       // With no symbol to go by, a context that holds just another closure is taken for a thunk's.
-      return next.closure != nil && next.capture?.count == 1 && next.path.isEmpty ? nil : closure
+      return next.closure != nil && next.place.capture?.count == 1 && next.place.path.isEmpty
+        ? nil : closure
     }
     return function.kind == .thunk ? nil : closure
   }
 
   private func extend(_ link: inout WrittenLink, with label: EdgeLabel) {
-    if let closure = link.closure, link.carriers == 1, let capture = label.capture {
+    if let closure = link.closure, link.carriers == 1, let capture = label.place.capture {
       link.variable = closure.name(of: capture)
     }
-    if link.path.utf8.count < 200 {
-      link.path += label.path
-    } else if link.path.last != "…" {
-      link.path += "…"
-    }
-    if !label.path.isEmpty || link.carriers > 0 { link.slot = label.slot }
+    link.place.extend(by: label.place)
+    if !label.place.path.isEmpty || link.carriers > 0 { link.place.slot = label.place.slot }
     link.isGuessed = link.isGuessed || label.strength != .strong
   }
 

@@ -16,7 +16,7 @@ struct ClosureDescription {
   var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
 
   /// The name of a capture, if some list has just as many names as its context has captures.
-  func name(of capture: EdgeLabel.Capture) -> String? {
+  func name(of capture: Place.Capture) -> String? {
     captureLists.first { $0.count == capture.count }?[capture.index]
   }
 

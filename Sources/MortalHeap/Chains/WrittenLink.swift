@@ -11,13 +11,14 @@ struct WrittenLink {
   var holder: Holder
   /// The captured variable that the path starts from, if its name is known.
   var variable: String?
-  var path = ""
-  var slot = EdgeLabel.Slot.other
+  var place = Place()
   var isGuessed = false
   /// What the link leads to, unless that is a closure.
   var target: NodeType?
   /// How many blocks the compiler put between the holder and the target.
   var carriers = 0
+
+  var path: String { place.path }
 
   var closure: ClosureDescription? {
     if case .closure(let closure) = holder { closure } else { nil }

@@ -15,30 +15,10 @@ enum Strength: UInt8, Hashable {
   var keepsInUse: Bool { self != .weak && self != .unowned }
 }
 
-/// Where in its holder a reference is stored.
+/// What an edge is called, and how strong it is.
 struct EdgeLabel: Hashable {
-  /// What kind of place the path ends at, which decides how the reference could be weakened.
-  enum Slot: Hashable {
-    case property
-    /// A property of a type such as `any Delegate`, which is not limited to classes.
-    case existentialProperty
-    case other
-  }
-
-  /// Which of a context's captures the path starts from.
-  struct Capture: Hashable {
-    var index: Int
-    var count: Int
-  }
-
-  /// Stands for an element of a collection in a path.
-  static let element = "[…]"
-
   var strength: Strength
-  /// The way from the holder to the reference, as in `.state.handlers[…]`.
-  var path = ""
-  var slot = Slot.other
-  var capture: Capture?
+  var place: Place
   /// Set if the reference is the context of a closure.
   var closure: ClosureSite?
 }

@@ -26,8 +26,9 @@ extension LayoutEngine {
     if owner.isToolchain, owner.simpleName.hasPrefix("__") { return .private }
     if owner.isToolchain, field.name.hasPrefix("_") {
       let isShown = owner.kind == .class && !owner.isMachinery
-      return isShown ? .written(String(field.name.drop { $0 == "_" })) : .private
+      return isShown ? .fixed(String(field.name.drop { $0 == "_" })) : .private
     }
+    if owner.isToolchain || owner.kind == .enum { return .fixed(field.name) }
     let lazyPrefix = "$__lazy_storage_$_"
     return .written(
       field.name.hasPrefix(lazyPrefix) ? String(field.name.dropFirst(lazyPrefix.count)) : field.name

@@ -47,7 +47,7 @@ final class LayoutEngine {
     case .nominal(let declaration, _):
       return layout(ofNominal: type, declaration)
     case .tuple(let elements, let labels):
-      let names = zip(labels, 0...).map { ValueLayout.Field.Name.position($0 ?? String($1)) }
+      let names = zip(labels, 0...).map { ValueLayout.Field.Name.fixed($0 ?? String($1)) }
       return parts(elements, named: names).flatMap(ValueLayout.init(parts:))
     case .function(.closure, _, _):
       return ValueLayout(words: 2, .closure)

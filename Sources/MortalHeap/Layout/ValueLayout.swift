@@ -23,8 +23,8 @@ final class ValueLayout {
     /// How a part of a value shows in a chain.
     enum Name {
       case written(String)
-      /// A tuple's element, which unlike a property cannot be made weak.
-      case position(String)
+      /// A tuple's element, an enum's case or a library's property. The user cannot make it weak.
+      case fixed(String)
       /// The contents of a container, such as a `Mutex`.
       case contents
       /// A wrapper that nobody writes, such as `Optional.some`.

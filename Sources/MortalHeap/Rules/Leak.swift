@@ -13,6 +13,8 @@ struct Leak {
   var pathToUser: [Hop]
   /// The heads of the ``LeakedGraph`` that are leaked in this way.
   var groups: [Int]
+  /// Why it is only suspect, if it is.
+  var doubt: String?
 }
 
 /// Gathers leaks, and makes one of those that have the same types and links.

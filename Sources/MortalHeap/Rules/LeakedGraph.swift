@@ -69,21 +69,42 @@ struct LeakedGraph {
     groups.members(of: group).allSatisfy { ownership.proved.contains(heapNode($0)) }
   }
 
-  /// Whether the untyped words inside a group are enough to explain every count in it.
-  func countsAddUp(in group: Int) -> Bool {
+  /// The objects of a group whose counts not even the untyped words inside it could explain.
+  func overRetainedMembers(of group: Int) -> [Node] {
     var candidates: [Node: Int] = [:]
     for member in groups.members(of: group) {
       for edge in links.edges(from: member) where strength(of: edge) != .strong {
         candidates[links.target(of: edge), default: 0] += 1
       }
     }
-    return groups.members(of: group).allSatisfy { member in
+    return groups.members(of: group).filter { member in
       let node = heapNode(member)
       let missing = ownership.unexplainedCount(of: node)
       // A word that might be one of the object's `unowned` references explains nothing.
       let hiddenUnowned = max(0, Int(heap[node].unownedCount) - unownedEdges[node, default: 0])
-      return missing == 0 || candidates[member, default: 0] - hiddenUnowned >= missing
+      return missing > 0 && candidates[member, default: 0] - hiddenUnowned < missing
     }
+  }
+
+  /// The loops that would be heads if XCTest did not keep its test cases, and what they hold.
+  var loopsBehindTestCases: [Int] {
+    guard heads.contains(where: isKeptByDesign) else { return [] }
+    var isHeld = [Bool](repeating: false, count: groups.count)
+    var loops: [Int] = []
+    for group in (0..<groups.count).reversed() {
+      let targets = groups.members(of: group).flatMap(links.edges(from:))
+        .map { groups.component(of: links.target(of: $0)) }
+      let isLoop = targets.contains(group)
+      let isHead = heads.firstIndex(past: { $0 >= group }) != heads.firstIndex(past: { $0 > group })
+      guard isHeld[group] || (isLoop || isHead) && !isKeptByDesign(group) else { continue }
+      if !isHeld[group], !isHead { loops.append(group) }
+      for target in targets { isHeld[target] = true }
+    }
+    return loops
+  }
+
+  private func isKeptByDesign(_ group: Int) -> Bool {
+    groups.members(of: group).contains { Toolchain.keepsByDesign(heap.type(of: heapNode($0))) }
   }
 
   /// The heap nodes that some groups keep alive, their own members included.

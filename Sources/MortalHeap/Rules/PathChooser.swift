@@ -38,14 +38,22 @@ struct PathChooser {
       return []
     }
     let instances = members.filter { leaked.kind(of: $0) == .instance }
-    let paths = (instances.isEmpty ? Array(members) : instances).prefix(8).compactMap {
-      [leaked] start in
-      finder.shortestPath(
-        from: start,
-        following: { leaked.leadsToUser[leaked.groups.component(of: leaked.links.target(of: $0))] },
-        to: leaked.isUserObject)
+    return (instances.isEmpty ? Array(members) : instances).prefix(8).map {
+      pathToUser(fromObject: $0)
     }
-    return paths.min { $0.count < $1.count }?.map(leaked.heapHop) ?? []
+    .filter { !$0.isEmpty }.min { $0.count < $1.count } ?? []
+  }
+
+  /// For an object that is not the user's, the way to the nearest one that is.
+  mutating func pathToUser(fromObject start: Node) -> [Hop] {
+    guard !leaked.isUserObject(start) else { return [] }
+    let path = finder.shortestPath(
+      from: start,
+      following: { [leaked] in
+        leaked.leadsToUser[leaked.groups.component(of: leaked.links.target(of: $0))]
+      },
+      to: leaked.isUserObject)
+    return path?.map(leaked.heapHop) ?? []
   }
 
   private func starts(among members: ArraySlice<Node>) -> [Node] {
@@ -66,7 +74,7 @@ struct PathChooser {
         return heap.types[Int(leftType)].name < heap.types[Int(rightType)].name
       }
       return heap.labelOfEdge[left.edge] != heap.labelOfEdge[right.edge]
-        && heap.label(of: left.edge).path < heap.label(of: right.edge).path
+        && heap.label(of: left.edge).place.path < heap.label(of: right.edge).place.path
     }
   }
 }

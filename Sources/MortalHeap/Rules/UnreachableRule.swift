@@ -14,21 +14,24 @@ enum UnreachableRule {
     var chooser = PathChooser(leaked)
     var collector = LeakCollector(rule: .unreachable, heap: leaked.heap)
     for group in leaked.heads where !explained.contains(group) {
-      let objects = leaked.groups.members(of: group).lazy.map(leaked.heapNode)
-        .filter { leaked.heap.kind(of: $0).isSwiftObject }
-      guard let lost = objects.first(where: { leaked.ownership.unexplainedCount(of: $0) > 0 })
-      else {
-        continue
+      let lost = leaked.overRetainedMembers(of: group)
+      if let example = lost.first(where: { leaked.kind(of: $0) == .instance }) ?? lost.first {
+        collector.add(
+          group: group, confidence: .probable, example: leaked.heapNode(example), loop: [],
+          pathToUser: chooser.pathToUser(fromObject: example))
+      } else if let loop = chooser.loop(in: group, following: { _ in true }) {
+        collector.add(
+          group: group, confidence: .probable, example: loop[0].source, loop: loop,
+          pathToUser: chooser.pathToUser(from: group))
       }
-      let loop = leaked.countsAddUp(in: group) ? chooser.loop(in: group) { _ in true } : nil
-      collector.add(
-        group: group, confidence: .probable, example: loop?[0].source ?? lost, loop: loop ?? [],
-        pathToUser: chooser.pathToUser(from: group))
     }
     return collector.leaks.compactMap { leak in
       var leak = leak
       guard let confidence = confidence(of: leak, in: leaked.heap) else { return nil }
       leak.confidence = confidence
+      if confidence == .suspect {
+        leak.doubt = "a variable that the optimiser removed may have held it"
+      }
       return leak
     }
   }
@@ -37,7 +40,7 @@ enum UnreachableRule {
   private static func confidence(of leak: Leak, in heap: HeapGraph) -> Confidence? {
     let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality != .partial
     if !leak.loop.isEmpty || hasManyCopies { return .probable }
-    if Toolchain.knownLeaks[heap.type(of: leak.example).name] != nil { return .probable }
+    if Toolchain.knownLeak(of: heap.type(of: leak.example).name) != nil { return .probable }
     let isUserClass = heap.type(of: leak.example).isUserClass
     return switch heap.rootQuality {
     case .complete: .probable

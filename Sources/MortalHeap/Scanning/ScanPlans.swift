@@ -21,31 +21,6 @@ struct ScanPlans {
     var label: UInt32
   }
 
-  /// A position within a value, in the words that a chain will use for it.
-  struct Place: Hashable {
-    var path = ""
-    var slot = EdgeLabel.Slot.other
-    var capture: EdgeLabel.Capture?
-    var isPrivate = false
-
-    func entering(_ name: ValueLayout.Field.Name, as slot: EdgeLabel.Slot) -> Place {
-      var inner = self
-      switch name {
-      case .written("wrappedValue") where path.split(separator: ".").last?.first == "_":
-        // A property wrapper's storage `_name` stands for the property `name`.
-        inner.path.remove(at: path.index(after: path.lastIndex(of: ".") ?? path.startIndex))
-        inner.slot = .other
-      case .written(let name) where !isPrivate: (inner.path, inner.slot) = (path + "." + name, slot)
-      case .position(let name) where !isPrivate:
-        (inner.path, inner.slot) = (path + "." + name, .other)
-      case .private: (inner.isPrivate, inner.slot) = (true, .other)
-      case .contents: inner.slot = .other
-      case .written, .position, .transparent: break
-      }
-      return inner
-    }
-  }
-
   /// An enum, with a plan for each payload that has been met.
   struct Choice {
     let layout: EnumLayout
@@ -70,8 +45,7 @@ struct ScanPlans {
   private var lastClosure = (key: Dynamic(site: -1, first: 0), label: UInt32(0))
 
   mutating func label(_ strength: Strength, at place: Place) -> UInt32 {
-    index(
-      of: EdgeLabel(strength: strength, path: place.path, slot: place.slot, capture: place.capture))
+    index(of: EdgeLabel(strength: strength, place: place))
   }
 
   /// A label like `base` that also says which closure the reference is the context of.
@@ -103,7 +77,7 @@ struct ScanPlans {
     if let known = choices[choice].plans[index] { return known }
     let payload = choices[choice].layout.payloads[index]
     let made = plan(for: [
-      (payload.layout, 0, choices[choice].place.entering(payload.name, as: .other))
+      (payload.layout, 0, choices[choice].place.entering(payload.name))
     ])
     choices[choice].plans[index] = made
     return made
@@ -151,19 +125,19 @@ struct ScanPlans {
       add(.existential(place: places.count - 1), .strong, to: &self)
     case .fields(let fields):
       for field in fields {
-        let inner = place.entering(field.name, as: .property)
+        let inner = place.entering(field.name)
         flatten(field.layout, offset: offset + field.offset, place: inner, into: &flat)
       }
     case .cases(let cases) where cases.isCheckedByPayload:
       let payload = cases.payloads[0]
       flatten(
-        payload.layout, offset: offset, place: place.entering(payload.name, as: .other), into: &flat
+        payload.layout, offset: offset, place: place.entering(payload.name), into: &flat
       )
     case .cases(let cases):
       choices.append(Choice(layout: cases, place: place, plans: cases.payloads.map { _ in nil }))
       add(.choose(choices.count - 1), .guessed, to: &self)
     case .elements(let count, let element):
-      let inner = Place(path: place.path + EdgeLabel.element, capture: place.capture)
+      let inner = place.element
       let plan = plan(for: [(element, 0, inner)])
       if !plan.isEmpty {
         add(.repeated(count: count, stride: element.stride, plan: plan), .strong, to: &self)

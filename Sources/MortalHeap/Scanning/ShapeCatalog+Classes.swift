@@ -1,5 +1,5 @@
 extension ShapeCatalog {
-  typealias Part = (layout: ValueLayout, offset: Int, place: ScanPlans.Place)
+  typealias Part = (layout: ValueLayout, offset: Int, place: Place)
 
   mutating func shape(ofClass record: ClassMetadata) -> ObjectShape {
     let type = reflection.type(ofMetadata: record.address)
@@ -31,7 +31,7 @@ extension ShapeCatalog {
     if let buffer {
       let element = reflection.type(ofMetadata: buffer.address).arguments.last
       let owns = element.flatMap(layouts.layout(of:))?.hasReferences ?? true
-      let label = plans.label(owns ? .guessed : .unsafe, at: .init(path: EdgeLabel.element))
+      let label = plans.label(owns ? .guessed : .unsafe, at: Place().element)
       shape.tail = .words(start: record.instanceSize.roundedUp(to: 8), label: label)
     } else if declaration.isToolchain || record.instanceSize == ObjectHeader.size {
       let label = plans.label(.guessed, at: .init())
@@ -67,8 +67,8 @@ extension ShapeCatalog {
 
       var field = field
       if isObservable, field.name.first == "_" { field.name.removeFirst() }
-      let place = ScanPlans.Place().entering(
-        LayoutEngine.name(of: field, in: declaration), as: .property)
+      let place = Place().entering(
+        LayoutEngine.name(of: field, in: declaration))
       if let layout = layouts.layout(of: type), layout.size <= room, offset % layout.alignment == 0
       {
         return (layout, offset, place)
@@ -93,7 +93,7 @@ extension ShapeCatalog {
   }
 
   /// The whole words within a range, as a value of unknown type.
-  static func unknownPart(_ range: Range<Int>, at place: ScanPlans.Place) -> Part? {
+  static func unknownPart(_ range: Range<Int>, at place: Place) -> Part? {
     let start = range.lowerBound.roundedUp(to: 8)
     let words = (range.upperBound - start) / 8
     return words > 0 ? (ValueLayout(words: words, .unknown), start, place) : nil

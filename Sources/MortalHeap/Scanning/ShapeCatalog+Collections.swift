@@ -17,7 +17,7 @@ extension ShapeCatalog {
       tail = elements(arguments[0]).map { .hashTable(keys: $0, values: nil) }
     case ("Swift._DictionaryStorage", 2):
       collection = "Dictionary"
-      tail = elements(arguments[0], prefix: ".keys").flatMap { keys in
+      tail = elements(arguments[0], isKey: true).flatMap { keys in
         elements(arguments[1]).map { .hashTable(keys: keys, values: $0) }
       }
     default:
@@ -27,18 +27,21 @@ extension ShapeCatalog {
     func name(_ arguments: [String]) -> String {
       collection + (arguments.isEmpty ? "" : "<\(arguments.joined(separator: ", "))>")
     }
+    // The runtime stores an array of any class as one of `AnyObject`, which nobody wrote.
+    let shortArguments = arguments.map(\.shortName)
     let nodeType = NodeType(
       kind: .carrier, name: "Swift." + name(arguments.map(\.name)),
-      shortName: name(arguments.map(\.shortName)), involvesUser: type.involvesUser)
-    let guess = plans.label(.guessed, at: .init(path: EdgeLabel.element))
+      shortName: name(shortArguments == ["AnyObject"] ? [] : shortArguments),
+      involvesUser: type.involvesUser)
+    let guess = plans.label(.guessed, at: Place().element)
     return ObjectShape(
       type: index(of: nodeType), size: size, plan: 0..<0,
       tail: tail ?? .words(start: size, label: guess), isPartlyGuessed: tail == nil)
   }
 
-  private mutating func elements(_ type: TypeRef, prefix: String = "") -> ObjectShape.Elements? {
+  private mutating func elements(_ type: TypeRef, isKey: Bool = false) -> ObjectShape.Elements? {
     guard let layout = layouts.layout(of: type) else { return nil }
-    let place = ScanPlans.Place(path: prefix + EdgeLabel.element)
+    let place = (isKey ? Place().entering(.fixed("keys")) : Place()).element
     let plan = plans.plan(for: [(layout, 0, place)])
     // Bytes can carry an address too, so elements that are too small to hold one are still scanned.
     let isPlain = !layout.hasReferences && (!plan.isEmpty || layout.size == 1)

@@ -45,8 +45,10 @@ extension ShapeCatalog {
     let record = Int(state[0])
     let part: Part =
       TaskStatus(rawValue: state[1]) == .failed
-      ? (ValueLayout(words: 1, .reference(.strong)), record + 16, .init(path: ".result"))
-      : (result, (record + 24).roundedUp(to: result.alignment), .init(path: ".value"))
+      ? (
+        ValueLayout(words: 1, .reference(.strong)), record + 16, Place().entering(.fixed("result"))
+      )
+      : (result, (record + 24).roundedUp(to: result.alignment), Place().entering(.fixed("value")))
     return ObjectShape(
       type: type, size: part.offset + part.layout.size, plan: plans.plan(for: [part]),
       tail: .ignored)

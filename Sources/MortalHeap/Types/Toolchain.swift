@@ -16,10 +16,24 @@ enum Toolchain {
     "Swift.BitwiseCopyable",
   ]
 
-  /// Classes that the toolchain itself leaks, and why that can keep the user's objects.
-  static let knownLeaks = [
-    "Foundation.Timer": "on Linux, Timer never releases its block, even after it is invalidated"
+  /// A class that the toolchain itself leaks.
+  struct KnownLeak: Sendable {
+    /// The cause and the cure, given the advice that would weaken the last link to the user's object.
+    let fix: @Sendable (_ weakening: String) -> String
+  }
+
+  private static let knownLeaks = [
+    "Foundation.Timer": KnownLeak {
+      "on Linux, Timer never releases its block, even after it is invalidated; \($0), or use Mortal's WeakTimer"
+    },
+    "Foundation.NSCacheEntry": KnownLeak { _ in
+      "on Linux, a released NSCache leaks its entries; call removeAllObjects() on it first"
+    },
   ]
+
+  static func knownLeak(of typeName: String) -> KnownLeak? {
+    knownLeaks[String(typeName.prefix { $0 != "<" })]
+  }
 
   /// XCTest means to keep every test case, and all that one holds, until the process ends.
   static func keepsByDesign(_ type: NodeType) -> Bool { type.name.hasPrefix("XCTest.") }

@@ -38,6 +38,10 @@ package enum LaunchError: Error, Equatable, CustomStringConvertible {
       "no such command in PATH. For the file in this folder, write './\(command)'"
     case ENOENT:
       "no such command. Check the spelling, or give the path of the built program"
+    case _ where command.hasSuffix(".swift"):
+      "it is source code. Compile it with `swiftc -g`, and give the program that makes"
+    case EACCES where Path.resolved(command + "/.") != nil:
+      "it is a folder. For a package, run `mortal run -- swift run` inside it"
     case EACCES:
       "\(cause). It must be a file that you may execute; see `chmod +x`"
     default:

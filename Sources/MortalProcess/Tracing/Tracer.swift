@@ -15,6 +15,8 @@ package final class Tracer {
   /// What is known once the command has ended.
   package struct Outcome {
     package var ending: Ending
+    /// Whether a signal asked the run to end.
+    package var wasInterrupted: Bool
     /// The names of the toolchain's own programs that ran.
     package var passedOver: [String]
     /// The executables of Swift programs that outlived the command, and were left running.
@@ -57,7 +59,8 @@ package final class Tracer {
       if let commandEnding {
         awaitStragglers()
         return Outcome(
-          ending: commandEnding, passedOver: passedOver.sorted(),
+          ending: commandEnding, wasInterrupted: relay.wasInterrupted,
+          passedOver: passedOver.sorted(),
           stillRunning: runningSwiftPrograms.map(\.executable).sorted())
       }
       relay.suspendWithCommand()

@@ -66,9 +66,13 @@ func leakInManyHeaps() {
 
 private final class Poller: @unchecked Sendable {  // Used on the main thread.
   var polls = 0
+  var timer: Timer?
 
-  func startStrongly() -> Timer {
-    Timer.scheduledTimer(withTimeInterval: 0.001, repeats: true) { _ in self.polls += 1 }
+  func startStrongly(stores: Bool) -> Timer {
+    let timer = Timer.scheduledTimer(withTimeInterval: 0.001, repeats: true) { _ in self.polls += 1
+    }
+    if stores { self.timer = timer }
+    return timer
   }
 
   func startWeakly() -> Timer {
@@ -79,9 +83,18 @@ private final class Poller: @unchecked Sendable {  // Used on the main thread.
 
 /// Foundation leaks each of these timers, but only half of them keep their poller.
 func useTimers() {
-  let timers = (0..<3).flatMap { _ in [Poller().startStrongly(), Poller().startWeakly()] }
+  let timers = (0..<3).flatMap { [Poller().startStrongly(stores: $0 > 0), Poller().startWeakly()] }
   RunLoop.main.run(until: Date() + 0.01)
   for timer in timers { timer.invalidate() }
+}
+
+/// Foundation leaks the entries of the first cache, and not those of the second.
+func useCaches() {
+  for isEmptied in [false, true] {
+    let cache = NSCache<NSString, Link>()
+    for key: NSString in ["a", "b"] { cache.setObject(Link(), forKey: key) }
+    if isEmptied { cache.removeAllObjects() }
+  }
 }
 
 func leakInFoundation() {

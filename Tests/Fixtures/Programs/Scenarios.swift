@@ -15,6 +15,7 @@ import Foundation
     case "freed": loseObjectsInFreedMemory()
     case "arenas": leakInManyHeaps()
     case "timers": useTimers()
+    case "caches": useCaches()
     case "toolchain": leakInFoundation()
     case "surroundings": describeSurroundings()
     case "churn": churn()

@@ -26,8 +26,9 @@ enum Fixture {
   private static func build(_ command: [String]) throws -> String {
     try built.withLock { built in
       if let known = built[command] { return known }
-      let program = Workspace.newFolder().appending(path: "App").path
-      let result = try Child.run(command + ["-o", program])
+      let folder = Workspace.newFolder()
+      let program = folder.appending(path: "App").path
+      let result = try Child.run(command + ["-o", program], directory: folder)
       try #require(result.status == 0, "\(result.errors)")
       built[command] = program
       return program

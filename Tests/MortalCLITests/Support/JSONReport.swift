@@ -15,7 +15,7 @@ struct JSONReport: Decodable {
   }
 
   struct Finding: Decodable {
-    var rule, confidence, fingerprint: String
+    var rule, confidence, fingerprint, fix: String
     var count: Int
     var line: Int?
     var chain: [Link]

@@ -17,6 +17,16 @@ import Testing
     #expect(finding.fix == "make Node.parent weak, or set it to nil when the work ends")
   }
 
+  @Test func whereNamesDoNotTellWhichLinkPointsBackTheFixNamesBoth() {
+    var heap = HeapSketch()
+    let (team, coach) = (heap.object("Team"), heap.object("Coach"))
+    heap.link(team, ".coach", to: coach)
+    heap.link(coach, ".team", to: team)
+    #expect(
+      heap.findings[0].fix
+        == "of Coach.team and Team.coach, make the one that points back at its owner weak")
+  }
+
   @Test func aThunkFoldsIntoTheClosureThatItWraps() {
     var heap = HeapSketch()
     let (screen, context) = (heap.object("Screen"), heap.add(carrier))

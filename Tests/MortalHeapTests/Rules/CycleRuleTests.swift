@@ -99,6 +99,15 @@ import Testing
     #expect(heap.findings.map(\.words) == [["Timer .target"]])
   }
 
+  @Test func aCycleThatATestCaseAlsoHoldsIsSuspect() {
+    var (heap, parent, _) = pair()
+    let (suite, test) = (heap.object("XCTestSuite", module: "XCTest"), heap.object("ParserTests"))
+    heap.link(suite, ".testRun", to: suite)
+    heap.link(suite, ".tests[…]", to: test)
+    heap.link(test, ".subject", to: parent)
+    #expect(heap.findings.filter { !$0.isToolchain }.map(\.verdict) == ["cycle suspect"])
+  }
+
   @Test func whatXCTestKeepsIsNotTheUsersLeak() {
     var heap = HeapSketch()
     let (suite, test) = (heap.object("XCTestSuite", module: "XCTest"), heap.object("ParserTests"))

@@ -31,9 +31,11 @@ struct HeapSketch {
     _ source: Node, _ path: String, to target: Node, _ strength: Strength = .strong,
     closure: ClosureSite? = nil
   ) {
-    let slot: EdgeLabel.Slot = path.isEmpty || path.hasSuffix("]") ? .other : .property
+    let name = String(path.dropFirst().prefix { $0.isLetter })
+    var place = name.isEmpty ? Place() : Place().entering(.written(name))
+    if path.hasSuffix("]") { place = place.element }
     edges[Int(source)].append(
-      (target, EdgeLabel(strength: strength, path: path, slot: slot, closure: closure)))
+      (target, EdgeLabel(strength: strength, place: place, closure: closure)))
     if strength == .strong { retain(target) }
   }
 
