@@ -6,9 +6,12 @@ let package = Package(
   name: "swift-mortal",
   platforms: [.macOS(.v15)],
   products: [
-    .executable(name: "mortal", targets: ["MortalCLI"])
+    .library(name: "Mortal", targets: ["Mortal"]),
+    .executable(name: "mortal", targets: ["MortalCLI"]),
   ],
   targets: [
+    .target(name: "Mortal"),
+
     .target(name: "MortalGraph"),
     .target(name: "MortalReport"),
     .target(name: "CMortalShim"),
@@ -18,13 +21,15 @@ let package = Package(
       name: "MortalCLI", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
 
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
-    .executableTarget(name: "MortalBenchmarks", path: "Benchmarks/Runner"),
+    .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
+    .executableTarget(name: "MortalBenchmarks", dependencies: ["Mortal"], path: "Benchmarks/Runner"),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
+    .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
-    .testTarget(name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall"]),
+    .testTarget(name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall", "Cures"]),
   ]
 )

@@ -16,6 +16,21 @@ extension Chain {
       let store, !store.assignable.isEmpty
     else { return weakeningFix }
     return weakeningFix + ", or clear \(store.assignable.dropFirst()) when the work ends"
+      + cure(for: store)
+  }
+
+  /// The part of Mortal's library that would make this kind of loop end by itself, if one does.
+  private func cure(for store: WrittenLink) -> String {
+    let holders = links.map(\.link.holderName)
+    if holders.contains(where: { $0.hasPrefix(Toolchain.ownLibrary + ".") }) { return "" }
+    if holders.contains("Dispatch.DispatchWorkItem") || holders.contains("Dispatch.DispatchSource")
+    {
+      return "; for a timer, Mortal's WeakTimer needs neither"
+    }
+    let name = store.names.lowercased()
+    if name.contains("cancel") { return "; a callback on Mortal's CancelToken needs neither" }
+    let isResult = ["complet", "result", "success", "finish"].contains { name.contains($0) }
+    return isResult ? "; a callback on Mortal's Future needs neither" : ""
   }
 
   /// How to make the last link stop holding what it holds.

@@ -73,7 +73,7 @@ struct ChainFolder {
       return next.closure != nil && next.place.capture?.count == 1 && next.place.path.isEmpty
         ? nil : closure
     }
-    return function.kind == .thunk ? nil : closure
+    return function.kind == .thunk || function.module == Toolchain.ownLibrary ? nil : closure
   }
 
   private func extend(_ link: inout WrittenLink, with label: EdgeLabel) {

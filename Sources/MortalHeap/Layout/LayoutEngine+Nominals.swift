@@ -23,6 +23,9 @@ extension LayoutEngine {
   /// How a field of a declaration shows in a chain.
   static func name(of field: FieldRecord, in owner: Declaration) -> ValueLayout.Field.Name {
     if owner.qualifiedName == "Swift.Optional" || field.name.isEmpty { return .transparent }
+    if owner.module == Toolchain.ownLibrary, !Toolchain.ownLibrarysNames.contains(field.name) {
+      return .private
+    }
     if owner.isToolchain, owner.simpleName.hasPrefix("__") { return .private }
     if owner.isToolchain, field.name.hasPrefix("_") {
       let isShown = owner.kind == .class && !owner.isMachinery

@@ -7,8 +7,13 @@ enum Toolchain {
     "Dispatch", "Foundation", "FoundationEssentials", "FoundationInternationalization",
     "FoundationNetworking", "FoundationXML", "_FoundationCollections", "CoreFoundation",
     "Testing", "_Testing_Foundation", "_TestDiscovery", "_TestingInterop", "XCTest",
-    Declaration.foreignModule,
+    Declaration.foreignModule, ownLibrary,
   ]
+
+  /// Mortal's own library is treated as one of them, so that its workings stay out of chains.
+  static let ownLibrary = "Mortal"
+  /// The types and properties of that library which its users write.
+  static let ownLibrarysNames: Set = ["CancelSource", "Lifetime", "Promise", "future", "token"]
 
   /// Protocols that exist only at compile time, and add no witness table to an existential.
   static let markerProtocols: Set<String> = [
@@ -51,5 +56,8 @@ extension Declaration {
   var isToolchain: Bool { Toolchain.modules.contains(module) }
 
   /// Whether it is one of the toolchain's inner workings, which no user names.
-  var isMachinery: Bool { isToolchain && scopes.dropFirst().contains { $0.name?.first == "_" } }
+  var isMachinery: Bool {
+    if module == Toolchain.ownLibrary { return !Toolchain.ownLibrarysNames.contains(simpleName) }
+    return isToolchain && scopes.dropFirst().contains { $0.name?.first == "_" }
+  }
 }

@@ -1,0 +1,78 @@
+/// The actor that a callback belongs on, if any.
+///
+/// It is held weakly, or a callback that an actor registers would keep that actor alive. A closure
+/// that touches an actor's state captures it, so one whose actor is gone can run anywhere.
+@usableFromInline
+struct Home: Sendable {
+  private final class Reference: Sendable {
+    weak let actor: (any Actor)?
+
+    init(_ actor: any Actor) { self.actor = actor }
+  }
+
+  private let reference: Reference?
+
+  @usableFromInline init(_ actor: (any Actor)?) { reference = actor.map(Reference.init) }
+
+  var isSet: Bool { reference != nil }
+  var actor: (any Actor)? { reference?.actor }
+}
+
+/// A user's closure, with the actor that it has to be called on.
+///
+/// Sharing it is safe: the closure was either sent to us or is isolated to `home`, and it is only
+/// ever called there, by one caller at a time.
+@usableFromInline
+struct Callback<Input>: @unchecked Sendable {
+  @usableFromInline let home: Home
+  @usableFromInline let body: @isolated(any) (Input) -> Void
+
+  /// A closure whose own isolation, if it has one, comes before that of the registering `caller`.
+  @inlinable init(
+    _ body: @escaping @isolated(any) (Input) -> Void, registeredOn caller: (any Actor)?
+  ) {
+    home = Home(body.isolation ?? caller)
+    self.body = body
+  }
+
+  init(action: @escaping @isolated(any) () -> Void, registeredOn caller: (any Actor)?)
+  where Input == Void {
+    nonisolated(unsafe) let call = unsafeBitCast(action, to: (() -> Void).self)
+    self.init({ @Sendable _ in call() }, registeredOn: action.isolation ?? caller)
+  }
+
+  /// A closure that takes an actor as its isolated parameter, and so belongs on that actor.
+  @inlinable init(isolatedTo owner: Input, _ body: @escaping @Sendable (isolated Input) -> Void)
+  where Input: Actor {
+    self.init(unsafeBitCast(body, to: (@Sendable (Input) -> Void).self), registeredOn: owner)
+  }
+
+  /// Swift has no checked way to call such a closure synchronously once we are on its actor.
+  @inlinable func call(_ input: Input) { unsafeBitCast(body, to: ((Input) -> Void).self)(input) }
+}
+
+/// A user's closure that returns or throws something, with its type forgotten.
+///
+/// A link can store this beside a function that knows the type again. A closure that captured the
+/// user's would do as well, but would cost each link of a chain one more allocation.
+@usableFromInline
+struct Transform {
+  @usableFromInline struct Typed<Input, Output> {
+    @usableFromInline let body: @isolated(any) (Input) throws -> Output
+
+    @inlinable init(body: @escaping @isolated(any) (Input) throws -> Output) { self.body = body }
+  }
+
+  /// Has the size of any closure, and retains its context in the same way. It is never called.
+  private let erased: () -> Void
+
+  @inlinable init<Input, Output>(_ body: @escaping @isolated(any) (Input) throws -> Output) {
+    self = unsafeBitCast(Typed(body: body), to: Transform.self)
+  }
+
+  /// Calls the closure, on its actor. The types must be the ones that it was made with.
+  @inlinable func call<Input, Output>(_ input: Input, returning _: Output.Type) throws -> Output {
+    let body = unsafeBitCast(self, to: Typed<Input, Output>.self).body
+    return try unsafeBitCast(body, to: ((Input) throws -> Output).self)(input)
+  }
+}

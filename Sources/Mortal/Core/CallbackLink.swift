@@ -1,0 +1,124 @@
+/// The ways of settling for which a user's closure is called.
+@usableFromInline
+enum Trigger: Sendable {
+  case success, failure, completion
+
+  func matches(_ phase: Cell.Phase) -> Bool {
+    self == .completion ? phase.isComplete : phase == (self == .success ? .succeeded : .failed)
+  }
+}
+
+/// A link that runs a user's closure, on its actor. It hops only if the closure is to be called.
+///
+/// Closures are handed the cells that they need instead of capturing them, and are passed on as
+/// `consuming`, because reference counting is most of what a future costs. Sharing it is safe for
+/// the reason that `Link` is.
+private class CallbackLink: Link, @unchecked Sendable {
+  private let trigger: Trigger
+  private let home: Home
+
+  init(on cell: Cell, _ trigger: Trigger, home: Home, isCancellable: Bool) {
+    self.home = home
+    self.trigger = trigger
+    super.init(on: cell, isCancellable: isCancellable)
+  }
+
+  final override var actor: (any Actor)? { home.isSet && isTriggered ? home.actor : nil }
+
+  final var isTriggered: Bool { trigger.matches(cell.lockedPhase) }
+}
+
+/// A callback that a token may call off. Sharing it is safe for the reason that `Link` is.
+private final class ObservingLink: CallbackLink, @unchecked Sendable {
+  /// Settles when either the callback's cell or the token does, and then clears the other.
+  let registration: Cell?
+
+  private let token: CancelToken
+  @exclusivity(unchecked) private var body: ((Cell) -> Void)?
+
+  @inline(__always)
+  init(
+    on cell: Cell, _ trigger: Trigger, home: Home, unless token: CancelToken,
+    body: @escaping (Cell) -> Void
+  ) {
+    (self.token, self.body) = (token, body)
+    registration = token.isNever ? nil : Cell()
+    registration?.succeed(after: token.cell)
+    super.init(on: cell, trigger, home: home, isCancellable: !token.isNever)
+  }
+
+  override func run() -> Links {
+    if let registration {
+      WorkList.run(registration.succeed())
+      if token.isCancelled { return Links() }
+    }
+    if isTriggered { body.take()?(cell) }
+    return Links()
+  }
+
+  override func drop() { body = nil }
+}
+
+/// A callback that settles another future. Sharing it is safe for the reason that `Link` is.
+private final class DerivingLink: CallbackLink, @unchecked Sendable {
+  private let output: FutureCell
+  private let step: FutureCell.Step
+  @exclusivity(unchecked) private var transform: Transform?
+
+  @inline(__always)
+  init(
+    on cell: FutureCell, _ trigger: Trigger, home: Home, output: FutureCell,
+    transform: Transform, step: @escaping FutureCell.Step
+  ) {
+    (self.output, self.transform, self.step) = (output, transform, step)
+    super.init(on: cell, trigger, home: home, isCancellable: output.isBounded)
+  }
+
+  override func run() -> Links {
+    if cell.lockedPhase == .immortal { return output.abandon(blaming: cell.origin) }
+    if output.isCalledOff { return output.fail(CancellationError()) ?? Links() }
+    guard isTriggered else {
+      return output.adopt(unsafeDowncast(cell, to: FutureCell.self), from: .pending) ?? Links()
+    }
+    guard let transform = transform.take() else { return Links() }
+    do { return try step(cell, output, transform) ?? Links() } catch {
+      return output.fail(error) ?? Links()
+    }
+  }
+
+  override func drop() { transform = nil }
+}
+
+extension Cell {
+  /// Calls `body` with this cell, on its actor, when this settles as `trigger` says, unless `token`
+  /// cancels first.
+  @usableFromInline final func notify(
+    on trigger: Trigger, unless token: CancelToken, home: Home, caller: (any Actor)?,
+    _ body: consuming @escaping (Cell) -> Void
+  ) {
+    let link = ObservingLink(on: self, trigger, home: home, unless: token, body: body)
+    guard let registration = link.registration else { return WorkList.run(add(link), on: caller) }
+    let due = add(link)
+    registration.cancelWhenSettled(link)
+    WorkList.run(due, on: caller)
+  }
+}
+
+extension FutureCell {
+  /// Settles an output from an input that has settled, by calling the user's closure.
+  @usableFromInline typealias Step = (_ input: Cell, _ output: FutureCell, Transform) throws ->
+    Links?
+
+  /// Has `step` settle `output` when this settles as `trigger` says. Other outcomes pass through.
+  @usableFromInline final func derive(
+    _ output: FutureCell, on trigger: Trigger, home: Home, caller: (any Actor)?,
+    transform: consuming Transform, _ step: @escaping Step
+  ) {
+    let link = DerivingLink(
+      on: self, trigger, home: home, output: output, transform: transform, step: step)
+    guard output.isBounded else { return WorkList.run(add(link), on: caller) }
+    let due = add(link)
+    output.cancelWhenSettled(link)
+    WorkList.run(due, on: caller)
+  }
+}

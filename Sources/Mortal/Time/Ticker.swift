@@ -1,0 +1,75 @@
+/// The inside of a ``WeakTimer``: an errand that sets itself one alarm after another.
+///
+/// Sharing it is safe: its lock guards the closure and the alarm, and ticks never overlap.
+@usableFromInline
+final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
+  /// Ticks when an alarm rings. Sharing it is safe for the reason that `Link` is.
+  private final class TickLink: Link, @unchecked Sendable {
+    private let ticker: Ticker
+
+    init(on alarm: Cell, ticker: Ticker) {
+      self.ticker = ticker
+      super.init(on: alarm, isCancellable: false)
+    }
+
+    override var actor: (any Actor)? { ticker.lock { ticker.callback }?.home.actor }
+
+    override func run() -> Links {
+      cell.lockedPhase == .succeeded && ticker.tick() ? Links() : ticker.succeed()
+    }
+  }
+
+  private var callback: Callback<Owner>?
+  private var alarm: Cell?
+  private let clock: C
+  /// Zero for a timer that ticks once.
+  private let interval: C.Duration
+  private var deadline: C.Instant
+  private let tolerance: C.Duration?
+
+  /// Starts a timer that is first due after `delay`, and then every `interval` unless that is zero.
+  @usableFromInline init(
+    delay: C.Duration, interval: C.Duration, tolerance: C.Duration?, clock: C, owner: Owner,
+    until token: CancelToken, callback: Callback<Owner>
+  ) {
+    (self.clock, self.interval, self.tolerance, self.callback) = (
+      clock, interval, tolerance, callback
+    )
+    deadline = clock.now.advanced(by: max(delay, .zero))
+    super.init(owner: owner, until: token)
+    setAlarm()
+  }
+
+  @usableFromInline override func didSettle() {
+    super.didSettle()
+    let (alarm, callback) = lock { (self.alarm.take(), self.callback.take()) }
+    withExtendedLifetime(callback) { WorkList.run(alarm?.abandon()) }
+  }
+
+  private func setAlarm() {
+    let next = Alarm.start(at: deadline, tolerance: tolerance, clock: clock)
+    let (isLive, _) = lock {
+      let previous = alarm
+      if lockedPhase.isLive { alarm = next }
+      return (lockedPhase.isLive, previous)
+    }
+    guard isLive else { return WorkList.run(next.abandon()) }
+    WorkList.run(next.add(TickLink(on: next, ticker: self)))
+  }
+
+  /// Calls the closure, and returns whether the timer goes on.
+  private func tick() -> Bool {
+    guard let callback = lock({ callback }), call(callback), interval > .zero else { return false }
+    // Deadlines count from the start and not from now, so they do not drift. Missed ones are skipped.
+    let missed = deadline.duration(to: clock.now) / interval
+    deadline = deadline.advanced(by: interval * (Int(min(max(missed, 0), 1e15)) + 1))
+    setAlarm()
+    return true
+  }
+
+  private func call(_ callback: Callback<Owner>) -> Bool {
+    guard let owner = activeOwner else { return false }
+    callback.call(unsafeDowncast(owner, to: Owner.self))
+    return true
+  }
+}

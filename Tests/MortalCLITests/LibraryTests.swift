@@ -1,0 +1,66 @@
+import Foundation
+import Testing
+
+/// The library as its users meet it: in the guide, in a package of theirs, and in a report.
+@Suite struct LibraryTests {
+  private static let cures = Workspace.products.appending(path: "Cures").path
+
+  private static func text(of path: String) throws -> String {
+    try String(contentsOf: Workspace.package.appending(path: path), encoding: .utf8)
+  }
+
+  @Test(arguments: [
+    ("timer", false), ("completion", true), ("cancellation", true), ("listeners", true),
+    ("observer", false), ("task", false),
+  ])
+  func eachExampleOfTheGuideLeaksUntilItIsCured(example: String, isReported: Bool) throws {
+    let leaking = try Child.run([Workspace.mortal, "run", "--", Self.cures, example, "leaking"])
+    #expect(leaking.output == "still alive\n")
+    #expect(leaking.status == (isReported ? 1 : 0))
+    if isReported {
+      let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
+      #expect(try Self.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
+    }
+
+    let (report, cured) = try JSONReport.of([Self.cures, example, "cured"])
+    #expect(cured.output == "freed\n")
+    #expect(report.findings.map(\.links) == [])
+  }
+
+  @Test func theGuidesCodeIsCodeThatRuns() throws {
+    func squeezed(_ text: String) -> String { text.filter { !$0.isWhitespace } }
+    let examples = try FileManager.default.contentsOfDirectory(
+      atPath: Workspace.package.appending(path: "Examples/Cures").path)
+    let paths =
+      examples.map { "Examples/Cures/\($0)" } + ["Tests/MortalTests/Owners/DelegateTests.swift"]
+    let sources = try paths.map { squeezed(try Self.text(of: $0)) }
+    let blocks = try Self.text(of: "docs/preventing-leaks.md").components(separatedBy: "```swift")
+      .dropFirst()
+      .compactMap { $0.components(separatedBy: "```").first }
+    #expect(blocks.count >= 13)
+    #expect(blocks.filter { block in !sources.contains { $0.contains(squeezed(block)) } } == [])
+  }
+
+  @Test func aClientBuildsOnlyTheLibraryAndItsChainsShowNoneOfItsWorkings() throws {
+    let client = Workspace.newFolder().appending(path: "Client")
+    try FileManager.default.copyItem(
+      at: Workspace.package.appending(path: "Tests/Fixtures/Client"), to: client)
+    let (report, result) = try JSONReport.of(
+      ["swift", "run"], environment: ["MORTAL_PATH": Workspace.package.path], directory: client)
+    #expect(result.output == "4\n")
+    #expect(
+      report.findings.map(\.links) == [
+        [
+          "Client.Producer.promise", "Mortal.Promise<Swift.Int>.future",
+          "closure in Producer.start().self",
+        ]
+      ])
+
+    let built = try FileManager.default.subpathsOfDirectory(
+      atPath: client.appending(path: ".build").path)
+    let modules = built.filter { $0.hasSuffix(".o") }.compactMap {
+      $0.firstMatch(of: /(\w+)\.build\//)?.1
+    }
+    #expect(Set(modules) == ["Client", "Mortal"])
+  }
+}

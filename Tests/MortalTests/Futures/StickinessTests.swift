@@ -1,0 +1,110 @@
+import Testing
+
+@testable import Mortal
+
+@Suite(.timeLimit(.minutes(5))) struct StickinessTests {
+  /// Not `Sendable`, so only a closure on its actor may touch it.
+  private final class Model {
+    var events: [Int] = []
+  }
+
+  private actor Inbox {
+    var events: [Int] = []
+
+    func listen(to future: Future<Int>) { future.onSuccess { self.events.append($0) } }
+
+    func listenWeakly(to future: Future<Int>) -> Future<Int?> {
+      future.map { [weak self] value in self?.assumeIsolated { $0.events.count + value } }
+    }
+  }
+
+  @MainActor @Test func mainActorCallbacksRunThereInOrder() async throws {
+    let (model, (promise, future)) = (Model(), makePromise())
+    for index in 0..<100 {
+      future.onSuccess { _ in
+        MainActor.assertIsolated()
+        model.events.append(index)
+      }
+    }
+    let last = future.map { _ in model.events.count }
+    await onSmallStack { promise.succeed(1) }
+    #expect(try await last.value == 100)
+    #expect(model.events == Array(0..<100))
+  }
+
+  @MainActor @Test func triggeredOnItsOwnActorACallbackRunsInline() {
+    let (model, promise, source) = (Model(), Promise<Int>(), CancelSource())
+    promise.future.map { $0 + 1 }.onSuccess { model.events.append($0) }
+    source.token.onCancel { model.events.append(0) }
+    promise.succeed(1)
+    source.cancel()
+    Future(value: 3).onSuccess { model.events.append($0) }
+    #expect(model.events == [2, 0, 3])
+  }
+
+  @MainActor @Test func aQueuedCallbackChecksItsGuardAgain() async throws {
+    let (model, (promise, future), (source, token)) = (Model(), makePromise(), makeSource())
+    future.onSuccess(unless: token) { model.events.append($0) }
+    let derived = future.map(unless: token) { model.events.append($0) }
+    let last = future.map { $0 }
+    // This helper is not isolated, so the callbacks are queued, and cannot run until we suspend.
+    promise.succeed(1)
+    #expect(future.state == .succeeded && model.events.isEmpty)
+    source.cancel()
+    _ = try await last.value
+    #expect(model.events.isEmpty && derived.isCancelled)
+  }
+
+  @MainActor @Test(arguments: [true, false])
+  func callbacksThatEachCancelTheirSharedGuardRunOnce(fromMain: Bool) async throws {
+    let (model, trigger, shared) = (Model(), CancelSource(), CancelSource())
+    for index in 0..<5 {
+      trigger.token.onCancel(unless: shared.token) {
+        model.events.append(index)
+        shared.cancel()
+      }
+    }
+    let done = Promise<Void>()
+    trigger.token.onCancel { done.succeed() }
+    if fromMain { trigger.cancel() } else { await onSmallStack { trigger.cancel() } }
+    try await done.future.value
+    #expect(model.events == [0])
+  }
+
+  @MainActor @Test func internalLinksNeverHop() {
+    let ((source, token), (promise, future)) = (makeSource(), makePromise())
+    let (child, follower) = (CancelSource(until: token), Promise<Int>())
+    follower.follow(future)
+    let passedThrough = follower.future.map { $0 + 1 }
+    source.cancel()
+    promise.fail()
+    #expect(child.token.isCancelled && passedThrough.summary == "oops")
+  }
+
+  @Test func anyActorIsStickyEvenForAWeakClosure() async throws {
+    let (inbox, (promise, future)) = (Inbox(), makePromise())
+    await inbox.listen(to: future)
+    let seen = await inbox.listenWeakly(to: future)
+    promise.succeed(10)
+    #expect(try await seen.value == 11)
+    #expect(await inbox.events == [10])
+  }
+
+  @Test func aRegistrationDoesNotKeepItsActor() async throws {
+    let (inbox, (promise, future)) = (Held(Inbox()), makePromise())
+    weak let watched = inbox.value
+    let seen = await inbox.value?.listenWeakly(to: future)
+    inbox.release()
+    await until { watched == nil }
+    promise.succeed(1)
+    #expect(seen?.summary == "nil")
+  }
+
+  @Test func aClosuresOwnIsolationComesFirst() async throws {
+    let future = Future(value: 1).map { @MainActor value in
+      MainActor.assertIsolated()
+      return value + 1
+    }
+    #expect(try await future.value == 2)
+  }
+}
