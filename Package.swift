@@ -22,7 +22,8 @@ let package = Package(
 
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
-    .executableTarget(name: "MortalBenchmarks", dependencies: ["Mortal"], path: "Benchmarks/Runner"),
+    .executableTarget(
+      name: "MortalBenchmarks", dependencies: ["Mortal"], path: "Benchmarks/Runner"),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),

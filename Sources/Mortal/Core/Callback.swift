@@ -1,13 +1,18 @@
 /// The actor that a callback belongs on, if any.
 ///
-/// It is held weakly, or a callback that an actor registers would keep that actor alive. A closure
-/// that touches an actor's state captures it, so one whose actor is gone can run anywhere.
+/// It is held weakly, or a callback that an actor registers would keep that actor alive. Closures
+/// can share state that was the actor's, so those that outlive it still run one at a time.
 @usableFromInline
 struct Home: Sendable {
   private final class Reference: Sendable {
-    weak let actor: (any Actor)?
+    /// It is never written to again.
+    nonisolated(unsafe) weak var actor: (any Actor)?
 
     init(_ actor: any Actor) { self.actor = actor }
+  }
+
+  private actor Orphanage {
+    static let shared = Orphanage()
   }
 
   private let reference: Reference?
@@ -15,7 +20,7 @@ struct Home: Sendable {
   @usableFromInline init(_ actor: (any Actor)?) { reference = actor.map(Reference.init) }
 
   var isSet: Bool { reference != nil }
-  var actor: (any Actor)? { reference?.actor }
+  var actor: (any Actor)? { reference.map { $0.actor ?? Orphanage.shared } }
 }
 
 /// A user's closure, with the actor that it has to be called on.
@@ -70,7 +75,8 @@ struct Transform {
     self = unsafeBitCast(Typed(body: body), to: Transform.self)
   }
 
-  /// Calls the closure, on its actor. The types must be the ones that it was made with.
+  /// Calls the closure, on its actor. The types must be the ones that it was made with, so an
+  /// existential has to be passed with `as`, or Swift would open it.
   @inlinable func call<Input, Output>(_ input: Input, returning _: Output.Type) throws -> Output {
     let body = unsafeBitCast(self, to: Typed<Input, Output>.self).body
     return try unsafeBitCast(body, to: ((Input) throws -> Output).self)(input)

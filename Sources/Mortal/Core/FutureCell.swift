@@ -5,12 +5,16 @@
 class FutureCell: FollowingCell, @unchecked Sendable {
   /// Written once, under the lock, before the cell fails.
   @usableFromInline @exclusivity(unchecked) final var error: (any Error)?
-  /// The link by which a token fails this while it is pending.
+  /// The link by which a token fails this, for as long as it is pending. Keeping it longer would
+  /// keep that token, and a chain of those would be released by recursion.
   @exclusivity(unchecked) private var bound: Link?
 
+  final let isBounded: Bool
+
   @usableFromInline init(until token: CancelToken, origin: Origin) {
+    isBounded = !token.isNever
     super.init(origin: origin)
-    guard !token.isNever else { return }
+    guard isBounded else { return }
     addProducer()
     let link = ActionLink(on: token.cell) {
       token.isCancelled ? self.fail(CancellationError()) ?? Links() : self.abandon()
@@ -19,17 +23,17 @@ class FutureCell: FollowingCell, @unchecked Sendable {
     WorkList.run(token.cell.add(link))
   }
 
-  final var isBounded: Bool { bound != nil }
-
-  /// Whether its bound has cancelled, even if the news has not arrived yet.
-  @usableFromInline final var isCalledOff: Bool { bound?.cell.phase.isComplete ?? false }
+  /// Whether it is bounded and can no longer be set, even if the news has not arrived yet.
+  @usableFromInline final var isCalledOff: Bool {
+    isBounded && lock { bound }?.cell.phase.isComplete ?? true
+  }
 
   /// Takes the value of a cell of the same type that has succeeded.
   @usableFromInline func copyValue(from other: FutureCell) {}
 
   @usableFromInline override func didSettle() {
     super.didSettle()
-    bound?.cancel()
+    releaseBound()
   }
 
   /// Makes a pending cell succeed, and returns `nil` if it was not pending. The bound wins ties.
@@ -51,9 +55,13 @@ class FutureCell: FollowingCell, @unchecked Sendable {
       return lockedPhase == .pending
     }
     guard wasPending else { return nil }
-    bound?.cancel()
+    releaseBound()
     guard join(target) else { return settle(as: .immortal, from: .following) }
     return target.add(ActionLink(on: target) { self.adopt(target, from: .following) ?? Links() })
+  }
+
+  private func releaseBound() {
+    if isBounded { lock { bound.take() }?.cancel() }
   }
 
   /// Settles as another cell has. If that succeeded, its value must be of this one's type.

@@ -46,7 +46,8 @@ extension Future {
   ) -> Future {
     derive(on: .failure, unless: token, caller: isolation, body) { input, output, body in
       try ValueCell<Value>.of(input).error.flatMap {
-        ValueCell<Value>.of(output).succeed(with: try body.call($0, returning: Value.self))
+        ValueCell<Value>.of(output).succeed(
+          with: try body.call($0 as any Error, returning: Value.self))
       }
     }
   }
@@ -61,7 +62,7 @@ extension Future {
   ) -> Future {
     derive(on: .failure, unless: token, caller: isolation, body) { input, output, body in
       try ValueCell<Value>.of(input).error.flatMap {
-        output.follow(try body.call($0, returning: Future.self).cell)
+        output.follow(try body.call($0 as any Error, returning: Future.self).cell)
       }
     }
   }
@@ -100,8 +101,8 @@ extension Future {
   /// first. The token wins ties, and this future is not affected.
   public func unless(_ token: CancelToken) -> Future {
     guard token.state != .immortal else { return self }
-    return derive(on: .completion, unless: token, caller: nil, { @Sendable (_: Value) in }) {
-      input, output, _ in
+    let nothing: @Sendable (Value) -> Void = { _ in }
+    return derive(on: .completion, unless: token, caller: nil, nothing) { input, output, _ in
       output.follow(ValueCell<Value>.of(input))
     }
   }

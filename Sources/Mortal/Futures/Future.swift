@@ -21,7 +21,8 @@ public struct Future<Value: Sendable>: Sendable, Hashable, CustomStringConvertib
   @inlinable init(cell: ValueCell<Value>) { self.cell = cell }
 
   /// Creates a future that has succeeded.
-  @inlinable public init(value: Value) {
+  @inlinable @_disfavoredOverload  // A trailing closure is an operation, and not a value.
+  public init(value: Value) {
     cell = ValueCell()
     _ = cell.succeed(with: value)
   }

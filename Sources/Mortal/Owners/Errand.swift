@@ -6,7 +6,7 @@ class Errand: Cell, @unchecked Sendable {
   /// Its place in the ``OwnerWatch``, if it is in it.
   @exclusivity(unchecked) final var watchSlot: UInt32?
 
-  private weak let owner: AnyObject?
+  private weak var owner: AnyObject?
   /// A token that ends the work, which is checked again before each use of the owner.
   private let limit: Cell
 

@@ -3,7 +3,10 @@ extension Task where Failure == any Error {
   ///
   /// ```swift
   /// Task(owner: self) { owner in
-  ///   while true { try owner().show(try await feed.next()) }
+  ///   while true {
+  ///     let post = try await feed.next()
+  ///     try owner().show(post)
+  ///   }
   /// }
   /// ```
   ///
@@ -13,7 +16,7 @@ extension Task where Failure == any Error {
   ///   - token: Also cancels the task.
   ///   - priority: The task's priority.
   ///   - operation: The work, which must not capture the owner. Its argument returns the owner, or
-  ///     throws `CancellationError` once that is gone. Do not keep the result across a long wait.
+  ///     throws `CancellationError` once that is gone. Call it after a wait, and not before.
   @discardableResult
   public init<Owner: AnyObject & Sendable>(
     owner: Owner, until token: CancelToken = .never, priority: TaskPriority? = nil,
@@ -64,6 +67,23 @@ extension AsyncSequence where Self: Sendable, Element: Sendable {
     }
     return Task(owner: owner, until: token) { owner in
       for try await element in self { try await deliver(element, to: owner, on: body.isolation) }
+    }
+  }
+
+  /// Hands each element to an actor, which is kept alive only while it handles one.
+  ///
+  /// In all else it is like the form that takes any owner.
+  @discardableResult
+  public func consume<Owner: Actor>(
+    owner: Owner, until token: CancelToken = .never,
+    _ body: @escaping @Sendable (isolated Owner, Element) async throws -> Void
+  ) -> Task<Void, any Error> {
+    @Sendable func deliver(_ element: Element, to owner: isolated Owner) async throws {
+      guard !Task.isCancelled, !token.isCancelled else { throw CancellationError() }
+      try await body(owner, element)
+    }
+    return Task(owner: owner, until: token) { owner in
+      for try await element in self { try await deliver(element, to: owner()) }
     }
   }
 }

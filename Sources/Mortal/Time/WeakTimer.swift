@@ -37,7 +37,7 @@ public struct WeakTimer: Sendable {
   ///   - isolation: The actor that the caller is on, where `body` will run.
   ///   - body: What to do. It must not capture the owner, and is released when the timer ends.
   /// - Returns: A handle, which may be discarded.
-  @inlinable @discardableResult @preconcurrency
+  @inlinable @discardableResult
   public static func repeating<Owner: AnyObject & Sendable, C: Clock>(
     every interval: C.Duration, tolerance: C.Duration? = nil, clock: C = ContinuousClock(),
     owner: Owner,
@@ -78,7 +78,7 @@ public struct WeakTimer: Sendable {
   ///   - isolation: The actor that the caller is on, where `body` will run.
   ///   - body: What to do. It must not capture the owner, and is released when the timer ends.
   /// - Returns: A handle, which may be discarded.
-  @inlinable @discardableResult @preconcurrency
+  @inlinable @discardableResult
   public static func once<Owner: AnyObject & Sendable, C: Clock>(
     after delay: C.Duration, tolerance: C.Duration? = nil, clock: C = ContinuousClock(),
     owner: Owner,

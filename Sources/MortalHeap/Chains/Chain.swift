@@ -12,6 +12,8 @@ struct Chain {
     "container", "coordinator", "controller", "manager", "host", "root",
   ]
 
+  /// Collections of objects that are told about their holder, and that it should not own.
+  private static let audiences = ["listeners", "observers", "delegates", "subscribers"]
   private static let forwardReferences = ["child", "sub", "next", "first", "content"]
 
   private(set) var links: [(link: WrittenLink, repeats: Int)] = []
@@ -79,8 +81,9 @@ struct Chain {
     if link.closure != nil {
       return link.target == nil ? 3 : link.target?.isUserClass == true ? 0 : 1
     }
-    guard link.place.slot != .other, link.target?.isUserClass == true else { return 6 }
     let name = link.names.lowercased()
+    if link.target?.isUserClass == true, audiences.contains(where: name.hasSuffix) { return 2 }
+    guard link.place.slot != .other, link.target?.isUserClass == true else { return 6 }
     func isAmong(_ names: [String]) -> Bool {
       names.contains { name.hasSuffix($0) || name.hasPrefix($0) }
     }

@@ -83,7 +83,8 @@ import Testing
   }
 
   @Test func anAsyncClosureMakesAFuture() async throws {
-    #expect(try await Future { await Task { 1 }.value }.value == 1)
+    let inferred = Future { await Task { 1 }.value }
+    #expect(try await inferred.value == 1)
     await #expect(throws: Oops.self) { try await Future<Int> { throw Oops() }.value }
 
     let ((source, token), (promise, endless)) = (makeSource(), makePromise())

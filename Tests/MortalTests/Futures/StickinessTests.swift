@@ -97,7 +97,28 @@ import Testing
     inbox.release()
     await until { watched == nil }
     promise.succeed(1)
-    #expect(seen?.summary == "nil")
+    #expect(try await seen?.value == .some(nil))
+  }
+
+  @Test func callbacksThatOutliveTheirActorStillRunOneAtATime() async throws {
+    actor Store {
+      private let model = Model()
+
+      func count(_ futures: [Future<Int>]) -> [Future<Int>] {
+        futures.map { future in
+          future.map { [model] value in
+            model.events.append(value)
+            return model.events.count
+          }
+        }
+      }
+    }
+    let inputs = (0..<2000).map { _ in makePromise() }
+    let counts = await Store().count(inputs.map(\.future))
+    race(
+      { for input in inputs.prefix(1000) { input.promise.succeed(1) } },
+      { for input in inputs.suffix(1000) { input.promise.succeed(2) } })
+    #expect(try await Future.allSucceeded(counts).value.sorted() == Array(1...2000))
   }
 
   @Test func aClosuresOwnIsolationComesFirst() async throws {

@@ -68,7 +68,7 @@ import Testing
       func add(_ number: Int) { numbers.append(number) }
     }
     let (inbox, done) = (Inbox(), Promise<[Int]>())
-    center.observe(name, owner: inbox, reading: { $0.userInfo?["n"] as? Int ?? -1 }) { $0.add($1) }
+    center.observe(name, owner: inbox, reading: { $0.userInfo?["n"] as? Int ?? -1 }, { $0.add($1) })
     center.observe(.init("end"), owner: inbox) { done.succeed($0.numbers) }
     for number in 0..<100 { center.post(name: name, object: nil, userInfo: ["n": number]) }
     center.post(name: .init("end"), object: nil)
@@ -89,6 +89,21 @@ import Testing
     badge = nil
     _ = await task?.result
     #expect(watched == nil && task?.isCancelled == true)
+  }
+
+  @Test func anActorConsumesASequenceInItsOwnIsolation() async throws {
+    actor Tally {
+      var total = 0
+
+      func count(_ numbers: AsyncStream<Int>) -> Task<Void, any Error> {
+        numbers.consume(owner: self) { tally, number in tally.total += number }
+      }
+    }
+    let (tally, (stream, continuation)) = (Tally(), AsyncStream<Int>.makeStream())
+    for number in 1...3 { continuation.yield(number) }
+    continuation.finish()
+    try await tally.count(stream).value
+    #expect(await tally.total == 6)
   }
 
   @Test func aTaskBorrowsItsOwnerAndIsCancelledWhenThatGoes() async {

@@ -70,6 +70,10 @@ import Testing
     #expect(state.value == (cancels || link == "lifetime" ? .cancelled : .immortal))
   }
 
+  @Test func promisesThatAreEachBoundedByTheOneBefore() async {
+    await check(.failed) { Promise<Int>(until: $0.completion).future }
+  }
+
   @Test func aLoopWrittenAsRecursionOverReadyFutures() async {
     @Sendable func countDown(from number: Int) -> Future<Int> {
       number == 0 ? Future(value: 0) : Future(value: number - 1).flatMap(countDown)
