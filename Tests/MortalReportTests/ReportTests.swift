@@ -61,7 +61,7 @@ import Testing
     let compact = text.split(separator: "\n").map { $0.drop { $0 == " " } }.joined()
     for part in [
       #""schema" : 1"#, #""rule" : "cycle""#, #""confidence" : "proved""#,
-      #""count" : 1000,"file" : "Sources/A.swift""#, #""bytes" : 80000"#,
+      #""count" : 1000,"doubt" : null,"file" : "Sources/A.swift""#, #""bytes" : 80000"#,
       #"{"file" : null,"guessed" : false,"holder" : "App.Connection","line" : null"#,
       #"{"bytes" : 48000,"count" : 1000,"type" : "App.Connection"}"#,
     ] {
