@@ -15,15 +15,11 @@ enum Trigger: Sendable {
 /// the reason that `Link` is.
 private class CallbackLink: Link, @unchecked Sendable {
   private let trigger: Trigger
-  private let home: Home
 
-  init(on cell: Cell, _ trigger: Trigger, home: Home, isCancellable: Bool) {
-    self.home = home
+  init(on cell: Cell, _ trigger: Trigger, isCancellable: Bool) {
     self.trigger = trigger
     super.init(on: cell, isCancellable: isCancellable)
   }
-
-  final override var actor: (any Actor)? { home.isSet && isTriggered ? home.actor : nil }
 
   final var isTriggered: Bool { trigger.matches(cell.lockedPhase) }
 }
@@ -34,6 +30,7 @@ private final class ObservingLink: CallbackLink, @unchecked Sendable {
   let registration: Cell?
 
   private let token: CancelToken
+  private let home: Home
   @exclusivity(unchecked) private var body: ((Cell) -> Void)?
 
   @inline(__always)
@@ -41,11 +38,13 @@ private final class ObservingLink: CallbackLink, @unchecked Sendable {
     on cell: Cell, _ trigger: Trigger, home: Home, unless token: CancelToken,
     body: @escaping (Cell) -> Void
   ) {
-    (self.token, self.body) = (token, body)
+    (self.token, self.home, self.body) = (token, home, body)
     registration = token.isNever ? nil : Cell()
     registration?.succeed(after: token.cell)
-    super.init(on: cell, trigger, home: home, isCancellable: !token.isNever)
+    super.init(on: cell, trigger, isCancellable: !token.isNever)
   }
+
+  override var actor: (any Actor)? { home.isSet && isTriggered ? home.actor : nil }
 
   override func run() -> Links {
     if let registration {
@@ -60,21 +59,21 @@ private final class ObservingLink: CallbackLink, @unchecked Sendable {
 }
 
 /// A callback that settles another future. Sharing it is safe for the reason that `Link` is.
-private final class DerivingLink: CallbackLink, @unchecked Sendable {
+private class DerivingLink: CallbackLink, @unchecked Sendable {
   private let output: FutureCell
   private let step: FutureCell.Step
   @exclusivity(unchecked) private var transform: Transform?
 
   @inline(__always)
   init(
-    on cell: FutureCell, _ trigger: Trigger, home: Home, output: FutureCell,
+    on cell: FutureCell, _ trigger: Trigger, output: FutureCell,
     transform: Transform, step: @escaping FutureCell.Step
   ) {
     (self.output, self.transform, self.step) = (output, transform, step)
-    super.init(on: cell, trigger, home: home, isCancellable: output.isBounded)
+    super.init(on: cell, trigger, isCancellable: output.isBounded)
   }
 
-  override func run() -> Links {
+  final override func run() -> Links {
     if cell.lockedPhase == .immortal { return output.abandon(blaming: cell.origin) }
     if output.isCalledOff { return output.fail(CancellationError()) ?? Links() }
     guard isTriggered else {
@@ -86,7 +85,22 @@ private final class DerivingLink: CallbackLink, @unchecked Sendable {
     }
   }
 
-  override func drop() { transform = nil }
+  final override func drop() { transform = nil }
+}
+
+/// The same on an actor. It is a class of its own so that the plain one fits a smaller block.
+private final class IsolatedDerivingLink: DerivingLink, @unchecked Sendable {  // As `Link` is.
+  private let home: Home
+
+  init(
+    on cell: FutureCell, _ trigger: Trigger, home: Home, output: FutureCell, transform: Transform,
+    step: @escaping FutureCell.Step
+  ) {
+    self.home = home
+    super.init(on: cell, trigger, output: output, transform: transform, step: step)
+  }
+
+  override var actor: (any Actor)? { isTriggered ? home.actor : nil }
 }
 
 extension Cell {
@@ -114,8 +128,11 @@ extension FutureCell {
     _ output: FutureCell, on trigger: Trigger, home: Home, caller: (any Actor)?,
     transform: consuming Transform, _ step: @escaping Step
   ) {
-    let link = DerivingLink(
-      on: self, trigger, home: home, output: output, transform: transform, step: step)
+    let link =
+      home.isSet
+      ? IsolatedDerivingLink(
+        on: self, trigger, home: home, output: output, transform: copy transform, step: step)
+      : DerivingLink(on: self, trigger, output: output, transform: transform, step: step)
     guard output.isBounded else { return WorkList.run(add(link), on: caller) }
     let due = add(link)
     output.cancelWhenSettled(link)

@@ -25,7 +25,11 @@ class Cell: @unchecked Sendable {
   /// Read or written only with the lock held, or once the cell has settled.
   @exclusivity(unchecked) final var lockedPhase: Phase
 
-  init(_ phase: Phase = .pending, origin: Origin = .unknown) {
+  /// Whether it is a future that a token can fail. It is here to fill this class's padding.
+  final let isBounded: Bool
+
+  init(_ phase: Phase = .pending, origin: Origin = .unknown, isBounded: Bool = false) {
+    self.isBounded = isBounded
     lockedPhase = phase
     storedOrigin = origin
   }

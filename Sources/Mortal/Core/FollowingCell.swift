@@ -6,10 +6,11 @@
 class FollowingCell: Cell, @unchecked Sendable {
   private static let leadersLock = Lock()
 
+  /// Written before the cell can settle as a follower, so it needs no lock. It comes first to fill
+  /// the superclass's padding: a long chain's speed depends on how many cache lines it takes.
+  @exclusivity(unchecked) private var hasLeader = false
   /// Some cell further along the way to the one that this finally waits for.
   @exclusivity(unchecked) private var leader: FollowingCell?
-  /// Written before the cell can settle as a follower, so it needs no lock.
-  @exclusivity(unchecked) private var hasLeader = false
 
   @usableFromInline override func didSettle() {
     guard hasLeader else { return }

@@ -9,11 +9,8 @@ class FutureCell: FollowingCell, @unchecked Sendable {
   /// keep that token, and a chain of those would be released by recursion.
   @exclusivity(unchecked) private var bound: Link?
 
-  final let isBounded: Bool
-
   @usableFromInline init(until token: CancelToken, origin: Origin) {
-    isBounded = !token.isNever
-    super.init(origin: origin)
+    super.init(origin: origin, isBounded: !token.isNever)
     guard isBounded else { return }
     addProducer()
     let link = ActionLink(on: token.cell) {
