@@ -16,6 +16,7 @@ enum AlarmQueue {
 
   /// Dispatch's clock stands still while the machine sleeps, so a long wait is taken in parts.
   private static let longestWait: Int64 = 30_000_000_000
+  private static let century = Duration.seconds(3_155_760_000)
   private static let epoch = ContinuousClock.now
   private static let lock = Lock()
 
@@ -66,9 +67,9 @@ enum AlarmQueue {
 
   /// Anything beyond a century counts as a century, which leaves room to subtract two of these.
   private static func nanoseconds(until instant: ContinuousClock.Instant) -> Int64 {
-    let century: Int64 = 3_155_760_000
-    let (seconds, attoseconds) = epoch.duration(to: instant).components
-    return min(max(seconds, -century), century) * 1_000_000_000 + attoseconds / 1_000_000_000
+    let wait = min(max(epoch.duration(to: instant), .zero - century), century)
+    let (seconds, attoseconds) = wait.components
+    return seconds * 1_000_000_000 + attoseconds / 1_000_000_000
   }
 
   private static func remove(at position: Int) {

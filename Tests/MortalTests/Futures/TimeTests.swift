@@ -49,6 +49,14 @@ import Testing
     await clock.expectSleepers(0)
   }
 
+  @Test func aDelayMayBeLongerThanItsSecondsCanBeCounted() {
+    let ages = Duration.seconds(Int64.max) * 4
+    let future = Future.delayed(1, by: ages, tolerance: ages, unless: token)
+    #expect(future.state == .pending)
+    source.cancel()
+    #expect(future.isCancelled)
+  }
+
   @Test(arguments: [Duration.zero, .seconds(-1)]) func noTimeMeansThatTheOperationDoesNotStart(
     timeout: Duration
   ) {
