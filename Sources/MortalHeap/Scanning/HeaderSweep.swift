@@ -4,6 +4,10 @@ import MortalProcess
 ///
 /// It learns nothing about other blocks, and an object's size only from its type.
 struct HeaderSweep {
+  /// The runtime's own tables hold metadata addresses followed by arbitrary bits, which read as huge
+  /// counts. A real object with more than this is left as plain memory, which keeps what it holds.
+  private static let mostUnownedReferences: UInt32 = 1 << 16
+
   /// Returns the objects in `ranges`, live and freed, in address order.
   ///
   /// A freed object is listed so that its stale fields are not taken for roots.
@@ -16,6 +20,7 @@ struct HeaderSweep {
       while offset + ObjectHeader.size <= bytes.count {
         let (address, rest) = (range.lowerBound.offset(by: offset), bytes.slice(offset, .max))
         guard let header = ObjectHeader(rest, at: address, in: memory),
+          header.unownedCount <= mostUnownedReferences,
           let index = catalog.shape(of: rest, metadata: header.metadata)
         else {
           offset += 16

@@ -67,6 +67,17 @@ func widget(holding object: AnyObject) -> Widget {
   return widget
 }
 
+/// Leaves plain memory that holds a class's metadata and then junk, as the runtime's tables do.
+@inline(never)
+func metadataBesideJunk() {
+  let words = UnsafeMutablePointer<UInt>.allocate(capacity: 16)
+  words.initialize(repeating: 0, count: 16)
+  words[4] = UInt(bitPattern: ObjectIdentifier(Widget.self))
+  words[5] = 0x6_010a_0715_130f
+  use(words)
+  print("CASE raw.junkHeader", "0x" + String(UInt(bitPattern: words + 4), radix: 16), "innocent")
+}
+
 @main enum Shapes {
   static func main() {
     closures()
@@ -77,6 +88,7 @@ func widget(holding object: AnyObject) -> Widget {
     noncopyables()
     libraries()
     lookAlikes()
+    metadataBesideJunk()
     usleep(200_000)
     use(Globals.kept)
   }
