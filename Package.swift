@@ -1,24 +1,54 @@
 // swift-tools-version: 6.2
 
+import CompilerPluginSupport
+import Foundation
 import PackageDescription
+
+#if canImport(MachO)
+  import MachO
+#endif
+
+/// The folder of the toolchain's own SwiftSyntax, found from the library that runs this manifest.
+let hostLibraries: String = {
+  #if os(Linux)
+    let maps = FileHandle(forReadingAtPath: "/proc/self/maps")?.readDataToEndOfFile() ?? Data()
+    let library = String(decoding: maps, as: UTF8.self).split(separator: "\n")
+      .first { $0.hasSuffix("/libPackageDescription.so") }.map { String($0.drop { $0 != "/" }) }
+  #else
+    let library = (0..<_dyld_image_count()).map { String(cString: _dyld_get_image_name($0)) }
+      .first { $0.hasSuffix("/libPackageDescription.dylib") }
+  #endif
+  return URL(filePath: library ?? "/").appending(path: "../../../host").standardized.path
+}()
+let findsSwiftSyntax: [SwiftSetting] = [.unsafeFlags(["-I", hostLibraries])]
+let linksSwiftSyntax: [LinkerSetting] = [
+  .unsafeFlags(["-L", hostLibraries, "-Xlinker", "-rpath", "-Xlinker", hostLibraries])
+]
 
 let package = Package(
   name: "swift-mortal",
   platforms: [.macOS(.v15)],
   products: [
     .library(name: "Mortal", targets: ["Mortal"]),
+    .library(name: "MortalArchive", targets: ["MortalArchive"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
   ],
   targets: [
     .target(name: "Mortal"),
 
+    .target(name: "MortalFiles"),
+    .target(name: "MortalXML"),
+    .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
+    .target(name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"]),
+
     .target(name: "MortalGraph"),
     .target(name: "MortalReport"),
     .target(name: "CMortalShim"),
-    .target(name: "MortalProcess", dependencies: ["CMortalShim"]),
+    .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .executableTarget(
-      name: "MortalCLI", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
+      name: "MortalCLI",
+      dependencies: ["MortalArchive", "MortalHeap", "MortalProcess", "MortalReport"]),
 
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),

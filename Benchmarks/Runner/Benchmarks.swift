@@ -1,8 +1,17 @@
-/// Prints the tables of `docs/performance.md`: all of them, or those of `finder` or `library`.
+/// Prints the tables of `docs/performance.md`: all of them, or those that the arguments name.
 @main enum Benchmarks {
+  private static let parts: KeyValuePairs<String, @Sendable () async throws -> Void> = [
+    "finder": FinderBenchmark.run,
+    "library": LibraryBenchmark.run,
+  ]
+
   static func main() async throws {
-    let chosen = CommandLine.arguments.dropFirst()
-    if !chosen.contains("library") { try FinderBenchmark.run() }
-    if !chosen.contains("finder") { await Task.detached(operation: LibraryBenchmark.run).value }
+    let (chosen, names) = (CommandLine.arguments.dropFirst(), parts.map(\.key))
+    guard chosen.allSatisfy(names.contains) else {
+      throw Measurement.Failure(description: "the benchmarks are \(names.joined(separator: ", "))")
+    }
+    for (name, run) in parts where chosen.isEmpty || chosen.contains(name) {
+      try await Task.detached(operation: run).value
+    }
   }
 }

@@ -3,10 +3,8 @@ import MortalReport
 
 /// The options that say where a report goes, what it looks like, and what makes it a failure.
 struct ReportOptions {
-  static let all = [format, output, failOn, addresses]
+  static let all = [.format, output, failOn, addresses]
 
-  private static let format = Option(
-    name: "format", value: .choice(["text", "json"], default: "text"), help: "The report's format.")
   private static let output = Option(
     name: "output", letter: "o", value: .text(placeholder: "file"),
     help: "Write the report to a file instead of standard error.")
@@ -26,7 +24,7 @@ struct ReportOptions {
   /// Reads the options, and makes sure now that the report can be written later.
   init(_ arguments: Arguments) throws(Failure) {
     wantsAddresses = arguments.contains(Self.addresses)
-    isJSON = arguments[Self.format] == "json"
+    isJSON = arguments[.format] == "json"
     threshold = arguments[Self.failOn].flatMap(Confidence.init)
     let path = arguments[Self.output].map { $0 == "-" ? "/dev/stdout" : $0 }
     do {
@@ -45,7 +43,7 @@ struct ReportOptions {
     let text = isJSON ? try JSONFormat.render(report) : format.render(report)
     guard let file else { return Console.write(text) }
     do {
-      try file.write(text)
+      try file.write(Array(text.utf8))
     } catch {
       Console.write(text)
       throw Failure(

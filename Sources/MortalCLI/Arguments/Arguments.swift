@@ -6,17 +6,25 @@ struct UsageError: Error {
 
 /// A command line, parsed by a ``Syntax``.
 struct Arguments {
-  /// Everything after `--`, or from the first word that is not an option.
+  /// The words that are not options. Those that are passed on keep their indices.
   private(set) var operands: ArraySlice<String> = []
 
+  private let syntax: Syntax
   private var values: [Option: String] = [:]
 
   init(_ words: ArraySlice<String>, syntax: Syntax) throws(UsageError) {
     func fail(_ message: String) -> UsageError { UsageError(message: message, syntax: syntax) }
-    operands = words
-    while let word = operands.first, word.hasPrefix("-"), word != "-" {
+    (self.syntax, operands) = (syntax, words)
+    var passedOver: [String] = []
+    while let word = operands.first {
+      let isOption = word.hasPrefix("-") && word != "-"
+      if !isOption, syntax.passesWordsOn { break }
       operands.removeFirst()
-      if word == "--" { return }
+      if word == "--" { break }
+      guard isOption else {
+        passedOver.append(word)
+        continue
+      }
       let parts = word.split(separator: "=", maxSplits: 1, omittingEmptySubsequences: false)
       let (name, attached) = (String(parts[0]), parts.dropFirst().first.map(String.init))
       guard let option = syntax.allOptions.first(where: { $0.spellings.contains(name) }) else {
@@ -39,6 +47,14 @@ struct Arguments {
       }
       values[option] = value
     }
+    if !passedOver.isEmpty { operands = passedOver[...] + operands }
+  }
+
+  /// The operand of a command that reads one file.
+  func onlyFile() throws(UsageError) -> String {
+    if let file = operands.first, operands.count == 1 { return file }
+    let extra = operands.dropFirst().first.map { "unexpected argument '\($0)'; give one file." }
+    throw UsageError(message: extra ?? "missing the file to read.", syntax: syntax)
   }
 
   func contains(_ option: Option) -> Bool { values[option] != nil }

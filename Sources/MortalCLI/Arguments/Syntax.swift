@@ -3,7 +3,8 @@ struct Option: Hashable {
   enum Value: Hashable {
     case none
     case text(placeholder: String)
-    case choice([String], default: String)
+    /// With no default, the command requires the option.
+    case choice([String], default: String?)
   }
 
   let name: String
@@ -13,6 +14,8 @@ struct Option: Hashable {
 
   static let help = Option(name: "help", letter: "h", help: "Show this help.")
   static let version = Option(name: "version", help: "Show the version.")
+  static let format = Option(
+    name: "format", value: .choice(["text", "json"], default: "text"), help: "The report's format.")
 
   var spellings: [String] { [letter.map { "-\($0)" }, "--\(name)"].compactMap { $0 } }
 
@@ -27,7 +30,7 @@ struct Option: Hashable {
   }
 
   var explanation: String {
-    if case .choice(_, let fallback) = value { "\(help) (default: \(fallback))" } else { help }
+    if case .choice(_, let fallback?) = value { "\(help) (default: \(fallback))" } else { help }
   }
 }
 
@@ -38,6 +41,8 @@ struct Syntax {
   let overview: String
   let operands: String
   let options: [Option]
+  /// Whether options after the first operand belong to another command.
+  var passesWordsOn = false
   var subcommands: [(name: String, overview: String)] = []
   var discussion = ""
 

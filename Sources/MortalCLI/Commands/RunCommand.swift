@@ -8,10 +8,12 @@ enum RunCommand {
     name: "include-tools",
     help: "Also look at the toolchain's own programs, and at what a build runs.")
 
-  static let syntax = Syntax(
+  static let command = Command(syntax, action: run)
+
+  private static let syntax = Syntax(
     name: "mortal run",
     overview: "Run a command, and report the leaks in each Swift program that it starts.",
-    operands: "-- <command> ...", options: ReportOptions.all + [includeTools],
+    operands: "-- <command> ...", options: ReportOptions.all + [includeTools], passesWordsOn: true,
     discussion: """
       EXAMPLES:
         mortal run -- .build/debug/App --port 8080
@@ -25,7 +27,7 @@ enum RunCommand {
         3  the command itself failed; the report is still written
       """)
 
-  static func run(_ arguments: Arguments) throws -> ExitStatus {
+  private static func run(_ arguments: Arguments) throws -> ExitStatus {
     guard let name = arguments.operands.first else {
       throw UsageError(
         message: "missing the command to run, as in 'mortal run -- ./App'.", syntax: syntax)

@@ -39,8 +39,10 @@ package final class File: Sendable {
     }
   }
 
-  package func write(_ text: String) throws(SystemError) {
-    var rest = Array(text.utf8)[...]
+  package func write(_ text: String) throws(SystemError) { try write(Array(text.utf8)) }
+
+  package func write(_ bytes: [UInt8]) throws(SystemError) {
+    var rest = bytes[...]
     while !rest.isEmpty {
       let count = rest.withUnsafeBytes { CMortalShim.write(descriptor, $0.baseAddress, $0.count) }
       if count >= 0 {

@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalFiles
 
 /// A place for a report, checked before the work starts and written when it ends.
 ///
@@ -26,14 +27,9 @@ package struct OutputFile {
     unlink(draftPath)
   }
 
-  package func write(_ text: String) throws(SystemError) {
-    if let stream { return try stream.write(text) }
-    let draft = try File(path: draftPath, flags: O_WRONLY | O_CREAT | O_EXCL)
-    defer { unlink(draftPath) }
-    var status = stat()
-    if stat(path, &status) == 0 { fchmod(draft.descriptor, status.st_mode & 0o777) }
-    try draft.write(text)
-    guard rename(draftPath, path) == 0 else { throw .last }
+  package func write(_ bytes: [UInt8]) throws(SystemError) {
+    if let stream { return try stream.write(bytes) }
+    do { try WholeFile.replace(path, with: bytes) } catch { throw SystemError(code: error.code) }
   }
 
   private var draftPath: String { "\(path).\(getpid()).tmp" }

@@ -1,0 +1,80 @@
+/// A value in an ``ArchiveDocument``: a number, a string, a collection or an object.
+///
+/// Each accessor gives `nil` if the value is of another kind. A value keeps its document in memory.
+public struct ArchivedValue: Identifiable, Sendable {
+  let table: ObjectTable
+
+  /// Equal for two values of one document when they are the same object, which reveals cycles.
+  public let id: Int
+
+  /// The name of the object's class, such as `App.Team` or `NSMutableArray`.
+  public var className: String? { classNumber.map { table.classes[$0].name } }
+
+  /// The keys and values that an object wrote, in the order of the file.
+  public var fields: [(key: String, value: ArchivedValue)] {
+    guard classNumber != nil else { return [] }
+    return table.list.entries(table.list[index].memberRange).compactMap { key, value in
+      guard key != "$class" else { return nil }
+      return (key.hasPrefix("$$") ? String(key.dropFirst()) : key, table.value(at: value))
+    }
+  }
+
+  /// The members of an array, a set or an ordered set.
+  public var elements: [ArchivedValue]? {
+    if case .list(let range) = content { range.map(table.member) } else { nil }
+  }
+
+  /// The keys and values of a dictionary or a struct, or the members and counts of a counted set.
+  public var entries: [(key: ArchivedValue, value: ArchivedValue)]? {
+    guard case .dictionary(let keys, let values) = content else { return nil }
+    return zip(keys, values).map { (table.member($0), table.member($1)) }
+  }
+
+  /// A field of an object, or what a dictionary or a struct holds for a string.
+  public subscript(key: String) -> ArchivedValue? {
+    if case .dictionary(let keys, let values) = content {
+      return zip(keys, values).first { table.member($0.0).string == key }.map { table.member($0.1) }
+    }
+    let index = key.hasPrefix("$") ? table.list.value(for: "$" + key, in: index) : nil
+    return (index ?? table.list.value(for: key, in: self.index)).map(table.value)
+  }
+
+  public subscript(position: Int) -> ArchivedValue? {
+    guard case .list(let range) = content, (0..<range.count).contains(position) else { return nil }
+    return table.member(range.lowerBound + position)
+  }
+
+  var content: ObjectTable.Content {
+    id < table.objects.count ? table.objects[id].content : .init(table.list[index])
+  }
+
+  var classNumber: Int? {
+    id < table.objects.count ? table.objects[id].classNumber.map(Int.init) : nil
+  }
+
+  var family: FoundationFamily? { classNumber.flatMap { table.classes[$0].family } }
+
+  var index: PropertyList.Index {
+    id < table.objects.count
+      ? table.objects[id].index : PropertyList.Index(id - table.objects.count)
+  }
+
+  /// What the value refers to, each with the step that leads there.
+  var children: [(step: PathStep, value: ArchivedValue)] {
+    switch content {
+    case .leaf: []
+    case .fields: fields.map { (.key($0.key), $0.value) }
+    case .list(let range): range.enumerated().map { (.position($0), table.member($1)) }
+    case .dictionary:
+      (entries ?? []).enumerated().flatMap { position, entry in
+        [(.key("keys[\(position)]"), entry.key), (entry.key.stepAsKey(at: position), entry.value)]
+      }
+    }
+  }
+
+  /// The step to a dictionary's value that has this key.
+  func stepAsKey(at position: Int) -> PathStep {
+    if let string { return .member(named: String(string.prefix(80))) }
+    return plainText.map(PathStep.entry) ?? .key("values[\(position)]")
+  }
+}

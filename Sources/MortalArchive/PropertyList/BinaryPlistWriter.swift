@@ -1,0 +1,77 @@
+/// Writes `bplist00`, with the values in the order of the list's table.
+struct BinaryPlistWriter {
+  private let list: PropertyList
+  private let referenceSize: Int
+  private var bytes = Array("bplist00".utf8)
+
+  static func bytes(of list: PropertyList) -> [UInt8] {
+    var writer = Self(list: list, referenceSize: size(of: UInt64(list.values.count)))
+    let offsets = list.values.map { value in
+      defer { writer.write(value) }
+      return UInt64(writer.bytes.count)
+    }
+    let table = UInt64(writer.bytes.count)
+    for offset in offsets { writer.write(offset, size: size(of: table)) }
+    writer.write(UInt64(size(of: table) << 8 | writer.referenceSize), size: 8)
+    for number in [UInt64(offsets.count), UInt64(list.root), table] {
+      writer.write(number, size: 8)
+    }
+    return writer.bytes
+  }
+
+  /// The bytes that a number needs, as a power of two.
+  private static func size(of number: UInt64) -> Int {
+    number < 1 << 8 ? 1 : number < 1 << 16 ? 2 : number < 1 << 32 ? 4 : 8
+  }
+
+  private mutating func write(_ value: PropertyList.Value) {
+    switch value {
+    case .null: bytes.append(0)
+    case .bool(let isTrue): bytes.append(isTrue ? 9 : 8)
+    case .integer(let number): write(integer: UInt64(truncatingIfNeeded: number))
+    case .unsigned(let number):
+      write(marker: 0x14, 0, size: 8)
+      write(number, size: 8)
+    case .real(let number): write(marker: 0x23, number.bitPattern, size: 8)
+    case .date(let seconds): write(marker: 0x33, seconds.bitPattern, size: 8)
+    case .data(let data):
+      write(marker: 0x40, count: data.count)
+      bytes += data
+    case .string(let text) where text.utf8.allSatisfy({ $0 < 0x80 }):
+      write(marker: 0x50, count: text.utf8.count)
+      bytes += text.utf8
+    case .string(let text):
+      write(marker: 0x60, count: text.utf16.count)
+      for unit in text.utf16 { write(UInt64(unit), size: 2) }
+    case .reference(let number):
+      let size = Self.size(of: UInt64(number))
+      write(marker: 0x80 | UInt8(size - 1), UInt64(number), size: size)
+    case .array(let range): write(marker: 0xa0, count: range.count)
+    case .dictionary(let range): write(marker: 0xd0, count: range.count / 2)
+    }
+    for position in value.memberRange { write(UInt64(list.members[position]), size: referenceSize) }
+  }
+
+  private mutating func write(marker: UInt8, count: Int) {
+    bytes.append(marker | UInt8(min(count, 15)))
+    if count >= 15 { write(integer: UInt64(count)) }
+  }
+
+  private mutating func write(integer: UInt64) {
+    let size = Self.size(of: integer)
+    write(marker: 0x10 | UInt8(size.trailingZeroBitCount), integer, size: size)
+  }
+
+  private mutating func write(marker: UInt8, _ number: UInt64, size: Int) {
+    bytes.append(marker)
+    write(number, size: size)
+  }
+
+  private mutating func write(_ number: UInt64, size: Int) {
+    var shift = size * 8
+    while shift > 0 {
+      shift -= 8
+      bytes.append(UInt8(truncatingIfNeeded: number >> shift))
+    }
+  }
+}

@@ -1,0 +1,94 @@
+import MortalFiles
+import MortalXML
+
+/// A property list as a flat table, so that no use of it recurses, not even its release.
+///
+/// `PropertyListSerialization` will not do: it recurses, and hides the references of an archive.
+struct PropertyList: Sendable {
+  /// A position in `values`.
+  typealias Index = UInt32
+
+  enum Value: Sendable {
+    case null
+    case bool(Bool)
+    case integer(Int64)
+    /// An integer above `Int64.max`.
+    case unsigned(UInt64)
+    case real(Double)
+    /// Seconds since the start of 2001.
+    case date(Double)
+    case string(String)
+    case data(Data)
+    /// A position in an archive's `$objects`.
+    case reference(Int)
+    /// Positions in `members`.
+    case array(Range<Int>)
+    /// Positions in `members`: all the keys, and then all the values.
+    case dictionary(Range<Int>)
+  }
+
+  /// How deeply arrays and dictionaries may nest. An archive's objects all lie four deep.
+  static let deepestNesting = 200
+
+  var values: [Value] = []
+  var members: [Index] = []
+  var root: Index = 0
+
+  subscript(index: Index) -> Value { values[Int(index)] }
+
+  static func read(_ bytes: [UInt8]) throws(ArchiveError) -> (PropertyList, Archive.Format) {
+    guard bytes.count < Int32.max else { throw ArchiveError(.tooLarge, "the file is over 2 GB") }
+    if bytes.starts(with: "bplist".utf8) { return (try BinaryPlistReader.read(bytes), .binary) }
+    if let mistake = WrongFile.explanation(for: bytes) {
+      let advice = mistake.contains("JSON") ? ", not a keyed archive" : ""
+      throw ArchiveError(.notAnArchive, mistake + advice)
+    }
+    guard XMLText.looksLikeXML(bytes) else {
+      if "bplist".utf8.starts(with: bytes) { throw ArchiveError(.damaged, "the file is truncated") }
+      throw ArchiveError(
+        .notAnArchive,
+        "this is not a keyed archive: it is neither a binary nor an XML property list")
+    }
+    return (try XMLPlistReader.read(bytes), .xml)
+  }
+
+  func bytes(as format: Archive.Format) throws(ArchiveError) -> [UInt8] {
+    let bytes =
+      format == .xml ? try XMLPlistWriter.bytes(of: self) : BinaryPlistWriter.bytes(of: self)
+    guard bytes.count < Int32.max else {
+      throw ArchiveError(.tooLarge, "the archive would be over 2 GB")
+    }
+    return bytes
+  }
+
+  /// The keys and values of the dictionary whose members are `range`.
+  func entries(_ range: Range<Int>) -> some RandomAccessCollection<(key: String, value: Index)> {
+    let count = range.count / 2
+    return range.prefix(count).lazy.map { (string(at: members[$0]) ?? "", members[$0 + count]) }
+  }
+
+  func value(for key: String, in dictionary: Index) -> Index? {
+    guard case .dictionary(let range) = self[dictionary] else { return nil }
+    let count = range.count / 2
+    for position in range.prefix(count) where string(at: members[position]) == key {
+      return members[position + count]
+    }
+    return nil
+  }
+
+  func string(at index: Index) -> String? {
+    if case .string(let text) = self[index] { text } else { nil }
+  }
+}
+
+extension PropertyList.Value {
+  init(_ number: UInt64) { self = Int64(exactly: number).map(Self.integer) ?? .unsigned(number) }
+
+  /// The positions of an array's or a dictionary's members.
+  var memberRange: Range<Int> {
+    switch self {
+    case .array(let range), .dictionary(let range): range
+    default: 0..<0
+    }
+  }
+}

@@ -1,0 +1,48 @@
+import MortalArchive
+
+/// `mortal archive`: shows and converts keyed archives, with none of the classes that wrote them.
+enum ArchiveCommand {
+  static let command = Command(
+    name: "mortal archive", overview: "Show or convert a keyed archive.",
+    example: "mortal archive show league.archive",
+    subcommands: [Command(showSyntax, action: show), Command(convertSyntax, action: convert)])
+
+  private static let form = Option(
+    name: "to", value: .choice(["binary", "xml"], default: nil), help: "The form to write.")
+
+  private static let showSyntax = Syntax(
+    name: "mortal archive show", overview: "Print the objects in a keyed archive.",
+    operands: "<file>", options: [.format, Destination.option],
+    discussion:
+      "An object that is used more than once is shown once with #N, and elsewhere as → #N.")
+
+  private static let convertSyntax = Syntax(
+    name: "mortal archive convert", overview: "Write a keyed archive as binary or as XML.",
+    operands: "<file>", options: [form, Destination.option],
+    discussion: """
+      EXAMPLE:
+        mortal archive convert league.archive --to xml --output league.xml
+      """)
+
+  private static func show(_ arguments: Arguments) throws -> ExitStatus {
+    let file = ArchiveFile(path: try arguments.onlyFile())
+    let document = try file.reading(ArchiveDocument.init(bytes:))
+    let isJSON = arguments[.format] == "json"
+    let bytes = isJSON ? try ArchiveJSON.render(document) : try ArchiveOutline.render(document)
+    try Destination(arguments).write(bytes)
+    return .clean
+  }
+
+  private static func convert(_ arguments: Arguments) throws -> ExitStatus {
+    let (file, destination) = (ArchiveFile(path: try arguments.onlyFile()), Destination(arguments))
+    guard let format: Archive.Format = arguments[form].map({ $0 == "xml" ? .xml : .binary }) else {
+      throw UsageError(message: "missing '\(form.synopsis)'.", syntax: convertSyntax)
+    }
+    guard format == .xml || !destination.isTerminal else {
+      throw UsageError(
+        message: "a terminal cannot show a binary archive; give --output.", syntax: convertSyntax)
+    }
+    try destination.write(Array(file.reading(ArchiveDocument.init(bytes:)).data(as: format)))
+    return .clean
+  }
+}

@@ -1,0 +1,103 @@
+/// Reads and replaces files in one piece.
+package enum WholeFile {
+  package static func read(_ path: String) throws(FileError) -> [UInt8] {
+    let descriptor = open(path, O_RDONLY | O_CLOEXEC)
+    guard descriptor >= 0 else { throw .last }
+    defer { close(descriptor) }
+    var status = stat()
+    guard fstat(descriptor, &status) == 0 else { throw .last }
+    // A device such as /dev/zero never ends.
+    guard status.st_mode & S_IFMT != S_IFCHR else { throw FileError(code: ENOTSUP) }
+
+    var contents: [UInt8] = []
+    contents.reserveCapacity(Int(status.st_size))
+    var chunk = [UInt8](repeating: 0, count: 1 << 16)
+    while true {
+      let count = readSome(descriptor, &chunk, chunk.count)
+      if count == 0 { return contents }
+      if count > 0 { contents += chunk[..<count] } else if errno != EINTR { throw .last }
+    }
+  }
+
+  /// Gives a file new contents, so that after any failure or crash it holds the old or the new.
+  ///
+  /// The file keeps its permissions, and a symbolic link keeps pointing at it.
+  package static func replace(_ path: String, with bytes: [UInt8]) throws(FileError) {
+    let target = try followingLinks(path)
+    var status = stat()
+    let exists = stat(target, &status) == 0
+    if exists {
+      // Renaming would replace even a read-only file or a device.
+      let kind = status.st_mode & S_IFMT
+      guard kind == S_IFREG else { throw FileError(code: kind == S_IFDIR ? EISDIR : ENOTSUP) }
+      guard access(target, W_OK) == 0 else { throw .last }
+    }
+
+    let draft =
+      folder(of: target) + ".mortal-\(String(UInt64.random(in: 0...(.max)), radix: 36)).tmp"
+    let descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666)
+    guard descriptor >= 0 else { throw .last }
+    defer { close(descriptor) }
+    do throws(FileError) {
+      if exists {
+        // Only root may give a file away, and some file systems have no permissions.
+        _ = fchown(descriptor, status.st_uid, status.st_gid)
+        fchmod(descriptor, status.st_mode & 0o777)
+      }
+      try writeAll(bytes, to: descriptor)
+      guard flush(descriptor), rename(draft, target) == 0 else { throw .last }
+    } catch {
+      unlink(draft)
+      throw error
+    }
+    flushFolder(of: target)
+  }
+
+  private static func writeAll(_ bytes: [UInt8], to descriptor: Int32) throws(FileError) {
+    var rest = bytes[...]
+    while !rest.isEmpty {
+      let count = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, min($0.count, 1 << 30)) }
+      if count >= 0 { rest = rest.dropFirst(count) } else if errno != EINTR { throw .last }
+    }
+  }
+
+  private static func flush(_ descriptor: Int32) -> Bool {
+    #if canImport(Darwin)
+      if fcntl(descriptor, F_FULLFSYNC) == 0 { return true }
+    #endif
+    return fsync(descriptor) == 0
+  }
+
+  /// Makes the new name last too. The file is replaced by now, so a failure is not reported.
+  private static func flushFolder(of path: String) {
+    let descriptor = open(folder(of: path) + ".", O_RDONLY | O_CLOEXEC)
+    guard descriptor >= 0 else { return }
+    _ = flush(descriptor)
+    close(descriptor)
+  }
+
+  /// Everything up to the last slash, and that slash.
+  private static func folder(of path: String) -> String {
+    path.utf8.lastIndex(of: UInt8(ascii: "/")).map {
+      String(decoding: path.utf8[...$0], as: UTF8.self)
+    }
+      ?? ""
+  }
+
+  /// Unlike `realpath`, this also follows a link to a file that does not exist yet.
+  private static func followingLinks(_ start: String) throws(FileError) -> String {
+    var (path, buffer) = (start, [UInt8](repeating: 0, count: Int(PATH_MAX)))
+    for _ in 0..<40 {
+      let count = readlink(path, &buffer, buffer.count)
+      guard count > 0 else { return path }
+      let target = String(decoding: buffer[..<count], as: UTF8.self)
+      path = target.hasPrefix("/") ? target : folder(of: path) + target
+    }
+    throw FileError(code: ELOOP)
+  }
+}
+
+/// The C library's `read`, which a method of that name hides.
+private func readSome(_ descriptor: Int32, _ buffer: UnsafeMutableRawPointer, _ count: Int) -> Int {
+  read(descriptor, buffer, count)
+}
