@@ -61,6 +61,7 @@ let package = Package(
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
-    .testTarget(name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall", "Cures"]),
+    .testTarget(
+      name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall", "Cures", "TestSupport"]),
   ]
 )

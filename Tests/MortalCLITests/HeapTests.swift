@@ -1,4 +1,5 @@
 import Foundation
+import TestSupport
 import Testing
 
 /// Heaps that are large, scattered, busy, damaged or not glibc's.

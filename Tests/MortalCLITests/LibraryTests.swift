@@ -1,4 +1,5 @@
 import Foundation
+import TestSupport
 import Testing
 
 /// The library as its users meet it: in the guide, in a package of theirs, and in a report.

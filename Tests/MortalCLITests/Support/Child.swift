@@ -1,4 +1,5 @@
 import Foundation
+import TestSupport
 import Testing
 
 /// A process that a test started, in a session of its own, with files or a terminal for output.

@@ -1,4 +1,5 @@
 import Foundation
+import TestSupport
 import Testing
 
 /// What `mortal run --format json --addresses` wrote, read as any other program would read it.

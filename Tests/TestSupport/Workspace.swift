@@ -1,0 +1,39 @@
+import Foundation
+
+/// Where the tests find things, and where they may write.
+package enum Workspace {
+  package static let package = URL(filePath: #filePath).appending(path: "../../..").standardized
+  package static let products = URL(filePath: "/proc/self/exe").resolvingSymlinksInPath()
+    .deletingLastPathComponent()
+  package static let mortal = products.appending(path: "mortal").path
+
+  /// Programs with known answers that are kept beside the repository, if they are there.
+  package static let sharedCases = package.appending(path: "../shared/cases").standardized
+  package static var hasSharedCases: Bool {
+    FileManager.default.fileExists(atPath: sharedCases.path)
+  }
+  /// Real files from public repositories, kept beside those programs.
+  package static let sharedData = sharedCases.appending(path: "../data").standardized
+  package static var hasSharedData: Bool { FileManager.default.fileExists(atPath: sharedData.path) }
+  package static var isCI: Bool { ProcessInfo.processInfo.environment["CI"] != nil }
+
+  /// Emptied at the start of each run, so that the last run's files can be looked at.
+  private static let scratch = {
+    let folder = products.appending(path: "test-scratch")
+    try? FileManager.default.removeItem(at: folder)
+    return folder
+  }()
+
+  package static func newFolder() -> URL {
+    let folder = scratch.appending(path: UUID().uuidString)
+    try? FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+    return folder
+  }
+
+  /// The number of the first line of a file in the package that contains `text`.
+  package static func line(containing text: String, in path: String) throws -> Int? {
+    try String(contentsOf: package.appending(path: path), encoding: .utf8)
+      .split(separator: "\n", omittingEmptySubsequences: false)
+      .firstIndex { $0.contains(text) }.map { $0 + 1 }
+  }
+}
