@@ -51,17 +51,23 @@ let package = Package(
       dependencies: ["MortalArchive", "MortalHeap", "MortalProcess", "MortalReport"]),
 
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
+    .executableTarget(
+      name: "SavedLeague", dependencies: ["MortalArchive"], path: "Examples/SavedLeague",
+      exclude: ["league-2025.xml"]),
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
-      name: "MortalBenchmarks", dependencies: ["Mortal"], path: "Benchmarks/Runner"),
+      name: "MortalBenchmarks", dependencies: ["Mortal", "MortalArchive"], path: "Benchmarks/Runner"
+    ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
+    .testTarget(name: "MortalArchiveTests", dependencies: ["MortalArchive", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(
-      name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall", "Cures", "TestSupport"]),
+      name: "MortalCLITests",
+      dependencies: ["MortalCLI", "LeakyWall", "Cures", "SavedLeague", "TestSupport"]),
   ]
 )

@@ -1,7 +1,7 @@
 /// Why something could not be saved or loaded.
 ///
 /// It prints as `teams[3].games[0].home: expected Team, found Player`.
-public struct ArchiveError: Error, Equatable, CustomStringConvertible, LocalizedError {
+public struct ArchiveError: Error, CustomStringConvertible, LocalizedError {
   /// The kinds of failure. Later versions may add more.
   public struct Code: Hashable, Sendable, CustomStringConvertible {
     /// There is no file to load, as on a program's first run.
@@ -18,6 +18,8 @@ public struct ArchiveError: Error, Equatable, CustomStringConvertible, Localized
     public static let unknownClass = Code(description: "unknownClass")
     /// The model cannot be saved, or cannot be built from the archive, as its types are written.
     public static let unsupported = Code(description: "unsupported")
+    /// The model's own code threw an error, in `didLoad` or in a `Codable` method.
+    public static let rejected = Code(description: "rejected")
     /// A stated limit of size or depth was passed.
     public static let tooLarge = Code(description: "tooLarge")
 
@@ -31,8 +33,20 @@ public struct ArchiveError: Error, Equatable, CustomStringConvertible, Localized
   public internal(set) var path = ""
   /// The file concerned, if there is one.
   public internal(set) var file: String?
+  /// What the model threw, if the code is ``Code/rejected``.
+  public private(set) var underlyingError: (any Error)?
 
   package init(_ code: Code, _ message: String) { (self.code, self.message) = (code, message) }
+
+  /// Wraps what the model's own code threw.
+  init(wrapping error: any Error) {
+    if let own = error as? ArchiveError {
+      self = own
+    } else {
+      self.init(.rejected, "\(error)")
+      underlyingError = error
+    }
+  }
 
   public var description: String {
     [file ?? "", path, message].filter { !$0.isEmpty }.joined(separator: ": ")
@@ -43,7 +57,4 @@ public struct ArchiveError: Error, Equatable, CustomStringConvertible, Localized
   package static let repeatsTooMuch = ArchiveError(
     .tooLarge, "the archive repeats its values so often that it would fill memory")
 
-  static func expected(_ type: String, found value: ArchivedValue) -> ArchiveError {
-    ArchiveError(.mismatch, "expected \(type), found \(value.kindName)")
-  }
 }

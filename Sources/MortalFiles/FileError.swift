@@ -10,6 +10,8 @@
 package struct FileError: Error, CustomStringConvertible {
   package let code: Int32
 
+  package init(code: Int32) { self.code = code }
+
   static var last: FileError { FileError(code: errno) }
 
   package var description: String { String(cString: strerror(code)).lowercased() }

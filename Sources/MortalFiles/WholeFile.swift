@@ -35,7 +35,9 @@ package enum WholeFile {
 
     let draft =
       folder(of: target) + ".mortal-\(String(UInt64.random(in: 0...(.max)), radix: 36)).tmp"
-    let descriptor = open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, exists ? 0o600 : 0o666)
+    let mode: mode_t = exists ? 0o600 : 0o666
+    let unnamed = openUnnamed(beside: target, mode: mode)
+    let descriptor = unnamed ?? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
     guard descriptor >= 0 else { throw .last }
     defer { close(descriptor) }
     do throws(FileError) {
@@ -45,12 +47,30 @@ package enum WholeFile {
         fchmod(descriptor, status.st_mode & 0o777)
       }
       try writeAll(bytes, to: descriptor)
-      guard flush(descriptor), rename(draft, target) == 0 else { throw .last }
+      guard flush(descriptor) else { throw .last }
+      if let unnamed,
+        linkat(AT_FDCWD, "/proc/self/fd/\(unnamed)", AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0
+      {
+        throw .last
+      }
+      guard rename(draft, target) == 0 else { throw .last }
     } catch {
       unlink(draft)
       throw error
     }
     flushFolder(of: target)
+  }
+
+  /// A file with no name yet, which leaves nothing behind if the process is killed while writing.
+  private static func openUnnamed(beside path: String, mode: mode_t) -> Int32? {
+    #if os(Linux)
+      let isTemporary: Int32 = 0x40_0000 | O_DIRECTORY
+      guard access("/proc/self/fd", X_OK) == 0 else { return nil }
+      let descriptor = open(folder(of: path) + ".", isTemporary | O_WRONLY | O_CLOEXEC, mode)
+      return descriptor < 0 ? nil : descriptor
+    #else
+      return nil
+    #endif
   }
 
   private static func writeAll(_ bytes: [UInt8], to descriptor: Int32) throws(FileError) {

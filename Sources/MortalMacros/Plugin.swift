@@ -12,7 +12,7 @@ struct Plugin: PluginProvider {
   }
 
   func resolveMacro(moduleName: String, typeName: String) throws -> any Macro.Type {
-    let macros: [any Macro.Type] = [MarkerMacro.self]
+    let macros: [any Macro.Type] = [ArchivableMacro.self, MarkerMacro.self]
     guard let macro = macros.first(where: { "\($0)" == typeName }) else { throw UnknownMacro() }
     return macro
   }

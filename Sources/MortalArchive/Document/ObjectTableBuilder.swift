@@ -79,9 +79,12 @@ struct ObjectTableBuilder {
       return try pairs(collection("NS.key", of: object), collection("NS.object", of: object))
     case .countedSet: return try pairs(run("NS.object", object), run("NS.count", object))
     case .string:
-      if case .string(let text) = field("NS.string", of: object) { return .leaf(.string(text)) }
       guard let index = list.value(for: "NS.bytes", in: object), case .data(let bytes) = list[index]
-      else { return nil }
+      else {
+        return if case .string(let text) = field("NS.string", of: object) {
+          .leaf(.string(text))
+        } else { nil }
+      }
       if texts[index] == nil { texts[index] = String(decoding: bytes, as: UTF8.self) }
       return texts[index].map { .leaf(.string($0)) }
     case .data:

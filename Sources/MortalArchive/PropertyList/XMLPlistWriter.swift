@@ -33,12 +33,10 @@ struct XMLPlistWriter {
     return writer.bytes
   }
 
-  /// Whether XML 1.0 allows every character of `text`. Others are written as references, which
+  /// Whether XML 1.0 allows a character. Others are written as references, which
   /// Apple's reader and ours accept, and a strict one does not.
-  static func canHold(_ text: String) -> Bool {
-    text.unicodeScalars.allSatisfy {
-      $0.value >= 32 ? $0.value | 1 != 0xffff : [9, 10, 13].contains($0.value)
-    }
+  static func canHold(_ scalar: Unicode.Scalar) -> Bool {
+    scalar.value >= 32 ? scalar.value | 1 != 0xffff : [9, 10, 13].contains(scalar.value)
   }
 
   private mutating func write(_ value: PropertyList.Value) throws(ArchiveError) {

@@ -1,0 +1,65 @@
+/// How the values of one type are saved and loaded, with the type hidden.
+///
+/// A codec recurses only as deep as its type is written. An object or an archivable value is a
+/// *node*, where it stops and leaves the rest to the writer's or the loader's queue.
+class AnyCodec {
+  /// Whether a value is a node or contains one.
+  var hasNodes: Bool { false }
+  var isObject: Bool { false }
+  var isOptional: Bool { false }
+  /// Whether nil is never a value of the type.
+  var refusesNil: Bool { !isOptional }
+  /// Whether an object holds the value itself instead of a reference to it, as it does numbers.
+  var isInline: Bool { false }
+  /// Whether making a value hashes nodes.
+  var hashesNodes: Bool { false }
+  /// The codecs of what a value contains, short of entering an object.
+  var parts: [AnyCodec] { [] }
+
+  /// The type of the values.
+  var type: Any.Type { Never.self }
+
+  /// Tells the loader of the nodes in `archived`.
+  func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {}
+
+  final func checked<Value>(for type: Value.Type) -> Codec<Value>? {
+    self.type == type ? unsafeDowncast(self, to: Codec<Value>.self) : nil
+  }
+
+  /// Whether this codec, or a part of it at any depth, passes a test.
+  final func reaches(_ test: (AnyCodec) -> Bool) -> Bool {
+    var (waiting, seen) = ([self], Set<ObjectIdentifier>())
+    while let codec = waiting.popLast() {
+      if test(codec) { return true }
+      waiting += codec.parts.filter { seen.insert(ObjectIdentifier($0)).inserted }
+    }
+    return false
+  }
+}
+
+class Codec<Value>: AnyCodec {
+  override var type: Any.Type { Value.self }
+  /// A value that holds no object, for a property to have until it is connected.
+  var blank: Value? { nil }
+
+  func encode(_ value: Value, with writer: SnapshotWriter) throws(ArchiveError) -> Snapshot.Value {
+    abstract()
+  }
+
+  /// Every node in `archived` has been made by now.
+  func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value {
+    abstract()
+  }
+
+  /// Hands the nodes in `value` to the releaser.
+  func collect(_ value: Value, with releaser: Releaser) {}
+
+  final func mismatch(_ archived: ArchivedValue) -> ArchiveError {
+    ArchiveError(.mismatch, "expected \(Value.self), found \(archived.kindName)")
+  }
+}
+
+/// A type of the standard library or of Foundation that has a codec of its own.
+protocol BuiltIn {
+  static func makeCodec(in catalog: Catalog) throws(ArchiveError) -> AnyCodec
+}

@@ -1,0 +1,184 @@
+/// What arrays and sets have in common.
+class ListCodec<List: Collection>: Codec<List> {
+  fileprivate let element: Codec<List.Element>
+  private let shape: Shape
+
+  init(_ element: Codec<List.Element>, shape: Shape) {
+    (self.element, self.shape) = (element, shape)
+  }
+
+  override var hasNodes: Bool { element.hasNodes }
+  override var parts: [AnyCodec] { [element] }
+
+  override func encode(_ list: List, with writer: SnapshotWriter) throws(ArchiveError)
+    -> Snapshot.Value
+  {
+    let start = writer.stack.count
+    for (position, value) in list.enumerated() {
+      do {
+        let encoded = try element.encode(value, with: writer)
+        writer.stack.append(encoded)
+      } catch {
+        throw error.inside(.position(position))
+      }
+    }
+    return writer.close(shape, from: start)
+  }
+
+  override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
+    try forEach(in: archived, loader) { member throws(ArchiveError) in
+      try element.discover(in: member, with: loader)
+    }
+  }
+
+  override func collect(_ list: List, with releaser: Releaser) {
+    for value in list { element.collect(value, with: releaser) }
+  }
+
+  fileprivate final func elements(of archived: ArchivedValue, _ loader: Loader) throws(ArchiveError)
+    -> [List.Element]
+  {
+    var elements: [List.Element] = []
+    if case .list(let range) = archived.content { elements.reserveCapacity(range.count) }
+    try forEach(in: archived, loader) { member throws(ArchiveError) in
+      elements.append(try element.decode(member, with: loader))
+    }
+    return elements
+  }
+
+  private func forEach(
+    in archived: ArchivedValue, _ loader: Loader,
+    _ body: (ArchivedValue) throws(ArchiveError) -> Void
+  ) throws(ArchiveError) {
+    guard case .list(let range) = archived.content else { throw mismatch(archived) }
+    try loader.spend(range.count)
+    for position in range {
+      do { try body(archived.table.member(position)) } catch {
+        throw error.inside(.position(position - range.lowerBound))
+      }
+    }
+  }
+}
+
+final class ArrayCodec<Element>: ListCodec<[Element]> {
+  override var blank: [Element]? { [] }
+
+  override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError)
+    -> [Element]
+  {
+    try elements(of: archived, loader)
+  }
+}
+
+final class SetCodec<Element: Hashable>: ListCodec<Set<Element>> {
+  override var blank: Set<Element>? { [] }
+  override var hashesNodes: Bool { element.hasNodes }
+
+  override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Set<
+    Element
+  > {
+    let elements = try elements(of: archived, loader)
+    let set = Set(elements)
+    if hashesNodes {
+      try loader.checkHashes(of: set, in: archived, count: elements.count, set.contains)
+    }
+    return set
+  }
+}
+
+final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
+  private let key: Codec<Key>
+  private let value: Codec<Value>
+
+  init(key: Codec<Key>, value: Codec<Value>) { (self.key, self.value) = (key, value) }
+
+  override var hasNodes: Bool { key.hasNodes || value.hasNodes }
+  override var hashesNodes: Bool { key.hasNodes }
+  override var parts: [AnyCodec] { [key, value] }
+  override var blank: [Key: Value]? { [:] }
+
+  override func encode(_ dictionary: [Key: Value], with writer: SnapshotWriter) throws(ArchiveError)
+    -> Snapshot.Value
+  {
+    let start = writer.stack.count
+    for entry in dictionary {
+      let encodedKey = try key.encode(entry.key, with: writer)
+      do {
+        let encodedValue = try value.encode(entry.value, with: writer)
+        writer.stack.append(encodedKey)
+        writer.stack.append(encodedValue)
+      } catch {
+        throw error.inside(encodedKey.stepAsKey)
+      }
+    }
+    return writer.close(.dictionary, from: start)
+  }
+
+  override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
+    try forEach(
+      in: archived, loader,
+      key: { key throws(ArchiveError) in try self.key.discover(in: key, with: loader) },
+      value: { _, value throws(ArchiveError) in try self.value.discover(in: value, with: loader) })
+  }
+
+  override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> [Key:
+    Value]
+  {
+    var (result, count) = ([Key: Value](), 0)
+    try forEach(
+      in: archived, loader,
+      key: { key throws(ArchiveError) in try self.key.decode(key, with: loader) },
+      value: { key, value throws(ArchiveError) in
+        result.updateValue(try self.value.decode(value, with: loader), forKey: key)
+        count += 1
+      })
+    if hashesNodes || result.count < count {
+      try loader.checkHashes(of: result.keys, in: archived, count: count, result.keys.contains)
+    }
+    return result
+  }
+
+  override func collect(_ dictionary: [Key: Value], with releaser: Releaser) {
+    for entry in dictionary {
+      key.collect(entry.key, with: releaser)
+      value.collect(entry.value, with: releaser)
+    }
+  }
+
+  private func forEach<Read>(
+    in archived: ArchivedValue, _ loader: Loader, key: (ArchivedValue) throws(ArchiveError) -> Read,
+    value: (Read, ArchivedValue) throws(ArchiveError) -> Void
+  ) throws(ArchiveError) {
+    guard case .dictionary(let keys, let values) = archived.content else {
+      throw mismatch(archived)
+    }
+    try loader.spend(2 * keys.count)
+    for position in 0..<keys.count {
+      let (archivedKey, read): (ArchivedValue, Read)
+      archivedKey = archived.table.member(keys.lowerBound + position)
+      do { read = try key(archivedKey) } catch { throw error.inside(.key("keys[\(position)]")) }
+      do { try value(read, archived.table.member(values.lowerBound + position)) } catch {
+        throw error.inside(archivedKey.stepAsKey(at: position))
+      }
+    }
+  }
+}
+
+extension Array: BuiltIn {
+  static func makeCodec(in catalog: Catalog) throws(ArchiveError) -> AnyCodec {
+    ArrayCodec(try catalog.codec(for: Element.self), shape: .array)
+  }
+}
+
+extension Set: BuiltIn {
+  static func makeCodec(in catalog: Catalog) throws(ArchiveError) -> AnyCodec {
+    SetCodec(try catalog.codec(for: Element.self), shape: .set)
+  }
+}
+
+extension Dictionary: BuiltIn {
+  static func makeCodec(in catalog: Catalog) throws(ArchiveError) -> AnyCodec {
+    DictionaryCodec(
+      key: try catalog.codec(for: Key.self), value: try catalog.codec(for: Value.self))
+  }
+}

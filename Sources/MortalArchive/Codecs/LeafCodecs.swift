@@ -1,0 +1,135 @@
+/// A value that has no parts of the user's, such as a number or a date.
+final class LeafCodec<Value>: Codec<Value> {
+  private let inline: Bool
+  private let zero: Value?
+  private let write: (Value, SnapshotWriter) -> Snapshot.Value
+  private let read: (ArchivedValue) -> Value?
+
+  init(
+    isInline: Bool = false, blank: Value?,
+    write: @escaping (Value, SnapshotWriter) -> Snapshot.Value,
+    read: @escaping (ArchivedValue) -> Value?
+  ) {
+    (inline, zero, self.write, self.read) = (isInline, blank, write, read)
+  }
+
+  override var isInline: Bool { inline }
+  override var blank: Value? { zero }
+
+  override func encode(_ value: Value, with writer: SnapshotWriter) -> Snapshot.Value {
+    write(value, writer)
+  }
+
+  override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
+  {
+    // Each URL gets its own copy of a text that the file may hold only once.
+    if Value.self == URL.self {
+      try loader.spend((archived.urlParts ?? []).reduce(0) { $0 + $1.utf8.count } / 64)
+    }
+    if let value = read(archived) { return value }
+    guard inline, Value.self != Bool.self, archived.double != nil else { throw mismatch(archived) }
+    throw ArchiveError(.mismatch, "the number \(archived) does not fit in \(Value.self)")
+  }
+}
+
+extension BuiltIn where Self: FixedWidthInteger {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<Self>(
+      isInline: bitWidth <= 64, blank: 0,
+      write: { number, _ in
+        Int64(exactly: number).map { .integer($0) } ?? UInt64(exactly: number).map { .unsigned($0) }
+          ?? .string(String(number))
+      },
+      read: { $0.leaf?.integer() ?? (bitWidth > 64 ? $0.string.flatMap { Self($0) } : nil) })
+  }
+}
+
+extension BuiltIn where Self: BinaryFloatingPoint {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<Self>(
+      isInline: true, blank: 0, write: { number, _ in .real(Double(number)) },
+      read: { $0.double.flatMap { Self($0).isFinite == $0.isFinite ? Self($0) : nil } })
+  }
+}
+
+extension Int: BuiltIn {}
+extension Int8: BuiltIn {}
+extension Int16: BuiltIn {}
+extension Int32: BuiltIn {}
+extension Int64: BuiltIn {}
+extension Int128: BuiltIn {}
+extension UInt: BuiltIn {}
+extension UInt8: BuiltIn {}
+extension UInt16: BuiltIn {}
+extension UInt32: BuiltIn {}
+extension UInt64: BuiltIn {}
+extension UInt128: BuiltIn {}
+extension Float: BuiltIn {}
+extension Double: BuiltIn {}
+
+extension Bool: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec(isInline: true, blank: false, write: { value, _ in .bool(value) }, read: \.bool)
+  }
+}
+
+extension String: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec(blank: "", write: { text, _ in .string(text) }, read: \.string)
+  }
+}
+
+extension Character: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<Character>(
+      blank: " ", write: { character, _ in .string(String(character)) },
+      read: { $0.string.flatMap { $0.dropFirst().isEmpty ? $0.first : nil } })
+  }
+}
+
+extension Data: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec(blank: Data(), write: { data, _ in .data(data) }, read: \.data)
+  }
+}
+
+extension Decimal: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<Decimal>(
+      blank: 0, write: { number, _ in .string(number.description) },
+      read: { archived in
+        guard let text = archived.string ?? archived.double.flatMap({ _ in archived.plainText })
+        else { return archived.decimal }
+        // `Decimal(string:)` takes any text that begins with a number.
+        guard text.utf8.count < 200, Double(text) != nil else { return nil }
+        return text == "NaN" ? .nan : Decimal(string: text)
+      })
+  }
+}
+
+extension Date: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<Date>(
+      blank: .distantPast, write: { $1.add(.date, [.real($0.timeIntervalSinceReferenceDate)]) },
+      read: \.date)
+  }
+}
+
+extension UUID: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<UUID>(
+      blank: UUID(), write: { $1.add(.uuid, [.data(withUnsafeBytes(of: $0.uuid) { Data($0) })]) },
+      read: \.uuid)
+  }
+}
+
+extension URL: BuiltIn {
+  static func makeCodec(in catalog: Catalog) -> AnyCodec {
+    LeafCodec<URL>(
+      blank: URL(string: "about:blank"),
+      write: { url, writer in
+        let base = url.baseURL.map { writer.add(.url, [.null, .string($0.absoluteString)]) }
+        return writer.add(.url, [base ?? .null, .string(url.relativeString)])
+      }, read: \.url)
+  }
+}

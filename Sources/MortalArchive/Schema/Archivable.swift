@@ -1,0 +1,57 @@
+/// Makes a class, a struct or an enum archivable, with its stored properties' names as the keys.
+///
+///     @Archivable final class Team {
+///       let name: String
+///       var games: [Game] = []
+///       weak var league: League?
+///       init(name: String) { self.name = name }
+///     }
+///
+/// Put it on each subclass too. Loading runs none of the initialisers that the type declares.
+///
+/// - Parameters:
+///   - name: What archives call a class, in place of `Module.Class`.
+///   - formerly: What older archives call it.
+@attached(
+  member, conformances: _ArchivableClass, names: named(init),
+  named(_describe))
+@attached(
+  extension, conformances: Archivable, _ArchivableClass,
+  names: named(init))
+public macro Archivable(name: String? = nil, formerly: String...) =
+  #externalMacro(module: "MortalMacros", type: "ArchivableMacro")
+
+/// Gives a property or an enum case another key than its name, or the keys that older files use.
+@attached(peer)
+public macro ArchiveKey(_ key: String? = nil, formerly: String...) =
+  #externalMacro(module: "MortalMacros", type: "MarkerMacro")
+
+/// Leaves a property out of archives. After loading it has its default value.
+@attached(peer)
+public macro NotArchived() = #externalMacro(module: "MortalMacros", type: "MarkerMacro")
+
+/// A type that has the `@Archivable` attribute. Do not write the conformance by hand.
+///
+/// A class may declare `func didLoad(_ context: LoadContext)`, which may throw and may be private.
+/// It runs once the whole graph is connected, on the objects farthest from the root first.
+/// In a struct it may be `mutating`, and runs as soon as the value is made.
+public protocol Archivable: _Storable {
+  static func _describe(_ schema: _Schema)
+}
+
+extension Archivable {
+  /// What runs after loading when the type declares no `didLoad` of its own.
+  @_disfavoredOverload
+  public func didLoad(_ context: @autoclosure () -> LoadContext) {}
+}
+
+/// Lets the macro tell whether a superclass is archivable.
+public protocol _ArchivableClass: AnyObject {}
+
+/// What the file held for an object that has just been loaded.
+public struct LoadContext: Sendable {
+  /// The keys of the properties that the file lacked, which have their default values.
+  public let missingKeys: Set<String>
+  /// The object as the file has it, with the keys that no property reads any more.
+  public let archived: ArchivedValue
+}

@@ -1,0 +1,81 @@
+import SwiftDiagnostics
+import SwiftSyntax
+import SwiftSyntaxMacros
+
+extension MacroExpansionContext {
+  func refuse(_ node: some SyntaxProtocol, _ message: String, fixes: [FixIt] = []) {
+    diagnose(Diagnostic(node: node, message: MacroExpansionErrorMessage(message), fixIts: fixes))
+  }
+
+  /// Reports what keeps a property from being archived, unless that is meant.
+  func diagnose(_ property: Property) {
+    let (pattern, leaveOut) = (property.binding.pattern, property.declaration.leavingOut)
+    let name = "'\(pattern.trimmed)'"
+    if property.isLeftOut {
+      if !property.hasDefault {
+        refuse(pattern, "\(name) is not archived, so it needs a default value")
+      }
+    } else if property.isFixed, property.binding.initializer?.value.isConstant == true {
+      return
+    } else if let reason = property.type?.obstacle {
+      refuse(
+        pattern, "\(name) cannot be archived: \(reason), or mark it @NotArchived", fixes: [leaveOut]
+      )
+    } else if property.isFixed {
+      refuse(
+        pattern,
+        "\(name) is a let with a value, which loading cannot replace; "
+          + "make it a var, set it in an initialiser, or mark it @NotArchived",
+        fixes: [property.declaration.makingVariable, leaveOut])
+    } else if property.name == nil {
+      refuse(pattern, "declare each property of \(name) by itself")
+    } else if property.isConditional {
+      refuse(
+        pattern, "\(name) is inside #if; move it out, or mark it @NotArchived", fixes: [leaveOut])
+    }
+  }
+
+  /// Code that fails to compile, at `node`'s line, unless `expression` may be archived.
+  func check(_ expression: String, with overload: String, at node: some SyntaxProtocol) -> String {
+    let call = "MortalArchive._TypeCheck.\(overload)(\(expression))"
+    guard let place = location(of: node, at: .afterLeadingTrivia, filePathMode: .filePath) else {
+      return call
+    }
+    return
+      "\n#sourceLocation(file: \(place.file), line: \(place.line))\n\(call)\n#sourceLocation()\n"
+  }
+
+  /// Statements that check each type inside `type`, and tell the schema of its existentials.
+  func checks(of type: TypeSyntax, owns: Bool = true, at node: some SyntaxProtocol) -> [String] {
+    type.leaves.flatMap { leaf -> [String] in
+      guard let constraint = leaf.as(SomeOrAnyTypeSyntax.self)?.constraint else {
+        return [
+          "_ = { (value: \(leaf)) in \(check("value", with: owns ? "value" : "reference", at: node)) }"
+        ]
+      }
+      return [
+        "_ = { (value: \(leaf)) in \(check("value", with: "existential", at: node)) }",
+        "schema.existential((\(leaf)).self) { $0 is any (\(constraint)).Type }",
+      ]
+    }
+  }
+}
+
+extension VariableDeclSyntax {
+  fileprivate var leavingOut: FixIt {
+    var changed = with(\.leadingTrivia, [])
+    let attribute = AttributeSyntax(
+      leadingTrivia: leadingTrivia, attributeName: TypeSyntax("NotArchived"), trailingTrivia: .space
+    )
+    changed.attributes.insert(.attribute(attribute), at: changed.attributes.startIndex)
+    return fix("add @NotArchived", changed)
+  }
+
+  fileprivate var makingVariable: FixIt {
+    fix("change 'let' to 'var'", with(\.bindingSpecifier.tokenKind, .keyword(.var)))
+  }
+
+  private func fix(_ message: String, _ changed: VariableDeclSyntax) -> FixIt {
+    .replace(message: MacroExpansionFixItMessage(message), oldNode: self, newNode: changed)
+  }
+}

@@ -1,0 +1,58 @@
+import SwiftSyntax
+
+/// A stored property of an instance, as it is written.
+struct Property {
+  let declaration: VariableDeclSyntax
+  let binding: PatternBindingSyntax
+  let type: TypeSyntax?
+  let isConditional: Bool
+
+  static func all(in group: some DeclGroupSyntax) -> [Property] {
+    group.allMembers.flatMap { member, isConditional -> [Property] in
+      guard let variable = member.as(VariableDeclSyntax.self),
+        !variable.modifiers.has("static", "class", "override", "lazy")
+      else { return [] }
+      let bindings = Array(variable.bindings)
+      return bindings.indices.filter { isStored(bindings[$0]) }.map { position in
+        // In `var x, y: Int` the last type is also that of the names before it.
+        let typed = bindings[position...].first {
+          $0.typeAnnotation != nil || $0.initializer != nil
+        }
+        return Property(
+          declaration: variable, binding: bindings[position], type: typed?.typeAnnotation?.type,
+          isConditional: isConditional)
+      }
+    }
+  }
+
+  private static func isStored(_ binding: PatternBindingSyntax) -> Bool {
+    switch binding.accessorBlock?.accessors {
+    case nil: true
+
+    case .accessors(let list):
+      list.allSatisfy { ["willSet", "didSet"].contains($0.accessorSpecifier.text) }
+    default: false
+    }
+  }
+
+  /// `nil` for a pattern such as `(x, y)`.
+  var name: TokenSyntax? { binding.pattern.as(IdentifierPatternSyntax.self)?.identifier.trimmed }
+  var isMutable: Bool { declaration.bindingSpecifier.text == "var" }
+  var owns: Bool { !declaration.modifiers.has("weak", "unowned") }
+  var isLeftOut: Bool { declaration.attributes["NotArchived"] != nil }
+
+  var hasDefault: Bool {
+    // A property wrapper with arguments makes its own first value.
+    let hasWrapper = declaration.attributes.all.contains {
+      $0.arguments != nil && $0.name != "ArchiveKey" && $0.name.first?.isUppercase == true
+    }
+    return binding.initializer != nil || hasWrapper || isMutable && type?.isOptional == true
+  }
+
+  var isArchived: Bool {
+    !isLeftOut && !isFixed && !isConditional && name != nil && type?.obstacle == nil
+  }
+
+  /// Whether it is a `let` that no initialiser can set.
+  var isFixed: Bool { !isMutable && binding.initializer != nil }
+}

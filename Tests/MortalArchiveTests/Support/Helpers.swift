@@ -1,0 +1,42 @@
+import MortalArchive
+import Testing
+
+let bothFormats = [Archive.Format.binary, .xml]
+
+func roundTrip<Root>(_ root: Root, format: Archive.Format = .binary) throws -> Root {
+  try Archive.decode(Root.self, from: Archive.encode(root, format: format))
+}
+
+/// Saves a value as one type and loads it as another, as a later version of a program would.
+func reload<New>(_ old: some Any, as type: New.Type) throws -> New {
+  try Archive.decode(type, from: Archive.encode(old))
+}
+
+func failure(sourceLocation: SourceLocation = #_sourceLocation, _ body: () throws -> some Any)
+  throws -> ArchiveError
+{
+  try #require(throws: ArchiveError.self, sourceLocation: sourceLocation) { _ = try body() }
+}
+
+func onSmallStack(_ body: @escaping @Sendable () throws -> Void) async throws {
+  try await BigStackWorker(stackSize: 128 << 10).run { try body() }
+}
+
+/// An XML archive whose root is the first of `objects`, numbered from 1. `@N` is a reference.
+func xmlArchive(_ objects: String...) -> Data {
+  let text = """
+    <plist><dict><key>$top</key><dict><key>root</key>@1</dict>
+    <key>$objects</key><array><string>$null</string>\(objects.joined(separator: "\n"))</array>
+    </dict></plist>
+    """
+  return Data(
+    text.replacing(/@(\d+)/) { "<dict><key>CF$UID</key><integer>\($0.1)</integer></dict>" }.utf8)
+}
+
+func xmlObject(class number: Int, _ fields: KeyValuePairs<String, String> = [:]) -> String {
+  "<dict><key>$class</key>@\(number)" + fields.map { "<key>\($0)</key>\($1)" }.joined() + "</dict>"
+}
+
+func xmlClass(_ name: String) -> String {
+  "<dict><key>$classname</key><string>\(name)</string></dict>"
+}
