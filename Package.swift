@@ -39,7 +39,12 @@ let package = Package(
     .target(name: "MortalFiles"),
     .target(name: "MortalXML"),
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
-    .target(name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"]),
+    .target(
+      name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"],
+      // Debug builds still check this, which costs a twentieth of a load.
+      swiftSettings: [
+        .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
+      ]),
 
     .target(name: "MortalGraph"),
     .target(name: "MortalReport"),

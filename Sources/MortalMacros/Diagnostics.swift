@@ -37,12 +37,14 @@ extension MacroExpansionContext {
 
   /// Code that fails to compile, at `node`'s line, unless `expression` may be archived.
   func check(_ expression: String, with overload: String, at node: some SyntaxProtocol) -> String {
-    let call = "MortalArchive._TypeCheck.\(overload)(\(expression))"
+    // The compiler shows this line under its error, so it names the property.
+    let name = node.trimmedDescription.prefix { !$0.isNewline }
+    let call = "MortalArchive._TypeCheck.\(overload)(\(expression))  // \(name)\n"
     guard let place = location(of: node, at: .afterLeadingTrivia, filePathMode: .filePath) else {
       return call
     }
     return
-      "\n#sourceLocation(file: \(place.file), line: \(place.line))\n\(call)\n#sourceLocation()\n"
+      "\n#sourceLocation(file: \(place.file), line: \(place.line))\n\(call)#sourceLocation()\n"
   }
 
   /// Statements that check each type inside `type`, and tell the schema of its existentials.

@@ -6,10 +6,6 @@ import Testing
 @Suite struct LibraryTests {
   private static let cures = Workspace.products.appending(path: "Cures").path
 
-  private static func text(of path: String) throws -> String {
-    try String(contentsOf: Workspace.package.appending(path: path), encoding: .utf8)
-  }
-
   @Test(arguments: [
     ("timer", false), ("completion", true), ("cancellation", true), ("listeners", true),
     ("observer", false), ("task", false),
@@ -20,7 +16,7 @@ import Testing
     #expect(leaking.status == (isReported ? 1 : 0))
     if isReported {
       let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
-      #expect(try Self.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
+      #expect(try Workspace.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
     }
 
     let (report, cured) = try JSONReport.of([Self.cures, example, "cured"])
@@ -34,10 +30,12 @@ import Testing
       atPath: Workspace.package.appending(path: "Examples/Cures").path)
     let paths =
       examples.map { "Examples/Cures/\($0)" } + ["Tests/MortalTests/Owners/DelegateTests.swift"]
-    let sources = try paths.map { squeezed(try Self.text(of: $0)) }
-    let blocks = try Self.text(of: "docs/preventing-leaks.md").components(separatedBy: "```swift")
-      .dropFirst()
-      .compactMap { $0.components(separatedBy: "```").first }
+    let sources = try paths.map { squeezed(try Workspace.text(of: $0)) }
+    let blocks = try Workspace.text(of: "docs/preventing-leaks.md").components(
+      separatedBy: "```swift"
+    )
+    .dropFirst()
+    .compactMap { $0.components(separatedBy: "```").first }
     #expect(blocks.count >= 13)
     #expect(blocks.filter { block in !sources.contains { $0.contains(squeezed(block)) } } == [])
   }

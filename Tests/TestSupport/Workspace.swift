@@ -30,10 +30,13 @@ package enum Workspace {
     return folder
   }
 
+  package static func text(of path: String) throws -> String {
+    try String(contentsOf: package.appending(path: path), encoding: .utf8)
+  }
+
   /// The number of the first line of a file in the package that contains `text`.
   package static func line(containing text: String, in path: String) throws -> Int? {
-    try String(contentsOf: package.appending(path: path), encoding: .utf8)
-      .split(separator: "\n", omittingEmptySubsequences: false)
+    try Self.text(of: path).split(separator: "\n", omittingEmptySubsequences: false)
       .firstIndex { $0.contains(text) }.map { $0 + 1 }
   }
 }

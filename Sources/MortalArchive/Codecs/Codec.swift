@@ -22,10 +22,6 @@ class AnyCodec {
   /// Tells the loader of the nodes in `archived`.
   func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {}
 
-  final func checked<Value>(for type: Value.Type) -> Codec<Value>? {
-    self.type == type ? unsafeDowncast(self, to: Codec<Value>.self) : nil
-  }
-
   /// Whether this codec, or a part of it at any depth, passes a test.
   final func reaches(_ test: (AnyCodec) -> Bool) -> Bool {
     var (waiting, seen) = ([self], Set<ObjectIdentifier>())
@@ -55,7 +51,13 @@ class Codec<Value>: AnyCodec {
   func collect(_ value: Value, with releaser: Releaser) {}
 
   final func mismatch(_ archived: ArchivedValue) -> ArchiveError {
-    ArchiveError(.mismatch, "expected \(Value.self), found \(archived.kindName)")
+    .expected(Value.self, found: archived)
+  }
+}
+
+extension ArchiveError {
+  static func expected(_ type: Any.Type, found archived: ArchivedValue) -> ArchiveError {
+    ArchiveError(.mismatch, "expected \(type), found \(archived.kindName)")
   }
 }
 

@@ -14,7 +14,8 @@ class ListCodec<List: Collection>: Codec<List> {
     -> Snapshot.Value
   {
     let start = writer.stack.count
-    for (position, value) in list.enumerated() {
+    for value in list {
+      let position = writer.stack.count - start
       do {
         let encoded = try element.encode(value, with: writer)
         writer.stack.append(encoded)

@@ -3,14 +3,22 @@ final class LeafCodec<Value>: Codec<Value> {
   private let inline: Bool
   private let zero: Value?
   private let write: (Value, SnapshotWriter) -> Snapshot.Value
-  private let read: (ArchivedValue) -> Value?
+  private let read: (ArchivedValue) throws(ArchiveError) -> Value
 
-  init(
+  /// Inlined, so that the optional is unwrapped by code that knows its type.
+  @inline(__always) init(
     isInline: Bool = false, blank: Value?,
     write: @escaping (Value, SnapshotWriter) -> Snapshot.Value,
     read: @escaping (ArchivedValue) -> Value?
   ) {
-    (inline, zero, self.write, self.read) = (isInline, blank, write, read)
+    (inline, zero, self.write) = (isInline, blank, write)
+    self.read = { archived throws(ArchiveError) in
+      if let value = read(archived) { return value }
+      guard isInline, Value.self != Bool.self, archived.double != nil else {
+        throw .expected(Value.self, found: archived)
+      }
+      throw ArchiveError(.mismatch, "the number \(archived) does not fit in \(Value.self)")
+    }
   }
 
   override var isInline: Bool { inline }
@@ -23,12 +31,10 @@ final class LeafCodec<Value>: Codec<Value> {
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
   {
     // Each URL gets its own copy of a text that the file may hold only once.
-    if Value.self == URL.self {
+    if !inline, archived.family == .url {
       try loader.spend((archived.urlParts ?? []).reduce(0) { $0 + $1.utf8.count } / 64)
     }
-    if let value = read(archived) { return value }
-    guard inline, Value.self != Bool.self, archived.double != nil else { throw mismatch(archived) }
-    throw ArchiveError(.mismatch, "the number \(archived) does not fit in \(Value.self)")
+    return try read(archived)
   }
 }
 

@@ -35,7 +35,13 @@ final class ObjectCodec<Value>: Codec<Value> {
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
   {
     guard let object = loader.object(for: archived) else { throw mismatch(archived) }
-    if Swift.type(of: object) == Value.self { return Instance.unwrap(object) }
+    return Swift.type(of: object) == Value.self
+      ? Instance.unwrap(object) : try cast(object, archived)
+  }
+
+  @inline(never) private func cast(_ object: AnyObject, _ archived: ArchivedValue)
+    throws(ArchiveError) -> Value
+  {
     guard let value = object as? Value else { throw mismatch(archived) }
     return value
   }

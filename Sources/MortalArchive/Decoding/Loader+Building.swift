@@ -14,17 +14,24 @@ extension Loader {
 
   func decode<Value>(_ archived: ArchivedValue, for field: Field) throws(ArchiveError) -> Value {
     let codec = unsafeDowncast(field.codec, to: Codec<Value>.self)
-    do throws(ArchiveError) {
-      guard !field.owns, archived.isRecord, archived.classNumber != nil,
-        object(for: archived) == nil
-      else { return try codec.decode(archived, with: self) }
-      if let nothing = codec.blank { return nothing }
-      throw ArchiveError(
-        .unsupported,
-        "this unowned reference would dangle, since nothing that is loaded owns its object")
+    do {
+      return field.owns ? try codec.decode(archived, with: self) : try borrow(archived, with: codec)
     } catch {
       throw error.inside(.key(field.key))
     }
+  }
+
+  /// Reads a weak or an unowned reference, whose object exists only if something else owns it.
+  @inline(never) private func borrow<Value>(_ archived: ArchivedValue, with codec: Codec<Value>)
+    throws(ArchiveError) -> Value
+  {
+    guard objectNode(archived.id) == nil, archived.isRecord, archived.classNumber != nil else {
+      return try codec.decode(archived, with: self)
+    }
+    if let nothing = codec.blank { return nothing }
+    throw ArchiveError(
+      .unsupported,
+      "this unowned reference would dangle, since nothing that is loaded owns its object")
   }
 
   /// Refuses to lose members that turned out equal, now or once the graph is connected.
@@ -104,9 +111,9 @@ extension Loader {
       let instance = try layout.make(_Reader(loader: self, node: node, layout: layout))
       (nodes[node].instance, nodes[node].weight) = (instance, weight)
       made.append(node)
-      for (position, field) in layout.fields.enumerated() where field.timing == .setter {
+      for position in layout.withSetters {
         guard let archived = archived(position, of: node) else { continue }
-        _ = try field.assign(archived, to: instance, with: self)
+        _ = try layout.fields[position].assign(archived, to: instance, with: self)
       }
     } catch {
       throw locating(ArchiveError(wrapping: error), in: node)

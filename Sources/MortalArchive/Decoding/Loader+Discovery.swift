@@ -45,7 +45,8 @@ extension Loader {
       }
     }
     try spend(count)
-    for (position, field) in fields.enumerated() where slots[first + position] < 0 {
+    for position in fields.indices where slots[first + position] < 0 {
+      let field = fields[position]
       guard !field.traits.contains(.hasDefault), !field.codec.isOptional else { continue }
       let message = "the file has no such key, and the property has no default value"
       throw ArchiveError(.mismatch, message).inside(.key(field.key))
@@ -53,12 +54,13 @@ extension Loader {
   }
 
   private func discoverFields(of node: Int) throws(ArchiveError) {
-    let (fields, first) = (nodes[node].layout.fields, needs.count)
-    for position in fields.indices where fields[position].timing != .connection {
+    let (layout, first) = (nodes[node].layout, needs.count)
+    let fields = layout.fields
+    for position in layout.withNodes.made {
       try discover(fields[position], at: position, of: node)
     }
     nodes[node].needs = first..<needs.count
-    for position in fields.indices where fields[position].timing == .connection {
+    for position in layout.withNodes.connected {
       let first = needs.count
       try discover(fields[position], at: position, of: node)
       connections.append(Connection(node: node, field: position, needs: first..<needs.count))
@@ -66,7 +68,7 @@ extension Loader {
   }
 
   private func discover(_ field: Field, at position: Int, of node: Int) throws(ArchiveError) {
-    guard field.codec.hasNodes, let archived = archived(position, of: node) else { return }
+    guard let archived = archived(position, of: node) else { return }
     guard field.owns else { return needs.append(~archived.id) }
     do { try field.codec.discover(in: archived, with: self) } catch {
       throw error.inside(.key(field.key))

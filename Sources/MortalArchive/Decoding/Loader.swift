@@ -70,6 +70,8 @@ final class Loader {
     (self.table, catalog) = (table, Catalog())
     classes = ClassFinder(allowed: allowed, catalog: catalog)
     objectNodes = Array(repeating: -1, count: table.objects.count)
+    nodes.reserveCapacity(table.objects.count)
+    slots.reserveCapacity(table.list.members.count / 2)
     allowance = 1_000_000 + 32 * table.list.members.count
   }
 

@@ -28,12 +28,16 @@ public struct _Reader {
 
   public func value<Value>(_ position: Int) throws -> Value {
     let field = layout.fields[firstField + position]
-    guard let codec = field.codec.checked(for: Value.self) else {
+    guard field.codec.type == Value.self, let loader, let archived = archived(firstField + position)
+    else { return try blank(for: field) }
+    return try loader.decode(archived, for: field)
+  }
+
+  /// Kept apart, since a function looks up the generic types of all its branches on each call.
+  @inline(never) private func blank<Value>(for field: Field) throws -> Value {
+    guard let codec = field.codec as? Codec<Value> else {
       throw ArchiveError(
         .unsupported, "\(layout.type).\(field.key) is set with another type than it has")
-    }
-    if let loader, let archived = archived(firstField + position) {
-      return try loader.decode(archived, for: field)
     }
     guard let blank = codec.blank else { throw NoBlank() }
     return blank

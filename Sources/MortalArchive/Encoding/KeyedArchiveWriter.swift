@@ -9,7 +9,7 @@ struct KeyedArchiveWriter {
   /// The entries of `$objects`.
   private var objects: [Index]
   /// The reference to each leaf that is in `objects`, by the leaf's index.
-  private var boxes: [Index: Index] = [:]
+  private var boxes: [Index?] = []
   private var classes: [[String]: Index] = [:]
   /// The keys of each shape, ending in `$class`, and the value of that.
   private var headers: [ObjectIdentifier: (keys: [Index], class: Index)] = [:]
@@ -24,6 +24,9 @@ struct KeyedArchiveWriter {
 
   private init(_ snapshot: Snapshot, format: Archive.Format) {
     (self.snapshot, order, self.format) = (snapshot, CanonicalOrder(snapshot), format)
+    builder.reserve(
+      values: 2 * snapshot.nodes.count + snapshot.members.count / 2,
+      members: 2 * (snapshot.members.count + 2 * snapshot.nodes.count))
     // The references to nil and to the nodes come first, so that each one's index is its number.
     for number in 0...order.nodes.count { _ = builder.add(.reference(number)) }
     objects = Array(repeating: builder.add(.string("$null")), count: order.nodes.count + 1)
@@ -99,9 +102,10 @@ struct KeyedArchiveWriter {
     case .string("$null"): return append(write(.wrappedString, [builder.add(value)]))
     default:
       let leaf = builder.add(value)
-      if let known = boxes[leaf] { return known }
+      while boxes.count <= leaf { boxes.append(nil) }
+      if let known = boxes[Int(leaf)] { return known }
       let reference = append(leaf)
-      boxes[leaf] = reference
+      boxes[Int(leaf)] = reference
       return reference
     }
   }

@@ -38,9 +38,11 @@ struct Snapshot: Sendable {
   func checkCycles() throws(ArchiveError) {
     var walk = DependencyWalk(count: nodes.count)
     func need(of node: Int, at position: Int) -> Int? {
-      let fields = nodes[node].shape?.fields ?? []
+      guard let target = self.node(at: position), let fields = nodes[node].shape?.fields else {
+        return nil
+      }
       let offset = position - nodes[node].members.lowerBound
-      return offset < fields.count && fields[offset].isConnected ? nil : self.node(at: position)
+      return offset < fields.count && fields[offset].isConnected ? nil : target
     }
     for start in nodes.indices {
       guard

@@ -48,7 +48,7 @@ final class SnapshotWriter {
 
   func add(object: AnyObject, probably declared: Layout?) throws(ArchiveError) -> Snapshot.Value {
     let next = snapshot.nodes.count
-    let node = { (known: inout Int) in known }(&nodes[ObjectIdentifier(object), default: next])
+    let node = nodes.value(for: ObjectIdentifier(object), addingIfAbsent: next)
     if node == next { snapshot.nodes.append(Snapshot.Node()) }
     if !isOwning {
       if node == next { notOwned.append(object) }
@@ -99,7 +99,7 @@ final class SnapshotWriter {
   private func takeMembers(from start: Int) -> Range<Int> {
     let first = snapshot.members.count
     snapshot.members += stack[start...]
-    stack.removeLast(stack.count - start)
+    stack.removeSubrange(start...)
     return first..<snapshot.members.count
   }
 

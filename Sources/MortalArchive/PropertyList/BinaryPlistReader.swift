@@ -44,6 +44,7 @@ struct BinaryPlistReader {
 
   private mutating func readValues(offsetSize: Int) throws(ArchiveError) {
     list.values.reserveCapacity(valueCount)
+    list.members.reserveCapacity(end / referenceSize)
     var bytesRead = 0
     for index in 0..<valueCount {
       let offset = bytes.bigEndian(at: end + index * offsetSize, size: offsetSize)

@@ -6,6 +6,7 @@ struct BinaryPlistWriter {
 
   static func bytes(of list: PropertyList) -> [UInt8] {
     var writer = Self(list: list, referenceSize: size(of: UInt64(list.values.count)))
+    writer.bytes.reserveCapacity(list.members.count * writer.referenceSize + 20 * list.values.count)
     let offsets = list.values.map { value in
       defer { writer.write(value) }
       return UInt64(writer.bytes.count)
@@ -68,10 +69,8 @@ struct BinaryPlistWriter {
   }
 
   private mutating func write(_ number: UInt64, size: Int) {
-    var shift = size * 8
-    while shift > 0 {
-      shift -= 8
-      bytes.append(UInt8(truncatingIfNeeded: number >> shift))
+    withUnsafeBytes(of: number.bigEndian) {
+      bytes += UnsafeRawBufferPointer(rebasing: $0[(8 - size)...])
     }
   }
 }

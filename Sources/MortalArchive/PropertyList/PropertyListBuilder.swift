@@ -1,21 +1,27 @@
-/// Makes a property list from the leaves up, storing a repeated string or integer once.
+/// Makes a property list from the leaves up, storing a repeated string or small integer once.
 struct PropertyListBuilder {
   typealias Index = PropertyList.Index
 
   private(set) var list = PropertyList()
   private var strings: [ExactString: Index] = [:]
-  private var integers: [Int64: Index] = [:]
+  private var smallIntegers = [Index?](repeating: nil, count: 4096)
   private var references: [Index?] = []
+
+  mutating func reserve(values: Int, members: Int) {
+    list.values.reserveCapacity(values)
+    list.members.reserveCapacity(members)
+    strings.reserveCapacity(values / 8)
+  }
 
   mutating func add(_ value: PropertyList.Value) -> Index {
     let next = Index(list.values.count)
     switch value {
     case .string(let text):
-      if let known = strings[ExactString(text)] { return known }
-      strings[ExactString(text)] = next
-    case .integer(let number):
-      if let known = integers[number] { return known }
-      integers[number] = next
+      let known = strings.value(for: ExactString(text), addingIfAbsent: next)
+      if known != next { return known }
+    case .integer(let number) where number >= 0 && number < smallIntegers.count:
+      if let known = smallIntegers[Int(number)] { return known }
+      smallIntegers[Int(number)] = next
     // A damaged file can name any number, which must not size the table.
     case .reference(let number) where number <= list.values.count + list.members.count + 1024:
       while references.count <= number { references.append(nil) }
@@ -64,10 +70,21 @@ struct ExactString: Hashable {
 
   init(_ text: String) { self.text = text }
 
-  static func == (left: Self, right: Self) -> Bool { left.text.utf8.elementsEqual(right.text.utf8) }
+  static func == (left: Self, right: Self) -> Bool {
+    var (left, right) = (left.text, right.text)
+    return left.withUTF8 { left in right.withUTF8 { left.elementsEqual($0) } }
+  }
 
   func hash(into hasher: inout Hasher) {
     var text = text
     text.withUTF8 { hasher.combine(bytes: UnsafeRawBufferPointer($0)) }
+  }
+}
+
+extension Dictionary {
+  /// Hashes the key once, where a lookup and an assignment would hash it twice.
+  mutating func value(for key: Key, addingIfAbsent value: Value) -> Value {
+    func read(_ value: inout Value) -> Value { value }
+    return read(&self[key, default: value])
   }
 }

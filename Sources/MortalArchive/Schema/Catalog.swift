@@ -113,8 +113,6 @@ final class Catalog {
         }
       }
     }
-    for layout in layouts[first...] {
-      for field in layout.fields { field.schedule() }
-    }
+    for layout in layouts[first...] { layout.schedule() }
   }
 }

@@ -9,12 +9,12 @@ class Field {
     case connection
   }
 
-  var key: String
+  final var key: String
   let formerKeys: [String]
   let traits: _Schema.Traits
-  var timing = Timing.initializer
+  final var timing = Timing.initializer
   /// Replaced by the real one when the field is linked.
-  var codec = AnyCodec()
+  final var codec = AnyCodec()
 
   init(key: String, formerKeys: [String], traits: _Schema.Traits) {
     (self.key, self.formerKeys, self.traits) = (key, formerKeys, traits)
@@ -24,7 +24,7 @@ class Field {
 
   func link(in catalog: Catalog) throws(ArchiveError) { abstract() }
 
-  /// Works out the timing, once all the types that the field can reach are linked.
+  /// Works out the timing.
   func schedule() { abstract() }
 
   func encode(of owner: AnyObject, with writer: SnapshotWriter) throws(ArchiveError)

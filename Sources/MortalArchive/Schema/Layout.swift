@@ -11,6 +11,11 @@ final class Layout {
   /// Each class from the topmost down, with its archived name and the first of its own fields.
   let levels: [(type: Any.Type, name: String, firstField: Int)]
 
+  /// The positions of the fields that can hold nodes, by when they are set.
+  private(set) var withNodes = (made: [Int](), connected: [Int]())
+  /// The positions of the fields that are set as soon as the object exists.
+  private(set) var withSetters: [Int] = []
+
   private var positions: [String: Int] = [:]
 
   init(
@@ -32,6 +37,19 @@ final class Layout {
     for key in field.formerKeys where positions[key] == nil { positions[key] = fields.count }
     positions[field.key] = fields.count
     fields.append(field)
+  }
+
+  /// Works out when each field is set, once all the types that it can reach are linked.
+  func schedule() {
+    for (position, field) in fields.enumerated() {
+      field.schedule()
+      if field.timing == .setter { withSetters.append(position) }
+      if field.timing == .connection {
+        withNodes.connected.append(position)
+      } else if field.codec.hasNodes {
+        withNodes.made.append(position)
+      }
+    }
   }
 
   /// The field that reads `key`. A guess spares the hashing when a file has our order.

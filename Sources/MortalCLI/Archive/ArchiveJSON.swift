@@ -15,7 +15,7 @@ struct ArchiveJSON: Encodable {
     let json = Self(
       format: document.format.description, objectCount: document.objectCount,
       top: document.top.map(\.key), classes: document.classNames, roots: Value.keyed(document.top),
-      objects: try document.nodes().all.map(Object.init))
+      objects: try document.nodes().all.sorted { $0.id < $1.id }.map(Object.init))
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
     return Array(try encoder.encode(json)) + "\n".utf8
