@@ -8,7 +8,17 @@ struct Destination {
 
   private let path: String?
 
-  init(_ arguments: Arguments) { path = arguments[Self.option].flatMap { $0 == "-" ? nil : $0 } }
+  init(_ arguments: Arguments, mayReplaceInput: Bool = false) throws(Failure) {
+    path = arguments[Self.option].flatMap { $0 == "-" ? nil : $0 }
+    if !mayReplaceInput { try Self.refuseToReplace(arguments.operands, with: path) }
+  }
+
+  static func refuseToReplace(_ inputs: ArraySlice<String>, with output: String?) throws(Failure) {
+    guard let target = output.flatMap(Path.resolved),
+      let input = inputs.first(where: { Path.resolved($0) == target })
+    else { return }
+    throw Failure("--output would replace '\(input)', which is being read. Give another file")
+  }
 
   var isTerminal: Bool { path == nil && File.standardOutput.isTerminal }
 

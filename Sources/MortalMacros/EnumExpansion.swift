@@ -59,7 +59,9 @@ struct EnumExpansion {
     let make =
       parameters.isEmpty
       ? "_ in .\(name)" : "reader in try .\(name)(\(arguments.joined(separator: ", ")))"
-    var lines = ["schema.enumCase(of: Self.self, name: \(key), formerly: \(formerly)) { \(make) }"]
+    var lines = [
+      "schema.enumCase(of: Self.self, name: \(key), formerly: \(formerly.literal)) { \(make) }"
+    ]
     for (position, parameter) in parameters.enumerated() {
       if let reason = parameter.type.obstacle {
         context.refuse(parameter, "this value of '\(name)' cannot be archived: \(reason)")

@@ -7,7 +7,9 @@ struct Record {
   let access: String
   private let typeName: String
   private let isClass: Bool
-  private let naming: (name: String?, formerly: String)
+  private let naming: (name: String?, formerly: [String])
+  /// The keys under which the type stored its properties, if it was `Codable` before.
+  private let codingKeys: [String: String]
   private let properties: [(property: Property, name: TokenSyntax)]
   private let context: any MacroExpansionContext
 
@@ -24,12 +26,12 @@ struct Record {
     properties = all.filter(\.isArchived).compactMap { property in
       property.name.map { (property, $0) }
     }
-    self.context = context
+    (self.context, codingKeys) = (context, declaration.codingKeys)
 
     var keys = Set<String>()
     for (property, name) in properties {
-      let key = property.declaration.attributes.keys(orName: name).key
-      if !keys.insert(key).inserted {
+      let (current, former) = property.declaration.attributes.keys(orName: name)
+      for key in Set([current] + former) where !keys.insert(key).inserted {
         context.refuse(property.binding, "another property has the key \(key)")
       }
     }
@@ -37,10 +39,12 @@ struct Record {
       .filter { $0.name.text == "didLoad" }
     let isCalled = hooks.contains {
       $0.signature.parameterClause.parameters.map(\.firstName.text) == ["_"]
+        && $0.signature.effectSpecifiers?.asyncSpecifier == nil
+        && !$0.modifiers.has("static", "class")
     }
     if let hook = hooks.first, !isCalled {
       let message =
-        "this is not called after loading; the hook is 'didLoad(_ context: LoadContext)'"
+        "this is not called after loading; the hook is 'didLoad(_ context: LoadContext)', not async"
       context.diagnose(Diagnostic(node: hook.name, message: MacroExpansionWarningMessage(message)))
     }
   }
@@ -71,7 +75,7 @@ struct Record {
   func schema(usesSetters: Bool) -> String {
     let header = """
       schema.type(
-      \(typeName).self, name: \(naming.name ?? "nil"), formerly: \(naming.formerly),
+      \(typeName).self, name: \(naming.name ?? "nil"), formerly: \(naming.formerly.literal),
       make: { try \(typeName)(_unarchiving: $0) },
       didLoad: { try MortalArchive._Schema.run($0.didLoad($1())) })
       """
@@ -83,10 +87,12 @@ struct Record {
   private func describe(_ property: Property, named name: TokenSyntax, usesSetters: Bool)
     -> [String]
   {
-    let (key, formerly) = property.declaration.attributes.keys(orName: name)
+    let (key, formerKeys) = property.declaration.attributes.keys(orName: name)
+    let formerly = formerKeys + [codingKeys[name.bareName]].compactMap { $0 }
     let traits = [
       property.hasDefault ? ".hasDefault" : nil, property.owns ? nil : ".doesNotOwn",
       usesSetters ? ".needsSetter" : nil,
+      property.binding.accessorBlock == nil ? nil : ".isObserved",
     ].compactMap { $0 }.joined(separator: ", ")
     let setter = isClass && property.isMutable ? ", set: { $0.\(name) = $1 }" : ""
     let inferredCheck = context.check(
@@ -95,7 +101,7 @@ struct Record {
       property.type.map { context.checks(of: $0, owns: property.owns, at: property.binding) }
       ?? ["_ = { (owner: \(typeName)) in \(inferredCheck) }"]
     return checks + [
-      "schema.property(\(key), formerly: \(formerly), [\(traits)], get: { (owner: \(typeName)) in owner.\(name) }\(setter))"
+      "schema.property(\(key), formerly: \(formerly.literal), [\(traits)], get: { (owner: \(typeName)) in owner.\(name) }\(setter))"
     ]
   }
 }

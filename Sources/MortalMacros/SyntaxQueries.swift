@@ -6,13 +6,13 @@ extension AttributeSyntax {
     attributeName.as(MemberTypeSyntax.self)?.name.text ?? attributeName.trimmedDescription
   }
 
-  /// The source of the name that the attribute gives, and of the array of its former names.
-  var naming: (name: String?, formerly: String) {
+  /// The source of the name that the attribute gives, and of its former names.
+  var naming: (name: String?, formerly: [String]) {
     let all = arguments?.as(LabeledExprListSyntax.self).map(Array.init) ?? []
     let split = all.firstIndex { $0.label?.text == "formerly" } ?? all.count
-    let former = all[split...].map(\.expression.trimmedDescription).joined(separator: ", ")
+    let former = all[split...].map(\.expression.trimmedDescription)
     let name = all[..<split].first?.expression.trimmedDescription
-    return (name == "nil" ? nil : name, "[\(former)]")
+    return (name == "nil" ? nil : name, former)
   }
 }
 
@@ -27,9 +27,9 @@ extension AttributeListSyntax {
   subscript(name: String) -> AttributeSyntax? { all.first { $0.name == name } }
 
   /// The source of the key and of the former keys of a property or a case.
-  func keys(orName name: TokenSyntax) -> (key: String, formerly: String) {
+  func keys(orName name: TokenSyntax) -> (key: String, formerly: [String]) {
     let naming = self["ArchiveKey"]?.naming
-    return (naming?.name ?? name.bareName.debugDescription, naming?.formerly ?? "[]")
+    return (naming?.name ?? name.bareName.debugDescription, naming?.formerly ?? [])
   }
 }
 
@@ -57,6 +57,21 @@ extension DeclGroupSyntax {
       }
     }
     return flatten(memberBlock.members, false)
+  }
+
+  /// The source of each raw value in its `CodingKeys`, by the name of the case.
+  var codingKeys: [String: String] {
+    let keys = allMembers.lazy.compactMap { $0.declaration.as(EnumDeclSyntax.self) }.first {
+      $0.name.text == "CodingKeys"
+    }
+    let cases = (keys?.allMembers ?? []).compactMap { $0.declaration.as(EnumCaseDeclSyntax.self) }
+      .flatMap(\.elements)
+    let pairs = cases.compactMap { element in
+      element.rawValue?.value.as(StringLiteralExprSyntax.self).map {
+        (element.name.bareName, $0.trimmedDescription)
+      }
+    }
+    return Dictionary(pairs) { first, _ in first }
   }
 
   /// The access of the members that the macro adds. An extension may give it to a nested type.
@@ -124,4 +139,9 @@ extension ExprSyntax {
     default: false
     }
   }
+}
+
+extension [String] {
+  /// The source of an array of these expressions.
+  var literal: String { "[\(joined(separator: ", "))]" }
 }

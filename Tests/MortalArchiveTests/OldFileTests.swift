@@ -34,7 +34,7 @@ import Testing
 
     func didLoad(_ context: LoadContext) throws {
       missing = context.missingKeys
-      mascotName = try context.archived["mascot"]?.decode(Player.self).name
+      mascotName = try context.decode(Player.self, forKey: "mascot")?.name
       sawWholeGraph = rivals.allSatisfy { $0.rivals.first === self }
     }
   }
@@ -67,6 +67,72 @@ import Testing
     #expect(
       saved?.className == "Side" && saved?["name"]?.string == "Owls" && saved?["title"] == nil)
     #expect(try roundTrip(side).missing == [])
+  }
+
+  enum Before {
+    @Archivable final class Squad {
+      var players: [Player] = []
+      var captain, coach, mascot: Player?
+    }
+
+    struct Sponsor: Codable {
+      enum CodingKeys: String, CodingKey { case fee = "amount" }
+      var fee = 42
+    }
+
+    @Archivable class Member {}
+    @Archivable final class Junior: Member { private var id = 42 }
+  }
+
+  @Archivable final class Squad {
+    var players: [Player] = []
+    var leaders: [Player] = []
+
+    func didLoad(_ context: LoadContext) throws {
+      #expect((try? context.decode(Branch.self, forKey: "coach")) == nil)
+      leaders = try ["captain", "coach", "coach", "mascot", "none"].compactMap {
+        try context.decode(Player.self, forKey: $0)
+      }
+    }
+  }
+
+  @Test func `a hook reads old keys as the objects of the model`() throws {
+    let old = Before.Squad()
+    old.players = [Player(name: "Ann")]
+    (old.captain, old.coach) = (old.players[0], Player(name: "Bob"))
+    let squad = try reload(old, as: Squad.self)
+    #expect(squad.leaders.map(\.name) == ["Ann", "Bob", "Bob"])
+    #expect(squad.leaders[0] === squad.players[0] && squad.leaders[1] === squad.leaders[2])
+  }
+
+  @Archivable final class Folder {
+    var index: [Folder] = []
+    var children: [Folder] = []
+    @NotArchived var size = 0
+
+    func didLoad(_ context: LoadContext) { size = children.reduce(1) { $0 + $1.size } }
+  }
+
+  @Test func `a hook runs after those of what its object owns`() throws {
+    let folders = (0..<4).map { _ in Folder() }
+    for (parent, child) in zip(folders, folders.dropFirst()) { parent.children = [child] }
+    folders[0].index = folders.dropFirst().reversed()
+    #expect(try roundTrip(folders[0]).size == 4)
+  }
+
+  @Archivable struct Sponsor: Codable {
+    enum CodingKeys: String, CodingKey { case fee = "amount" }
+    var fee = 0
+  }
+
+  @Archivable class Member { private var id = 0 }
+  @Archivable final class Junior: Member { private var id = 0 }
+
+  @Test func `no change of the model loses a value silently`() throws {
+    #expect(try reload(Before.Sponsor(), as: Sponsor.self).fee == 42)
+    #expect(
+      try failure { try reload(Before.Junior(), as: Junior.self) }.description.hasPrefix(
+        "id: a class and its superclass"))
   }
 
   @Test func `an unknown key is passed over, whatever class it holds`() throws {

@@ -263,6 +263,21 @@ protocol Pet: AnyObject, Archivable { var sound: String { get } }
     @NotArchived var changes = 0
   }
 
+  @Archivable @Observable final class Form {
+    var city = ""
+    var country = "" { didSet { city = "" } }
+    var edits = 0
+    var owners: [Player] = [] { didSet { edits += 1 } }
+  }
+
+  @Test func `what an observer changes while loading is put back`() throws {
+    let form = Form()
+    form.country = "France"
+    (form.city, form.owners) = ("Paris", [Player(name: "Ann")])
+    let copy = try roundTrip(form)
+    #expect(copy.city == "Paris" && copy.edits == 1 && copy.owners.count == 1)
+  }
+
   @Test func `loading a plain value calls no observer`() throws {
     let watched = Watched()
     watched.score = 3

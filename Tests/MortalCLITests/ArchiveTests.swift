@@ -50,6 +50,7 @@ import Testing
     #expect(try archive("convert", league, "--to", "binary", "--output", file).status == 0)
     #expect(try Data(contentsOf: URL(filePath: file)).starts(with: "bplist00".utf8))
     #expect(try archive("convert", "--to=xml", file, "-o", file).status == 0)
+    #expect(try archive("show", file, "-o", file).errors.contains("would replace"))
     #expect(try archive("show", file).output == archive("show", league).output)
   }
 

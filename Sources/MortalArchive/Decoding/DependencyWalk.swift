@@ -2,29 +2,37 @@
 struct DependencyWalk {
   private enum State: UInt8 { case new, open, finished }
 
-  private var states: [State]
+  private let first: Int
+  private let passesOverCycles: Bool
+  private var states: [State] = []
   private var path: [(node: Int, rest: Range<Int>)] = []
 
-  init(count: Int) { states = Array(repeating: .new, count: count) }
+  /// The nodes before `nodes` count as finished.
+  init(nodes: Range<Int>, passesOverCycles: Bool = false) {
+    (first, self.passesOverCycles) = (nodes.lowerBound, passesOverCycles)
+    states = Array(repeating: .new, count: nodes.count)
+  }
 
   /// Finishes `start` and what it needs, or else returns the nodes of a cycle among them.
   mutating func visit(
     _ start: Int, needs: (Int) -> Range<Int>, target: (_ node: Int, _ position: Int) -> Int?,
     finish: (Int) throws(ArchiveError) -> Void
   ) throws(ArchiveError) -> [Int]? {
-    guard states[start] == .new else { return nil }
-    states[start] = .open
+    guard start >= first, states[start - first] == .new else { return nil }
+    states[start - first] = .open
     path.append((start, needs(start)))
     while let (node, _) = path.last {
       guard let position = path[path.count - 1].rest.popFirst() else {
         path.removeLast()
-        states[node] = .finished
+        states[node - first] = .finished
         try finish(node)
         continue
       }
-      guard let next = target(node, position), states[next] != .finished else { continue }
-      if states[next] == .open { return path.map(\.node).drop { $0 != next }.map { $0 } }
-      states[next] = .open
+      guard let next = target(node, position), next >= first, states[next - first] != .finished
+      else { continue }
+      if states[next - first] == .open, passesOverCycles { continue }
+      if states[next - first] == .open { return path.map(\.node).drop { $0 != next }.map { $0 } }
+      states[next - first] = .open
       path.append((next, needs(next)))
     }
     return nil

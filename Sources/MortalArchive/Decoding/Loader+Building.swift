@@ -45,9 +45,9 @@ extension Loader {
     hashChecks.append((archived, { members.allSatisfy(contains) }))
   }
 
-  func build() throws(ArchiveError) {
-    var walk = DependencyWalk(count: nodes.count)
-    for node in nodes.indices where nodes[node].layout.isObject { try make(node, &walk) }
+  func build(_ new: Range<Int>) throws(ArchiveError) {
+    var walk = DependencyWalk(nodes: new)
+    for node in new where nodes[node].layout.isObject { try make(node, &walk) }
     // An object's hash may depend on what it is connected to, so sets are filled last.
     var (hashed, hashes) = ([Connection](), [ObjectIdentifier: Bool]())
     for connection in connections {
@@ -57,7 +57,12 @@ extension Loader {
       if isHashed { hashed.append(connection) } else { try connect(connection, &walk) }
     }
     for connection in hashed.reversed() { try connect(connection, &walk) }
-    for node in nodes.indices { try make(node, &walk) }
+    for node in new { try make(node, &walk) }
+    for node in new {
+      for field in nodes[node].layout.restored {
+        try connect(Connection(node: node, field: field, needs: 0..<0), &walk)
+      }
+    }
   }
 
   func verifyHashes() throws(ArchiveError) {
@@ -70,14 +75,13 @@ extension Loader {
     hashChecks = []
   }
 
-  func runHooks() throws(ArchiveError) {
-    for node in nodes.indices.reversed() {
-      guard let hook = nodes[node].layout.didLoad, let object = nodes[node].instance else {
-        continue
-      }
-      do { try hook(object) { context(of: node) } } catch {
-        throw locating(ArchiveError(wrapping: error), in: node)
-      }
+  /// Runs an object's hook after those of all that it owns, as far as cycles allow.
+  func runHooks(of new: Range<Int>) throws(ArchiveError) {
+    var walk = DependencyWalk(nodes: new, passesOverCycles: true)
+    for node in new {
+      _ = try walk.visit(
+        node, needs: { nodes[$0].needs.lowerBound..<nodes[$0].endOfNeeds },
+        target: { needs[$1] >= 0 ? needs[$1] : nil }, finish: runHook)
     }
   }
 
@@ -85,7 +89,18 @@ extension Loader {
     let missing = nodes[node].layout.fields.enumerated().filter {
       archived($0.offset, of: node) == nil
     }
-    return LoadContext(missingKeys: Set(missing.map(\.element.key)), archived: nodes[node].archived)
+    // A struct's hook runs in the middle of a load, which cannot be joined.
+    return LoadContext(
+      missingKeys: Set(missing.map(\.element.key)), archived: nodes[node].archived,
+      loader: nodes[node].layout.isObject ? self : nil)
+  }
+
+  private func runHook(of node: Int) throws(ArchiveError) {
+    guard let hook = nodes[node].layout.didLoad, let object = nodes[node].instance else { return }
+    do { try hook(object) { context(of: node) } } catch {
+      // An error of a load that the hook began has its whole path already.
+      throw error as? ArchiveError ?? locating(ArchiveError(wrapping: error), in: node)
+    }
   }
 
   private func objectNode(_ id: Int) -> Int? {

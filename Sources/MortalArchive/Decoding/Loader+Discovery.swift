@@ -15,12 +15,13 @@ extension Loader {
     nodes.append(Node(archived: value, layout: layout))
   }
 
-  func discoverAll() throws(ArchiveError) {
-    var node = 0
+  func discover(from first: Int) throws(ArchiveError) {
+    var node = first
     while node < nodes.count {
       do {
         try fillSlots(of: node)
         try discoverFields(of: node)
+        nodes[node].endOfNeeds = needs.count
       } catch {
         throw locating(error, in: node)
       }
@@ -47,6 +48,11 @@ extension Loader {
     try spend(count)
     for position in fields.indices where slots[first + position] < 0 {
       let field = fields[position]
+      if let twin = field.twin, slots[first + twin] >= 0 {
+        let message =
+          "a class and its superclass now both have this property, and the file has one value; give the newer property another key with @ArchiveKey"
+        throw ArchiveError(.mismatch, message).inside(.key(fields[twin].key))
+      }
       guard !field.traits.contains(.hasDefault), !field.codec.isOptional else { continue }
       let message = "the file has no such key, and the property has no default value"
       throw ArchiveError(.mismatch, message).inside(.key(field.key))

@@ -11,8 +11,9 @@ final class Loader {
     let layout: Layout
     /// Where its fields' values begin in `slots`.
     var firstSlot = 0
-    /// The positions in `needs` of what its initialiser needs.
+    /// The positions in `needs` of what its initialiser needs, and where those of its variables end.
     var needs = 0..<0
+    var endOfNeeds = 0
     var instance: AnyObject?
     /// How many values a struct or an enum stands for, once what it shares is written out.
     var weight = 1
@@ -56,14 +57,7 @@ final class Loader {
   static func load<Root>(_ type: Root.Type, from root: ArchivedValue, allowing allowed: [AnyClass])
     throws(ArchiveError) -> Root
   {
-    let loader = Loader(table: root.table, allowed: allowed)
-    let codec = try loader.catalog.linkedCodec(for: type)
-    do {
-      return try loader.load(root, with: codec)
-    } catch {
-      loader.abandon()
-      throw error
-    }
+    try Loader(table: root.table, allowed: allowed).load(type, from: root)
   }
 
   private init(table: ObjectTable, allowed: [AnyClass]) {
@@ -92,30 +86,46 @@ final class Loader {
     table.locating(error, in: nodes[node].archived)
   }
 
-  private func load<Root>(_ root: ArchivedValue, with codec: Codec<Root>) throws(ArchiveError)
-    -> Root
+  /// A hook may call this again, and then gets the objects that are loaded already.
+  func load<Root>(_ type: Root.Type, from root: ArchivedValue) throws(ArchiveError) -> Root {
+    let codec = try catalog.linkedCodec(for: type)
+    let start = (node: nodes.count, made: made.count, undoing: undoings.count)
+    connections = []
+    do {
+      return try load(root, with: codec, firstNode: start.node)
+    } catch {
+      abandon(from: start)
+      throw error
+    }
+  }
+
+  private func load<Root>(_ root: ArchivedValue, with codec: Codec<Root>, firstNode: Int)
+    throws(ArchiveError) -> Root
   {
     do { try codec.discover(in: root, with: self) } catch { throw table.locating(error, in: root) }
-    try discoverAll()
-    try build()
+    try discover(from: firstNode)
+    let new = firstNode..<nodes.count
+    try build(new)
     let result: Root
     do { result = try codec.decode(root, with: self) } catch {
       throw table.locating(error, in: root)
     }
     try verifyHashes()
-    try runHooks()
+    try runHooks(of: new)
     return result
   }
 
   /// Opens the cycles, and then lets each node go before the nodes that it holds.
-  private func abandon() {
+  private func abandon(from start: (node: Int, made: Int, undoing: Int)) {
     hashChecks = []
-    for undo in undoings { undo() }
-    undoings = []
-    for node in nodes {
+    while undoings.count > start.undoing { undoings.removeLast()() }
+    for node in nodes[start.node...] {
+      if node.layout.isObject { objectNodes[node.archived.id] = -1 }
+      valueNodes[ValueKey(id: node.archived.id, layout: ObjectIdentifier(node.layout))] = nil
       guard let instance = node.instance else { continue }
       for field in node.layout.fields { field.clear(in: instance) }
     }
-    for node in made.reversed() { nodes[node].instance = nil }
+    while made.count > start.made { nodes[made.removeLast()].instance = nil }
+    nodes.removeSubrange(start.node...)
   }
 }

@@ -36,7 +36,7 @@ struct Snapshot: Sendable {
 
   /// Refuses a graph that no load could build again.
   func checkCycles() throws(ArchiveError) {
-    var walk = DependencyWalk(count: nodes.count)
+    var walk = DependencyWalk(nodes: nodes.indices)
     func need(of node: Int, at position: Int) -> Int? {
       guard let target = self.node(at: position), let fields = nodes[node].shape?.fields else {
         return nil

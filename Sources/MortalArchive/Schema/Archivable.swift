@@ -33,7 +33,7 @@ public macro NotArchived() = #externalMacro(module: "MortalMacros", type: "Marke
 /// A type that has the `@Archivable` attribute. Do not write the conformance by hand.
 ///
 /// A class may declare `func didLoad(_ context: LoadContext)`, which may throw and may be private.
-/// It runs once the whole graph is connected, on the objects farthest from the root first.
+/// It runs once the whole graph is connected, and after the hooks of what the object owns.
 /// In a struct it may be `mutating`, and runs as soon as the value is made.
 public protocol Archivable: _Storable {
   static func _describe(_ schema: _Schema)
@@ -49,9 +49,20 @@ extension Archivable {
 public protocol _ArchivableClass: AnyObject {}
 
 /// What the file held for an object that has just been loaded.
-public struct LoadContext: Sendable {
+public struct LoadContext {
   /// The keys of the properties that the file lacked, which have their default values.
   public let missingKeys: Set<String>
   /// The object as the file has it, with the keys that no property reads any more.
   public let archived: ArchivedValue
+
+  weak var loader: Loader?
+
+  /// The value of a key that no property reads any more, or `nil` if it is absent or nil.
+  ///
+  /// In a class's hook, the objects in it are those of the loaded model. Otherwise they are copies.
+  public func decode<Value>(_ type: Value.Type, forKey key: String) throws(ArchiveError) -> Value? {
+    guard let value = archived[key], !value.isNil else { return nil }
+    guard let loader else { return try value.decode(type) }
+    return try loader.load(type, from: value)
+  }
 }

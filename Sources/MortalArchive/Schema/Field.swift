@@ -12,6 +12,8 @@ class Field {
   final var key: String
   let formerKeys: [String]
   let traits: _Schema.Traits
+  /// The position of a superclass's field that has the same name.
+  final var twin: Int?
   final var timing = Timing.initializer
   /// Replaced by the real one when the field is linked.
   final var codec = AnyCodec()
@@ -21,6 +23,8 @@ class Field {
   }
 
   final var owns: Bool { !traits.contains(.doesNotOwn) }
+
+  var hasSetter: Bool { false }
 
   func link(in catalog: Catalog) throws(ArchiveError) { abstract() }
 
@@ -57,6 +61,8 @@ final class TypedField<Owner, Value>: Field {
   }
 
   private var typedCodec: Codec<Value> { unsafeDowncast(codec, to: Codec<Value>.self) }
+
+  override var hasSetter: Bool { self.set != nil }
 
   override func link(in catalog: Catalog) throws(ArchiveError) {
     codec = try catalog.codec(for: Value.self)

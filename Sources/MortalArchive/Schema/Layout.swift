@@ -16,6 +16,9 @@ final class Layout {
   /// The positions of the fields that are set as soon as the object exists.
   private(set) var withSetters: [Int] = []
 
+  /// The positions of the variables that are set once more, in case an observer changed them.
+  private(set) var restored: [Int] = []
+
   private var positions: [String: Int] = [:]
 
   init(
@@ -32,7 +35,7 @@ final class Layout {
   func add(_ field: Field) {
     // A class and its superclass may each have a private property of one name.
     if let other = positions[field.key], fields[other].key == field.key {
-      field.key = "\(TypeName.simple(name)).\(field.key)"
+      (field.key, field.twin) = ("\(TypeName.simple(name)).\(field.key)", other)
     }
     for key in field.formerKeys where positions[key] == nil { positions[key] = fields.count }
     positions[field.key] = fields.count
@@ -49,6 +52,10 @@ final class Layout {
       } else if field.codec.hasNodes {
         withNodes.made.append(position)
       }
+    }
+    guard fields.contains(where: { $0.traits.contains(.isObserved) }) else { return }
+    restored = fields.indices.filter {
+      fields[$0].hasSetter && !fields[$0].traits.contains(.isObserved)
     }
   }
 

@@ -7,6 +7,9 @@ public final class _Schema {
     /// The type has no initialiser that sets the property.
     public static let needsSetter = Traits(rawValue: 4)
 
+    /// The property has a `willSet` or a `didSet`.
+    public static let isObserved = Traits(rawValue: 8)
+
     public let rawValue: UInt8
 
     public init(rawValue: UInt8) { self.rawValue = rawValue }

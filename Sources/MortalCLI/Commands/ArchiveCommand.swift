@@ -34,7 +34,9 @@ enum ArchiveCommand {
   }
 
   private static func convert(_ arguments: Arguments) throws -> ExitStatus {
-    let (file, destination) = (ArchiveFile(path: try arguments.onlyFile()), Destination(arguments))
+    let (file, destination) = (
+      ArchiveFile(path: try arguments.onlyFile()), try Destination(arguments, mayReplaceInput: true)
+    )
     guard let format: Archive.Format = arguments[form].map({ $0 == "xml" ? .xml : .binary }) else {
       throw UsageError(message: "missing '\(form.synopsis)'.", syntax: convertSyntax)
     }

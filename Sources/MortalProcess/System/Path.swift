@@ -15,7 +15,7 @@ package enum Path {
   static func isExecutable(_ path: String) -> Bool { access(path, X_OK) == 0 }
 
   /// The absolute path with no symbolic links, if the file exists.
-  static func resolved(_ path: String) -> String? {
+  package static func resolved(_ path: String) -> String? {
     guard let result = realpath(path, nil) else { return nil }
     defer { free(result) }
     return String(cString: result)
