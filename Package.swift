@@ -53,7 +53,7 @@ let package = Package(
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .executableTarget(
       name: "MortalCLI",
-      dependencies: ["MortalArchive", "MortalHeap", "MortalProcess", "MortalReport"]),
+      dependencies: ["MortalArchive", "MortalFiles", "MortalHeap", "MortalProcess", "MortalReport"]),
 
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
     .executableTarget(

@@ -1,6 +1,6 @@
-/// A message wall with three ordinary leaks, for `mortal run` to find.
+/// A message wall with five ordinary leaks, for `mortal run` to find.
 @main enum LeakyWall {
-  static func main() {
+  static func main() async {
     var shown = 0
     for page in 1...50 {
       let screen = WallScreen()
@@ -9,6 +9,9 @@
     }
     let composer = Composer()
     composer.sendButton.tap()
+    Clock().start()
+    Inbox().open()
+    await Task.yield()
     print("Showed \(shown) posts and sent \(composer.sentCount).")
   }
 }

@@ -2,6 +2,19 @@
 #include "CMortalShim.h"
 
 #include <errno.h>
+#include <sys/resource.h>
+
+void mortal_hold_suspension(bool holds) {
+  sigset_t signals;
+  sigemptyset(&signals);
+  sigaddset(&signals, SIGTSTP);
+  sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+uint64_t mortal_address_space_limit(void) {
+  struct rlimit limit;
+  return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
+}
 
 #if defined(__linux__) && defined(__x86_64__)
 
@@ -9,7 +22,6 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
-#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -29,7 +41,22 @@ int mortal_resume(pid_t thread, int signal) {
 
 int mortal_listen(pid_t thread) { return (int)ptrace(PTRACE_LISTEN, thread, 0, 0); }
 
-int mortal_detach(pid_t thread) { return (int)ptrace(PTRACE_DETACH, thread, 0, 0); }
+int mortal_detach(pid_t thread, int signal) {
+  return (int)ptrace(PTRACE_DETACH, thread, 0, (long)signal);
+}
+
+int mortal_interrupt(pid_t thread) {
+  if (ptrace(PTRACE_SEIZE, thread, 0, 0) != 0) return -1;
+  return (int)ptrace(PTRACE_INTERRUPT, thread, 0, 0);
+}
+
+int mortal_peek_stop(pid_t thread, int *signal) {
+  siginfo_t info = {0};
+  if (waitid(P_PID, thread, &info, WEXITED | WSTOPPED | WNOHANG | WNOWAIT | __WALL) != 0) return -1;
+  if (info.si_pid == 0) return 0;
+  *signal = info.si_status >> 8 == 0 ? info.si_status : 0;
+  return info.si_code == CLD_TRAPPED ? 1 : -1;
+}
 
 long mortal_event_message(pid_t thread) {
   unsigned long message;
@@ -38,13 +65,9 @@ long mortal_event_message(pid_t thread) {
 
 pid_t mortal_poll_threads(int *status) { return waitpid(-1, status, __WALL | WNOHANG); }
 
-int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words) {
+int mortal_read_thread(pid_t thread, uintptr_t *words) {
   struct user_regs_struct general;
   if (ptrace(PTRACE_GETREGS, thread, 0, &general) != 0) return -1;
-  state->stack_pointer = general.rsp;
-  state->thread_pointer = general.fs_base;
-  state->is_ending_thread = general.orig_rax == SYS_exit;
-  state->is_ending_process = general.orig_rax == SYS_exit_group;
   memcpy(words, &general, sizeof general);
 
   // A vectorised copy can hold the only pointer to an object.
@@ -72,10 +95,12 @@ bool mortal_can_trace(void) { return false; }
 int mortal_seize(pid_t process) { return unsupported(); }
 int mortal_resume(pid_t thread, int signal) { return unsupported(); }
 int mortal_listen(pid_t thread) { return unsupported(); }
-int mortal_detach(pid_t thread) { return unsupported(); }
+int mortal_detach(pid_t thread, int signal) { return unsupported(); }
+int mortal_interrupt(pid_t thread) { return unsupported(); }
+int mortal_peek_stop(pid_t thread, int *signal) { return unsupported(); }
 long mortal_event_message(pid_t thread) { return unsupported(); }
 pid_t mortal_poll_threads(int *status) { return unsupported(); }
-int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words) {
+int mortal_read_thread(pid_t thread, uintptr_t *words) {
   return unsupported();
 }
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {

@@ -3,9 +3,18 @@ import MortalReport
 
 /// Standard error, where mortal speaks so as to leave standard output to the program.
 enum Console {
+  static var wantsColor: Bool {
+    (Environment["NO_COLOR"] ?? "").isEmpty && Environment["TERM"] != "dumb"
+  }
+
   static var format: TextFormat {
-    let isWanted = (Environment["NO_COLOR"] ?? "").isEmpty && Environment["TERM"] != "dumb"
-    return TextFormat(usesColor: isWanted && File.standardError.isTerminal)
+    TextFormat(usesColor: wantsColor && File.standardError.isTerminal)
+  }
+
+  /// Replaces the line that says what is being done, or clears it. Only a terminal gets one.
+  static func show(progress: String?) {
+    guard File.standardError.isTerminal, Environment["TERM"] != "dumb" else { return }
+    write("\r\u{1b}[K" + (progress.map { $0.asPlainText.prefix(70) + "…" } ?? ""))
   }
 
   /// Writes `text`. If even that fails there is nowhere to say so, and the exit status must do.

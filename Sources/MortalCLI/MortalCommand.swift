@@ -8,9 +8,8 @@ enum MortalCommand {
   private static let root = Command(
     name: "mortal", overview: "Find out why Swift objects are never freed.",
     example: "mortal run -- ./App",
-    subcommands: [
-      RunCommand.command,
-      ArchiveCommand.command,
+    subcommands: [RunCommand.command] + HeapCommands.all + [
+      ArchiveCommand.command
     ])
 
   static func main() {

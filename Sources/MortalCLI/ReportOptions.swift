@@ -3,11 +3,23 @@ import MortalReport
 
 /// The options that say where a report goes, what it looks like, and what makes it a failure.
 struct ReportOptions {
-  static let all = [.format, output, failOn, addresses]
+  /// Where the report goes without `--output`. A command that runs a program leaves it standard output.
+  enum Stream {
+    case standardOutput, standardError
 
-  private static let output = Option(
-    name: "output", letter: "o", value: .text(placeholder: "file"),
-    help: "Write the report to a file instead of standard error.")
+    fileprivate var option: Option {
+      self == .standardOutput
+        ? Destination.option
+        : Option(
+          name: "output", letter: "o", value: .text(placeholder: "file"),
+          help: "Write the report to a file instead of standard error.")
+    }
+  }
+
+  static func options(writingTo stream: Stream) -> [Option] {
+    [.format, stream.option, failOn, addresses]
+  }
+
   private static let failOn = Option(
     name: "fail-on",
     value: .choice(["proved", "probable", "suspect", "never"], default: "probable"),
@@ -17,16 +29,21 @@ struct ReportOptions {
 
   let wantsAddresses: Bool
 
+  private let stream: File
   private let isJSON: Bool
   private let threshold: Confidence?
   private let file: OutputFile?
 
   /// Reads the options, and makes sure now that the report can be written later.
-  init(_ arguments: Arguments) throws(Failure) {
+  init(_ arguments: Arguments, writingTo stream: Stream) throws(Failure) {
+    self.stream = stream == .standardOutput ? .standardOutput : .standardError
+    if stream == .standardOutput {
+      try Destination.refuseToReplace(arguments.operands, with: arguments[stream.option])
+    }
     wantsAddresses = arguments.contains(Self.addresses)
     isJSON = arguments[.format] == "json"
     threshold = arguments[Self.failOn].flatMap(Confidence.init)
-    let path = arguments[Self.output].map { $0 == "-" ? "/dev/stdout" : $0 }
+    let path = arguments[stream.option].map { $0 == "-" ? "/dev/stdout" : $0 }
     do {
       file = try path.map(OutputFile.init)
     } catch {
@@ -39,9 +56,11 @@ struct ReportOptions {
   func isFailure(_ report: Report) -> Bool { threshold.map(report.hasFindings(atLeast:)) ?? false }
 
   func write(_ report: Report) throws {
-    let format = file == nil ? Console.format : TextFormat(usesColor: false)
+    let format = TextFormat(usesColor: file == nil && stream.isTerminal && Console.wantsColor)
     let text = isJSON ? try JSONFormat.render(report) : format.render(report)
-    guard let file else { return Console.write(text) }
+    guard let file else {
+      return stream === File.standardError ? Console.write(text) : try stream.write(text)
+    }
     do {
       try file.write(Array(text.utf8))
     } catch {

@@ -70,11 +70,6 @@ struct Coverage {
           + "there were \(sweep)")
     case nil: break
     }
-    if damagedObjects > 0 {
-      notes.append(
-        "\(damagedObjects.counting("object")) in \(program) could not be read, being damaged or in "
-          + "mid-change, and counted as in use")
-    }
     if unreadableBytes > 0 {
       notes.append("\(unreadableBytes.asByteCount) of \(program)'s memory could not be read")
     }

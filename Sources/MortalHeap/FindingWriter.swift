@@ -5,6 +5,7 @@ import MortalReport
 struct FindingWriter {
   private let leaked: LeakedGraph
   private let leaks: [Leak]
+  private let keepings: [Keeping]
 
   private var heap: HeapGraph { leaked.heap }
 
@@ -12,6 +13,15 @@ struct FindingWriter {
     leaked = LeakedGraph(of: heap)
     let cycles = CycleRule.leaks(in: leaked)
     leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
+    let holdings = Holdings(of: heap, ownership: leaked.ownership)
+    var keepings = DanglingRule.keepings(in: holdings)
+    if !holdings.holders(where: \.isPendingWork).isEmpty {
+      let stuck = StuckTaskRule(holdings)
+      // With memory that could not be seen, something there may yet resume a task.
+      if heap.rootQuality != .partial { keepings += stuck.keepings }
+      keepings += LingeringRule(holdings, usable: stuck.usable).keepings
+    }
+    self.keepings = keepings
   }
 
   /// How many objects had more references than their counts allow, and were left out of the rules.
@@ -22,7 +32,8 @@ struct FindingWriter {
     Set(
       leaks.lazy.flatMap { $0.loop + $0.pathToUser }.compactMap {
         heap.labels[Int(heap.labelOfEdge[$0.edge])].closure
-      })
+      }
+    ).union(KeepingWriter.sites(of: keepings, in: heap))
   }
 
   func findings(closures: [ClosureSite: ClosureDescription], withAddresses: Bool) -> [Finding] {
@@ -34,25 +45,17 @@ struct FindingWriter {
       finding.doubt = leak.doubt
       merged[finding.identity, default: (finding, [])].groups += leak.groups
     }
-    return merged.values.map { finding, groups in
-      var finding = finding
-      let nodes = leaked.retained(by: groups)
-      var totals: [UInt32: (count: Int, bytes: Int)] = [:]
-      for node in nodes {
-        totals[heap[node].type, default: (0, 0)].count += 1
-        totals[heap[node].type, default: (0, 0)].bytes += heap[node].bytes
+    let kept = KeepingWriter(heap: heap, closures: closures).findings(
+      for: keepings, withAddresses: withAddresses)
+    return kept
+      + merged.values.map { finding, groups in
+        var finding = finding
+        let nodes = leaked.retained(by: groups)
+        finding.count = groups.count
+        finding.add(heap.totals(of: nodes))
+        if withAddresses { finding.addresses = nodes.map { heap[$0].address }.sorted() }
+        return finding
       }
-      finding.count = groups.count
-      finding.add(
-        totals.map { index, total in
-          let type = heap.types[Int(index)]
-          return Retained(
-            type: type.name, shortType: type.shortName, count: total.count, bytes: total.bytes,
-            isUsers: type.isUserClass)
-        })
-      if withAddresses { finding.addresses = nodes.map { heap[$0].address }.sorted() }
-      return finding
-    }
   }
 
   private func describe(_ leak: Leak, folder: ChainFolder) -> Finding {
@@ -65,7 +68,7 @@ struct FindingWriter {
       switch (leak.rule, loop) {
       case (_, nil): Self.lostObjectFix
       case (.cycle, let loop?): loop.fix
-      case (.unreachable, let loop?):
+      case (_, let loop?):
         loop.links.last?.link.closure != nil ? loop.fix : Self.rawLoopFix
       }
 

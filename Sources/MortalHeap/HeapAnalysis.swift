@@ -1,29 +1,32 @@
-import MortalProcess
 import MortalReport
 
-/// The leaks in one frozen process, and how much of it could be read.
+/// The answer to one question about a heap, and how much of the heap could be read.
 package struct HeapAnalysis {
   package let findings: [Finding]
   package let program: ProgramSummary
   package let notes: [String]
 
-  package init(
-    of process: FrozenProcess, executable: String, processID: Int32, withAddresses: Bool
-  ) throws(HeapError) {
-    let reflection = Reflection(memory: process.memory, images: process.images)
-    let reader = try HeapReader(process, reflection: reflection)
-    let writer = FindingWriter(reader.graph)
-    var resolver = ClosureResolver(process: process, reflection: reflection)
-    findings = writer.findings(
-      closures: resolver.describe(writer.closureSites), withAddresses: withAddresses)
+  /// Runs every rule.
+  package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
+    let writer = FindingWriter(snapshot.graph)
+    let closures = snapshot.describe(writer.closureSites)
+    self.init(
+      writer.findings(closures: closures, withAddresses: withAddresses), in: snapshot,
+      closures: closures,
+      inconsistentObjects: writer.inconsistentObjects)
+  }
 
-    var coverage = reader.coverage
-    coverage.buildGaps.formUnion(resolver.gaps)
-    coverage.damagedObjects += writer.inconsistentObjects
-    program = ProgramSummary(
-      name: Path.name(of: executable), path: executable, processID: processID,
-      ending: process.ending.description, objects: coverage.objects, bytes: coverage.bytes,
-      partlyGuessedObjects: coverage.partlyGuessedObjects, unreadObjects: coverage.damagedObjects)
-    notes = coverage.notes(about: program.name)
+  init(
+    _ findings: [Finding], in snapshot: HeapSnapshot, closures: [ClosureSite: ClosureDescription],
+    inconsistentObjects: Int = 0
+  ) {
+    var program = snapshot.program
+    program.unreadObjects += inconsistentObjects
+    let unread =
+      "\(program.unreadObjects.counting("object")) in \(program.name) could not be read, being damaged or in "
+      + "mid-change, and counted as in use"
+    let gaps = Set(closures.values.flatMap(\.gaps)).subtracting(snapshot.notes).sorted()
+    (self.findings, self.program) = (findings, program)
+    notes = (program.unreadObjects > 0 ? [unread] : []) + snapshot.notes + gaps
   }
 }

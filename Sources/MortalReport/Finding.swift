@@ -1,6 +1,11 @@
 /// A kind of fault, spelled as reports spell it.
 package enum Rule: String, Sendable {
-  case cycle, unreachable
+  case cycle, unreachable, lingering, dangling
+  case stuckTask = "stuck-task"
+  /// Not faults, but the answers of `why` and `diff`.
+  case holder, growth
+
+  var isAnswer: Bool { self == .holder || self == .growth }
 }
 
 /// How sure a finding is.
@@ -49,6 +54,8 @@ package struct Finding: Sendable {
   package var chain: [ChainLink]
   /// How many links the loop has; a long one has more than `chain` shows. `nil` if it is no loop.
   package var loopLength: Int?
+  /// What the last link leads to, if the chain is a path from a holder.
+  package var target: String?
   package let fix: String
   /// Whether it lies wholly inside the toolchain's libraries, so that the user cannot fix it.
   package var isToolchain: Bool
@@ -85,13 +92,20 @@ package struct Finding: Sendable {
   package var location: SourceLocation? { chain.last { $0.location != nil }?.location }
 
   package var message: String {
-    let subject =
-      switch rule {
-      case .cycle: count.counting("leaked cycle")
-      case .unreachable: count.counting("unreachable object")
-      }
-    return
-      "\(subject) keep\(count == 1 ? "s" : "") \(objects.counting("object")) (\(bytes.asByteCount))"
+    let (ending, target) = (count == 1 ? "s" : "", target ?? chain.first?.shortHolder ?? "")
+    let kept = "keep\(ending) \(objects.counting("object")) (\(bytes.asByteCount))"
+    let holder = chain.first?.shortHolder ?? ""
+    return switch rule {
+    case .cycle: "\(count.counting("leaked cycle")) \(kept)"
+    case .unreachable: "\(count.counting("unreachable object")) \(kept)"
+    case .stuckTask: "\(count.counting("task")) that nothing can resume \(kept)"
+    case .lingering: "only \(holder) keeps \(count.grouped) × \(target) (\(bytes.asByteCount))"
+    case .dangling: "\(count.counting("unowned reference")) lead\(ending) to \(target)"
+    case .holder: "\(count.grouped) × \(target) \(kept)"
+    case .growth:
+      "+\(bytes.asByteCount) in "
+        + (count > 0 ? "\(count.grouped) more × \(target)" : "a larger \(target)")
+    }
   }
 
   /// Adds to what the finding retains.

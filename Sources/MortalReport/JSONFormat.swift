@@ -7,11 +7,25 @@
 /// Writes a report for programs. Fields may be added, but none is ever renamed or removed.
 package enum JSONFormat {
   package static func render(_ report: Report) throws -> String {
+    try text(
+      Document(
+        findings: report.findings.map(Document.Finding.init), programs: report.programs,
+        notes: report.notes, errors: report.errors))
+  }
+
+  package static func render(_ census: Census) throws -> String {
+    let types = census.rows.map {
+      CensusDocument.Row(
+        type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: $0.retainedBytes)
+    }
+    return try text(
+      CensusDocument(
+        types: types, memory: census.memory, programs: [census.program], notes: census.notes))
+  }
+
+  private static func text(_ document: some Encodable) throws -> String {
     let encoder = JSONEncoder()
     encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
-    let document = Document(
-      findings: report.findings.map(Document.Finding.init), programs: report.programs,
-      notes: report.notes, errors: report.errors)
     return String(decoding: try encoder.encode(document), as: UTF8.self) + "\n"
   }
 }
@@ -42,7 +56,7 @@ private struct Document: Encodable {
   struct Finding: Encodable {
     let rule, confidence, message, fingerprint, fix: String
     let count, bytes: Int
-    let file, doubt: Nullable<String>
+    let file, doubt, target: Nullable<String>
     let line, loopLength: Nullable<Int>
     let chain: [Link]
     let retained: [Retained]
@@ -53,7 +67,7 @@ private struct Document: Encodable {
     init(_ finding: MortalReport.Finding) {
       (rule, confidence) = (finding.rule.rawValue, finding.confidence.rawValue)
       (message, fingerprint, fix) = (finding.message, finding.fingerprint.description, finding.fix)
-      (count, bytes) = (finding.count, finding.bytes)
+      (count, bytes, target) = (finding.count, finding.bytes, Nullable(finding.target))
       (file, line) = (Nullable(finding.location?.file), Nullable(finding.location?.line))
       (loopLength, doubt) = (Nullable(finding.loopLength), Nullable(finding.doubt))
       chain = finding.chain.map {
@@ -71,4 +85,17 @@ private struct Document: Encodable {
   let findings: [Finding]
   let programs: [ProgramSummary]
   let notes, errors: [String]
+}
+
+private struct CensusDocument: Encodable {
+  struct Row: Encodable {
+    let type: String
+    let count, bytes, retainedBytes: Int
+  }
+
+  let schema = 1
+  let types: [Row]
+  let memory: MemorySplit
+  let programs: [ProgramSummary]
+  let notes: [String]
 }

@@ -10,7 +10,9 @@ package struct ProgramSummary: Encodable, Equatable, Sendable {
   /// Objects whose types did not say where all of their references are.
   package let partlyGuessedObjects: Int
   /// Objects that were damaged or in mid-change, and were counted as in use.
-  package let unreadObjects: Int
+  package var unreadObjects: Int
+  /// How long it was stopped, if it was running.
+  package var pauseMilliseconds: Double?
 
   package init(
     name: String, path: String, processID: Int32, ending: String, objects: Int, bytes: Int,
@@ -24,6 +26,14 @@ package struct ProgramSummary: Encodable, Equatable, Sendable {
 
 /// Everything that one command has to say.
 package struct Report {
+  /// What the findings answer, which decides how they are summed up.
+  package enum Question {
+    case leaks
+    case holders(ofType: String)
+    case growth
+  }
+
+  package var question = Question.leaks
   package private(set) var programs: [ProgramSummary] = []
   /// What limits the result, and how to lift each limit.
   package private(set) var notes: [String] = []

@@ -1,6 +1,6 @@
 /// Writes a report for people.
 package struct TextFormat {
-  private enum Style: String {
+  enum Style: String {
     case error = "1;31"
     case warning = "1;33"
     case success = "32"
@@ -12,6 +12,7 @@ package struct TextFormat {
 
   private static let typesShown = 6
   private static let programsShown = 6
+  private static let answersShown = 10
 
   private let usesColor: Bool
 
@@ -21,14 +22,21 @@ package struct TextFormat {
     let findings = report.findings
     let namesPrograms = Set(report.programs.map(\.name)).count > 1
     var lines: [String] = []
-    for finding in findings where !finding.isToolchain {
-      lines += render(finding, namingPrograms: namesPrograms) + [""]
+    let own = findings.filter { !$0.isToolchain }
+    let shown = own.first?.rule.isAnswer == true ? own.prefix(Self.answersShown) : own[...]
+    for finding in shown { lines += render(finding, namingPrograms: namesPrograms) + [""] }
+    if own.count > shown.count {
+      let rest = own[shown.count...]
+      lines += [
+        "and \(rest.count.counting("more path")) (\(rest.reduce(0) { $0 + $1.bytes }.asByteCount)), which --format json lists",
+        "",
+      ]
     }
     lines += findings.filter(\.isToolchain).map { finding in
       styled("note:", .strong) + " inside the toolchain's libraries, \(finding.message): "
         + finding.chain.map(\.shortHolder).joined(separator: " → ").asPlainText
     }
-    lines += report.notes.map { styled("note:", .strong) + " " + $0.asPlainText }
+    lines += report.notes.map(render(note:))
     lines += report.errors.map(render(error:))
     return (lines + [summary(of: report, findings: findings)]).joined(separator: "\n") + "\n"
   }
@@ -38,6 +46,8 @@ package struct TextFormat {
     "mortal: " + styled("error:", .error) + " " + error.asPlainText
   }
 
+  func render(note: String) -> String { styled("note:", .strong) + " " + note.asPlainText }
+
   private func render(_ finding: Finding, namingPrograms: Bool) -> [String] {
     let isSuspect = finding.confidence == .suspect
     let programs = namingPrograms ? " in " + finding.programs.joined(separator: ", ") : ""
@@ -46,7 +56,12 @@ package struct TextFormat {
         + styled(finding.message + programs, .strong)
         + " [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
     ]
-    if let length = finding.loopLength {
+    if finding.rule.isAnswer { lines = [styled(finding.message, .strong)] }
+    if let target = finding.target {
+      lines += draw(finding.chain, asLoop: false) + ["   └─▶ " + styled(target, .strong)]
+    } else if finding.rule == .stuckTask && finding.loopLength == nil || finding.rule.isAnswer {
+      lines += draw(finding.chain, asLoop: false).prefix(1).map { "   " + $0.dropFirst(7) }
+    } else if let length = finding.loopLength {
       lines += draw(finding.chain, asLoop: true)
       if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
     } else if let lost = finding.chain.first {
@@ -58,7 +73,12 @@ package struct TextFormat {
       if !lost.phrase.isEmpty { lines += draw(finding.chain, asLoop: false) }
     }
     if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
-    if !isSuspect { lines += [retained(by: finding), "   fix: " + finding.fix.asPlainText] }
+    if !isSuspect && finding.rule != .dangling || finding.rule.isAnswer {
+      lines.append(retained(by: finding))
+    }
+    if !isSuspect || finding.rule != .cycle && finding.rule != .unreachable {
+      lines.append("   fix: " + finding.fix.asPlainText)
+    }
     if let addresses = finding.addresses {
       lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))
     }
@@ -84,7 +104,7 @@ package struct TextFormat {
   private func retained(by finding: Finding) -> String {
     let ordered = finding.retained.filter(\.isUsers) + finding.retained.filter { !$0.isUsers }
     let shown = ordered.prefix(Self.typesShown).map {
-      "\($0.count.grouped) × \($0.shortType)"
+      $0.count == 0 ? "a larger \($0.shortType)" : "\($0.count.grouped) × \($0.shortType)"
     }
     let rest = finding.retained.count - shown.count
     return "   keeps: " + shown.joined(separator: ", ").asPlainText
@@ -101,18 +121,37 @@ package struct TextFormat {
       return runs > 1 ? "\(name) (\(runs.grouped) runs)" : name
     }
     if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
-    let objects = report.programs.reduce(0) { $0 + $1.objects }
-    let bytes = report.programs.reduce(0) { $0 + $1.bytes }
 
     let own = findings.count { !$0.isToolchain }
-    let verdict = own > 0 ? styled(own.counting("finding"), .strong) : styled("no leaks", .success)
+    let verdict =
+      switch report.question {
+      case .leaks: own > 0 ? styled(own.counting("finding"), .strong) : styled("no leaks", .success)
+      case .holders(let type):
+        styled(
+          "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) on \(own.counting("path"))",
+          .strong)
+      case .growth where own == 0: styled("no growth", .success)
+      case .growth:
+        styled(
+          "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) on \(own.counting("path"))", .strong
+        )
+      }
     return "mortal: \(verdict) in \(list.joined(separator: ", ").asPlainText); "
-      + "looked at \(objects.counting("object")) (\(bytes.asByteCount))"
+      + Self.extent(of: report.programs)
       + (report.errors.isEmpty
         ? "" : ", but could not look at \(report.errors.count.counting("program"))")
   }
 
-  private func styled(_ text: String, _ style: Style) -> String {
+  /// How much was looked at, and for how long that stopped the program.
+  package static func extent(of programs: [ProgramSummary]) -> String {
+    let (objects, bytes) = (
+      programs.reduce(0) { $0 + $1.objects }, programs.reduce(0) { $0 + $1.bytes }
+    )
+    let pause = programs.last?.pauseMilliseconds.map { " in a pause of \($0) ms" } ?? ""
+    return "looked at \(objects.counting("object")) (\(bytes.asByteCount))" + pause
+  }
+
+  func styled(_ text: String, _ style: Style) -> String {
     usesColor && !text.isEmpty
       ? "\u{1b}[\(style.rawValue)m\(text.asPlainText)\u{1b}[0m" : text.asPlainText
   }

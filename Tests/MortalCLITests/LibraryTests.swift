@@ -10,14 +10,12 @@ import Testing
     ("timer", false), ("completion", true), ("cancellation", true), ("listeners", true),
     ("observer", false), ("task", false),
   ])
-  func eachExampleOfTheGuideLeaksUntilItIsCured(example: String, isReported: Bool) throws {
+  func eachExampleOfTheGuideLeaksUntilItIsCured(example: String, isFirm: Bool) throws {
     let leaking = try Child.run([Workspace.mortal, "run", "--", Self.cures, example, "leaking"])
     #expect(leaking.output == "still alive\n")
-    #expect(leaking.status == (isReported ? 1 : 0))
-    if isReported {
-      let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
-      #expect(try Workspace.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
-    }
+    #expect(leaking.status == (isFirm ? 1 : 0))
+    let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
+    #expect(try Workspace.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
 
     let (report, cured) = try JSONReport.of([Self.cures, example, "cured"])
     #expect(cured.output == "freed\n")

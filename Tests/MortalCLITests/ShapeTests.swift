@@ -13,7 +13,10 @@ import Testing
     #expect(cases.count > 140)
     for (name, expected, finding) in cases {
       let verdict = finding.map { $0.rule == "cycle" ? $0.confidence : $0.rule } ?? "innocent"
-      #expect(verdict == expected, "\(name)")
+      #expect(
+        expected == "held"
+          ? ["innocent", "lingering", "stuck-task"].contains(verdict) : verdict == expected,
+        "\(name)")
     }
     let explained = Set(cases.compactMap(\.finding?.fingerprint))
     #expect(report.findings.filter { !explained.contains($0.fingerprint) }.map(\.links) == [])
@@ -106,8 +109,11 @@ import Testing
     let cases = report.cases(in: result.output)
     #expect(cases.count { $0.expected == "leak" && $0.finding?.rule == "cycle" } == 63)
     #expect(
-      cases.filter { ["live", "root"].contains($0.expected) && $0.finding != nil }.map(\.name) == []
+      cases.filter {
+        ["live", "root"].contains($0.expected) && ($0.finding?.rule ?? "lingering") != "lingering"
+      }.map(\.name) == []
     )
+    #expect(cases.filter { $0.expected == "lost" && $0.finding == nil }.map(\.name) == [])
   }
 
   @Test(

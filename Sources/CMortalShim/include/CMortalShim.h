@@ -28,23 +28,28 @@ void mortal_release_signals(void);
 int mortal_seize(pid_t process);
 int mortal_resume(pid_t thread, int signal);
 int mortal_listen(pid_t thread);
-int mortal_detach(pid_t thread);
+int mortal_detach(pid_t thread, int signal);
 long mortal_event_message(pid_t thread);
+
+/// Starts tracing one thread, and asks it to stop.
+int mortal_interrupt(pid_t thread);
+
+/// Returns 1 if the thread has stopped, 0 if not yet, and -1 if it has ended. `*signal` is what it
+/// was about to receive. The stop is left unclaimed, so the signal survives even if we are killed.
+int mortal_peek_stop(pid_t thread, int *signal);
+
+/// Blocks or unblocks the signal of Ctrl-Z.
+void mortal_hold_suspension(bool holds);
+
+uint64_t mortal_address_space_limit(void);
 
 /// Returns the next thread with news, or 0 if there is none yet.
 pid_t mortal_poll_threads(int *status);
 
 enum { MORTAL_REGISTER_WORDS = 512 };
 
-typedef struct {
-  uintptr_t stack_pointer;
-  uintptr_t thread_pointer;
-  bool is_ending_thread;
-  bool is_ending_process;
-} mortal_thread_state;
-
 /// Reads a stopped thread. `words` receives its general and vector registers; returns how many.
-int mortal_read_thread(pid_t thread, mortal_thread_state *state, uintptr_t *words);
+int mortal_read_thread(pid_t thread, uintptr_t *words);
 
 /// Copies from another process, and returns how many bytes came before the first bad page.
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count);

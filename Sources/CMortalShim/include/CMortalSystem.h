@@ -1,5 +1,6 @@
 // The POSIX headers that MortalProcess uses, so that its files need no per-platform imports.
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>

@@ -57,6 +57,19 @@ struct Arguments {
     throw UsageError(message: extra ?? "missing the file to read.", syntax: syntax)
   }
 
+  /// One operand for each that the syntax names.
+  func exactOperands() throws(UsageError) -> [String] {
+    let names = syntax.operands.split(separator: " ")
+    if operands.count == names.count { return Array(operands) }
+    let extra = operands.dropFirst(names.count).first.map { "unexpected argument '\($0)'." }
+    throw UsageError(message: extra ?? "missing \(names[operands.count]).", syntax: syntax)
+  }
+
+  func required(_ option: Option) throws(UsageError) -> String {
+    if let value = self[option] { return value }
+    throw UsageError(message: "missing '\(option.synopsis)'.", syntax: syntax)
+  }
+
   func contains(_ option: Option) -> Bool { values[option] != nil }
 
   /// The last value given for an option, or else its default.

@@ -1,7 +1,7 @@
 import MortalProcess
 
 /// Something that `mortal` does, or a group of such things under one word.
-struct Command {
+struct Command: Sendable {
   private let syntax: Syntax
   private let subcommands: [Command]
   private let action: @Sendable (Arguments) throws -> ExitStatus

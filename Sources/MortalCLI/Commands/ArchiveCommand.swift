@@ -37,9 +37,7 @@ enum ArchiveCommand {
     let (file, destination) = (
       ArchiveFile(path: try arguments.onlyFile()), try Destination(arguments, mayReplaceInput: true)
     )
-    guard let format: Archive.Format = arguments[form].map({ $0 == "xml" ? .xml : .binary }) else {
-      throw UsageError(message: "missing '\(form.synopsis)'.", syntax: convertSyntax)
-    }
+    let format: Archive.Format = try arguments.required(form) == "xml" ? .xml : .binary
     guard format == .xml || !destination.isTerminal else {
       throw UsageError(
         message: "a terminal cannot show a binary archive; give --output.", syntax: convertSyntax)

@@ -8,12 +8,18 @@ enum RunCommand {
     name: "include-tools",
     help: "Also look at the toolchain's own programs, and at what a build runs.")
 
+  private static let snapshot = Option(
+    name: "snapshot", value: .text(placeholder: "file"),
+    help: "Also save a snapshot of the heap. Later programs go to <file>.2, <file>.3 and so on.")
+
   static let command = Command(syntax, action: run)
 
   private static let syntax = Syntax(
     name: "mortal run",
     overview: "Run a command, and report the leaks in each Swift program that it starts.",
-    operands: "-- <command> ...", options: ReportOptions.all + [includeTools], passesWordsOn: true,
+    operands: "-- <command> ...",
+    options: ReportOptions.options(writingTo: .standardError) + [snapshot, includeTools],
+    passesWordsOn: true,
     discussion: """
       EXAMPLES:
         mortal run -- .build/debug/App --port 8080
@@ -32,13 +38,15 @@ enum RunCommand {
       throw UsageError(
         message: "missing the command to run, as in 'mortal run -- ./App'.", syntax: syntax)
     }
-    let options = try ReportOptions(arguments)
+    let options = try ReportOptions(arguments, writingTo: .standardError)
+    _ = try arguments[snapshot].map(HeapSource.destination)
     var report = Report(directory: Path.currentDirectory)
     let outcome = try Tracer.run(
       arguments.operands.indices.map(CommandLine.bytes(ofArgument:)),
       includingTools: arguments.contains(includeTools)
     ) { capture in
-      add(capture, to: &report, withAddresses: options.wantsAddresses)
+      add(
+        capture, to: &report, withAddresses: options.wantsAddresses, savingTo: arguments[snapshot])
     }
 
     // A terminal has just echoed ^C.
@@ -64,13 +72,20 @@ enum RunCommand {
     return options.isFailure(report) ? .findings : .clean
   }
 
-  private static func add(_ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool) {
+  private static func add(
+    _ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool, savingTo path: String?
+  ) {
     do {
-      let analysis = try HeapAnalysis(
-        of: try capture.result.get(), executable: capture.executable, processID: capture.processID,
-        withAddresses: withAddresses)
-      report.add(analysis.findings, in: analysis.program)
-      for note in analysis.notes { report.note(note) }
+      let snapshot = try HeapSnapshot(of: capture.result.get())
+      report.add(HeapAnalysis(leaksIn: snapshot, withAddresses: withAddresses))
+      guard let path else { return }
+      let numbered = report.programs.count == 1 ? path : "\(path).\(report.programs.count)"
+      _ = try HeapSource.save(snapshot, to: HeapSource.destination(at: numbered))
+      if numbered != path {
+        report.note("the snapshot of \(snapshot.program.name) is in \(numbered)")
+      }
+    } catch let failure as Failure {
+      report.errors.append(failure.description)
     } catch {
       report.errors.append("cannot look at \(Path.name(of: capture.executable)): \(error)")
     }

@@ -28,6 +28,36 @@ struct Chain {
     length = links.count
   }
 
+  /// A path from a global, a stack or pending work, without the workings of the toolchain.
+  init(path: [Hop], from start: Node, as holder: Holder?, folder: ChainFolder) {
+    var all = [WrittenLink(holder: .object(folder.heap.type(of: start)))]
+    if !path.isEmpty {
+      all = []
+      let last = folder.fold(path: path) { all.append($0) }
+      if last.carriers > 0 { all.append(last) }
+    }
+    if let holder {
+      all[0].holder = .root(holder, holder.site.flatMap { folder.closures[$0]?.location })
+      if holder.kind != .global { all[0].place = Place() }
+    }
+    var isAtStart = holder?.isPendingWork == true || holder?.kind == .task
+    for (position, link) in all.enumerated() {
+      let isRaw = link.holderName == NodeType.raw.name
+      let isCanary = link.shortHolderName == Frameworks.checkedContinuation
+      if isCanary, let last = links.indices.last { links[last].link.place.removeLastName() }
+      let isWorkings = link.closure?.isToolchain == true || isCanary
+      guard position == 0 || !isWorkings && !(isRaw && isAtStart) else {
+        continue
+      }
+      if position > 0 { isAtStart = false }
+      links.append((link, 1))
+    }
+    if links.count > Self.longestShown {
+      links.removeSubrange(2..<links.count - Self.longestShown + 2)
+    }
+    length = links.count
+  }
+
   init(loop: [Hop], folder: ChainFolder) {
     var all: [WrittenLink] = []
     var positions: [String: Int] = [:]

@@ -12,6 +12,8 @@ struct ClosureDescription {
   /// False only if its captures are known, and `self` is not among them.
   var mayCaptureSelf = true
   var isToolchain = false
+  /// What the program was built without that would have told more, and how to get it.
+  var gaps: [String] = []
 
   var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
 

@@ -3,56 +3,61 @@ import MortalReport
 
 /// Finds the names and source lines of closures, asking the symbolizer once for each image.
 struct ClosureResolver {
-  private(set) var gaps = Set<BuildGap>()
+  let process: FrozenProcess
+  let reflection: Reflection
 
-  private let process: FrozenProcess
-  private let reflection: Reflection
-
-  init(process: FrozenProcess, reflection: Reflection) {
-    self.process = process
-    self.reflection = reflection
-  }
-
-  mutating func describe(_ sites: Set<ClosureSite>) -> [ClosureSite: ClosureDescription] {
+  func describe(_ sites: Set<ClosureSite>) -> [ClosureSite: ClosureDescription] {
     var descriptions: [ClosureSite: ClosureDescription] = [:]
     for image in process.images {
       let own = sites.filter { image.range.contains($0.function) }
       let isToolchain = Toolchain.owns(library: image.name)
-      for site in own { descriptions[site] = ClosureDescription(isToolchain: isToolchain) }
-
-      var codes = own.compactMap { ClosureCode($0, in: image, reflection: reflection) }
-      if codes.count < own.count, !isToolchain, !image.hasSymbols {
-        gaps.insert(
-          image.isMissingFromDisk ? .file(image: image.name) : .symbols(image: image.name))
+      let unnamed: BuildGap? =
+        isToolchain || image.hasSymbols
+        ? nil : image.isMissingFromDisk ? .file(image: image.name) : .symbols(image: image.name)
+      for site in own {
+        descriptions[site] = ClosureDescription(
+          isToolchain: isToolchain, gaps: unnamed.map { [$0.explanation] } ?? [])
       }
-      let answers = isToolchain ? .init() : lookUp(&codes, in: image)
+
+      var codes = own.compactMap {
+        $0.isResumePoint ? nil : ClosureCode($0, in: image, reflection: reflection)
+      }
+      let resumePoints = own.filter(\.isResumePoint).map { ResumePoint($0, reflection: reflection) }
+      let answers = isToolchain ? .init() : lookUp(&codes, and: resumePoints, in: image)
+      let hasLines = answers?.frames.values.joined().contains { $0.line > 0 }
+      let noLine: BuildGap =
+        hasLines.map { $0 ? .optimisedAway(image: image.name) : .debugInfo(image: image.name) }
+        ?? .symbolizer
       for code in codes {
         let reader = ClosureReader(
-          code: code, answers: answers, reflection: reflection, isOptimised: !process.isUnoptimised)
-        let description = reader.description
-        descriptions[code.site] = description
-        if description.location == nil, !description.isToolchain, code.name.kind != .thunk,
-          !gaps.contains(.symbolizer)
-        {
-          let hasLines = answers.frames.values.joined().contains { $0.line > 0 }
-          gaps.insert(hasLines ? .optimisedAway(image: image.name) : .debugInfo(image: image.name))
+          code: code, answers: answers ?? .init(), reflection: reflection,
+          isOptimised: !process.isUnoptimised)
+        var description = reader.description
+        if description.location == nil, !description.isToolchain, code.name.kind != .thunk {
+          description.gaps.append(noLine.explanation)
         }
-        if reader.rivals.count > 1 { gaps.insert(.merged(closures: reader.rivals)) }
+        if reader.rivals.count > 1 {
+          description.gaps.append(BuildGap.merged(closures: reader.rivals).explanation)
+        }
+        descriptions[code.site] = description
+      }
+      for point in resumePoints {
+        let location = answers.flatMap(point.location)
+        descriptions[point.site] = ClosureDescription(
+          location: location, gaps: location == nil ? [noLine.explanation] : [])
       }
     }
     return descriptions
   }
 
-  private mutating func lookUp(_ codes: inout [ClosureCode], in image: LoadedImage)
-    -> Symbolizer.Answers
-  {
-    guard image.hasDebugInfo, codes.contains(where: { $0.name.kind != .thunk }) else {
-      return .init()
-    }
-    guard let symbolizer = Symbolizer(for: process.images) else {
-      gaps.insert(.symbolizer)
-      return .init()
-    }
+  /// Returns `nil` if there is no symbolizer.
+  private func lookUp(
+    _ codes: inout [ClosureCode], and resumePoints: [ResumePoint], in image: LoadedImage
+  ) -> Symbolizer.Answers? {
+    guard image.hasDebugInfo,
+      codes.contains(where: { $0.name.kind != .thunk }) || !resumePoints.isEmpty
+    else { return .init() }
+    guard let symbolizer = Symbolizer(for: process.images) else { return nil }
     if !process.isUnoptimised {
       let creations = CreationSites(of: codes.map(\.site), in: image, memory: process.memory)
       for (index, site) in codes.map(\.site).enumerated() {
@@ -62,7 +67,30 @@ struct ClosureResolver {
     }
     let written = codes.filter { $0.name.kind != .thunk }
     return symbolizer.look(
-      in: image, code: written.flatMap { $0.samples + $0.creations },
+      in: image,
+      code: written.flatMap { $0.samples + $0.creations } + resumePoints.flatMap(\.samples),
       functions: written.map(\.body.range.lowerBound))
+  }
+}
+
+/// The code that a suspended task will run next.
+private struct ResumePoint {
+  let site: ClosureSite
+  let samples: [Address]
+
+  init(_ site: ClosureSite, reflection: Reflection) {
+    self.site = site
+    let end =
+      reflection.symbols.symbol(containing: site.function)?.range.upperBound ?? site.function
+    samples = Array(stride(from: site.function, to: end, by: 4).prefix(48))
+  }
+
+  /// The first line of the user's own in it, which is that of the `await`.
+  func location(in answers: Symbolizer.Answers) -> SourceLocation? {
+    let frames = samples.lazy.flatMap { answers.frames[$0] ?? [] }
+    return frames.first { frame in
+      frame.line > 0
+        && FunctionName(symbol: frame.symbol).map { !Toolchain.modules.contains($0.module) } == true
+    }.map { SourceLocation(file: $0.file, line: $0.line) }
   }
 }

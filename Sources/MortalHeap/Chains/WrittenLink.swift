@@ -6,6 +6,7 @@ struct WrittenLink {
   enum Holder {
     case object(NodeType)
     case closure(ClosureDescription)
+    case root(MortalHeap.Holder, SourceLocation?)
   }
 
   var holder: Holder
@@ -28,17 +29,23 @@ struct WrittenLink {
     switch holder {
     case .object(let type): type.name
     case .closure(let closure): closure.title
+    case .root(let root, _): root.title
     }
   }
 
   var shortHolderName: String {
-    if case .object(let type) = holder { type.shortName } else { holderName }
+    switch holder {
+    case .object(let type): type.shortName
+    case .closure: holderName
+    case .root(let root, _): root.shortTitle
+    }
   }
 
   var isUsers: Bool {
     switch holder {
     case .object(let type): type.isUserClass
     case .closure(let closure): !closure.isToolchain
+    case .root: false
     }
   }
 
@@ -49,7 +56,9 @@ struct WrittenLink {
 
   /// What identifies the link in every build. The names of captures and bound methods do not.
   var identity: String {
-    closure.map { ClosureDescription(function: $0.function).title } ?? "\(holderName) \(names)"
+    if case .root(let root, _) = holder { return root.identity }
+    return closure.map { ClosureDescription(function: $0.function).title }
+      ?? "\(holderName) \(names)"
   }
 
   var reported: ChainLink {
@@ -62,9 +71,12 @@ struct WrittenLink {
       via = names
       phrase = path.isEmpty ? "holds" : path
     }
-    return ChainLink(
+    var link = ChainLink(
       holder: holderName, shortHolder: shortHolderName, via: via, phrase: phrase,
       location: closure?.location, isGuessed: isGuessed)
+    // No type describes a root's words, so saying that they are guessed would tell nothing.
+    if case .root(_, let location) = holder { (link.location, link.isGuessed) = (location, false) }
+    return link
   }
 
   private var unnamedCapture: String {

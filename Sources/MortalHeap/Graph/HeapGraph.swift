@@ -5,7 +5,7 @@ import MortalProcess
 ///
 /// It holds names, sizes and edges, and none of the program's data.
 struct HeapGraph {
-  /// A live block of memory.
+  /// A live block of memory, or with no bytes, a global or a stack.
   struct Entry {
     var address: Address
     /// What it costs the program, with the allocator's overhead.
@@ -24,9 +24,11 @@ struct HeapGraph {
   /// Each edge's position in `labels`.
   var labelOfEdge: [UInt32] = []
   var labels: [EdgeLabel] = []
-  /// The nodes that a global, a stack, a register or an unfinished task keeps in use.
+  /// The nodes that are in use whatever points at them: globals, stacks and unfinished tasks.
   var roots: [Node] = []
   var rootQuality = RootQuality.complete
+  /// Whether the program had ended of its own accord, so that none of its code will run again.
+  var hasExited = false
 
   subscript(node: Node) -> Entry { entries[Int(node)] }
 

@@ -14,6 +14,16 @@ struct NodeType: Hashable {
     var isSwiftObject: Bool { self == .instance || self == .carrier }
   }
 
+  /// What is known about a block that is not a Swift object.
+  enum Mark: Hashable {
+    /// A piece of a task or of a dispatch source, at which other raw memory points only by chance.
+    case part
+    /// The dispatch source itself, as the program has it.
+    case handle
+    /// An object whose `deinit` has begun, and its type; or with no name, freed memory.
+    case gone(String)
+  }
+
   var kind: Kind
   /// The name with its modules, as in `App.Cache<Swift.Int>`.
   var name: String
@@ -24,12 +34,20 @@ struct NodeType: Hashable {
   var isUserClass = false
   /// A class and its superclasses, without modules or generic arguments.
   var lineage: [String] = []
+  /// Set if paths begin here.
+  var holder: Holder?
+  var mark: Mark?
 
   static let raw = NodeType(.raw, "raw memory")
   static let block = NodeType(.block, "block")
 }
 
 extension NodeType {
+  /// Raw memory that something is known about.
+  init(holder: Holder? = nil, mark: Mark? = nil) {
+    self = .raw
+    (self.holder, self.mark) = (holder, mark)
+  }
   init(_ kind: Kind, _ name: String, involvesUser: Bool = false) {
     self.init(kind: kind, name: name, shortName: name, involvesUser: involvesUser)
   }

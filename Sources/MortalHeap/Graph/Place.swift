@@ -28,6 +28,10 @@ struct Place: Hashable {
 
   init(capture: Capture? = nil) { self.capture = capture }
 
+  init(path: String, assignablePath: String) {
+    (self.path, self.assignablePath) = (path, assignablePath)
+  }
+
   /// An element of the collection that is here.
   var element: Place {
     var inner = appending(Self.subscriptMark, isAssignable: true)
@@ -54,6 +58,10 @@ struct Place: Hashable {
     case .written, .fixed, .transparent: break
     }
     return inner
+  }
+
+  mutating func removeLastName() {
+    path = String(path[..<(path.lastIndex(of: ".") ?? path.endIndex)])
   }
 
   /// Goes on to a place inside the box or storage that is referred to here.

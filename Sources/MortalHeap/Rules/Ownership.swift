@@ -34,6 +34,12 @@ struct Ownership {
       graph[$0].strongCount == 0 || graph[$0].strongCount != strongEdges[Int($0)]
     }
     links.search(from: heldFromOutside, visited: &held) { strength($0) == .strong }
+    // A thread that was stopped in mid-change may own a reference that an edge still shows too.
+    let busy = graph.roots.filter {
+      graph.types[Int(graph[$0].type)].holder?.traits.contains(.isBusy) == true
+    }
+    links.search(from: busy.lazy.flatMap(links.edges(from:)).map(links.target(of:)), visited: &held)
+    { strength($0) == .strong }
     proved = NodeSet(capacity: links.nodeCount)
     for node in links.nodes {
       if !held.contains(node) { proved.insert(node) }

@@ -12,6 +12,10 @@ struct EdgeScanner {
   var links = CompactGraph()
   var labelOfEdge: [UInt32] = []
   let rawLabel: UInt32
+  /// The memory in which whatever is not a block is known to be free.
+  var walked: [Range<Address>] = []
+  /// The metadata of tasks and of their slabs, into whose middle only stale words point.
+  var frameHolders: [Address] = []
 
   private let code: [Range<Address>]
   private let images: [Range<Address>]
@@ -35,7 +39,9 @@ struct EdgeScanner {
       case .tagged:
         if word >> 63 == 0 { addCounted(word & Self.pointerMask & ~7, label: step.label) }
       case .unowned, .unsafe:
-        if let node = table.index(containing: word) { add(node, label: step.label) }
+        if let node = table.index(containing: word) ?? (isFree(word) ? freedMemory : nil) {
+          add(node, label: step.label)
+        }
       case .weak:
         guard word != 0, let object = ObjectHeader.owner(ofSideTable: word, in: memory),
           let node = table.index(containing: object)
@@ -77,6 +83,19 @@ struct EdgeScanner {
     }
   }
 
+  /// Adds an edge for the context of a closure that is known to own it.
+  mutating func scan(closure: UnsafeRawBufferPointer) {
+    let (function, context) = (closure.word(at: 0), closure.word(at: 8))
+    guard table.index(containing: context) != nil else { return }
+    let strong = catalog.plans.label(.strong, at: .init())
+    addCounted(context, label: label(strong, function: function, context: context))
+  }
+
+  /// The node after the blocks, which stands for all freed memory.
+  var freedMemory: Int { table.blocks.count }
+
+  private func isFree(_ address: Address) -> Bool { address % 16 == 0 && walked.covers(address) }
+
   /// The block that a word of unknown type would keep in use.
   func block(pointedAtBy word: UInt) -> Int? {
     let address = word & Self.pointerMask
@@ -84,6 +103,10 @@ struct EdgeScanner {
     // A block's last word doubles as the header of the next chunk, where the allocator's own
     // links point. Old links linger in reused memory, and would hide the object before them.
     let block = table.blocks[node]
+    if address &- block.start >= 16, memory.word(at: block.start).map(frameHolders.contains) == true
+    {
+      return nil
+    }
     if address == block.range.upperBound &- 8, address % 16 == 0, block.size > 8,
       let bytes = memory.bytes(at: block.start, count: ObjectHeader.size),
       ObjectHeader(bytes, at: block.start, in: memory) != nil
@@ -132,12 +155,7 @@ struct EdgeScanner {
 
   /// Whether a word points at code, or at the record that stands for an async function.
   private func isFunction(_ word: UInt) -> Bool {
-    func lies(_ address: Address, in ranges: [Range<Address>]) -> Bool {
-      let index = ranges.firstIndex(past: { $0.upperBound > address })
-      return index < ranges.count && ranges[index].contains(address)
-    }
-    guard lies(word, in: images) else { return false }
-    return lies(word, in: code) || memory.relative(at: word).map { lies($0, in: code) } == true
+    images.covers(word) && (code.covers(word) || memory.relative(at: word).map(code.covers) == true)
   }
 }
 

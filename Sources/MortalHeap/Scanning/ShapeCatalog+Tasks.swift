@@ -14,11 +14,10 @@ extension ShapeCatalog {
 
   /// The size of a task's fixed part, or `nil` for a runtime whose tasks we cannot read.
   static func taskSize(in reflection: Reflection) -> Int? {
-    let library = reflection.images.first { $0.name == "libswift_Concurrency.so" }
     func value(_ name: String) -> Int? {
-      let name = "_swift_concurrency_debug_" + name
-      return (library?.export(named: name) ?? reflection.images.first?.symbol(named: name)?.range)
-        .flatMap { reflection.memory.integer(UInt32.self, at: $0.lowerBound) }
+      reflection.concurrencyVariable(name).flatMap {
+        reflection.memory.integer(UInt32.self, at: $0)
+      }
     }
     return value("internal_layout_version") == 1 ? value("asyncTaskSize") : nil
   }
@@ -52,5 +51,14 @@ extension ShapeCatalog {
     return ObjectShape(
       type: type, size: part.offset + part.layout.size, plan: plans.plan(for: [part]),
       tail: .ignored)
+  }
+}
+
+extension Reflection {
+  /// The address of one of the variables that the concurrency runtime offers to debuggers.
+  func concurrencyVariable(_ name: String) -> Address? {
+    let name = "_swift_concurrency_debug_" + name
+    let library = images.first { $0.name == "libswift_Concurrency.so" }
+    return (library?.export(named: name) ?? images.first?.symbol(named: name)?.range)?.lowerBound
   }
 }

@@ -69,6 +69,8 @@ struct ShapeCatalog {
     }
   }
 
+  func type(at index: UInt32) -> NodeType { knownTypes[Int(index)] }
+
   mutating func index(of type: NodeType) -> UInt32 {
     if let known = typeIndexes[type] { return known }
     typeIndexes[type] = UInt32(knownTypes.count)

@@ -1,3 +1,5 @@
+import CMortalShim
+
 /// A 64-bit little-endian ELF file, mapped from disk. Every offset in it is checked before use.
 struct ELFFile: Sendable {
   /// A part of the file that the loader maps.
@@ -7,6 +9,8 @@ struct ELFFile: Sendable {
     var contents: Range<Int>
     var isWritable: Bool
     var isExecutable: Bool
+
+    var range: Range<Address> { address..<address.offset(by: memorySize) }
   }
 
   struct Section {
@@ -14,22 +18,38 @@ struct ELFFile: Sendable {
     var contents: Range<Int>
   }
 
+  static let magic: [UInt8] = [0x7f, 0x45, 0x4c, 0x46, 2, 1]
+
+  let handle: File
   let buffer: MappedBuffer
+  private(set) var notes: [Range<Int>] = []
+  /// Whether it ends before all that its headers list.
+  private(set) var isTruncated = false
   private(set) var segments: [Segment] = []
   private(set) var sections: [String: Section] = [:]
   /// Whether it asks for no dynamic loader.
   private(set) var isStatic = true
 
   init?(path: String) {
-    guard let file = try? File(path: path), let buffer = try? MappedBuffer(file: file),
-      buffer.bytes.starts(with: [0x7f, 0x45, 0x4c, 0x46, 2, 1])
+    guard let file = try? File(path: path, flags: O_RDONLY | O_NONBLOCK),
+      let buffer = try? MappedBuffer(file: file),
+      buffer.bytes.starts(with: Self.magic)
     else { return nil }
-    self.buffer = buffer
+    (handle, self.buffer) = (file, buffer)
     readSegments()
     readSections()
   }
 
   var isSwift: Bool { sections.keys.contains { $0.hasPrefix("swift5_") } }
+
+  var isCore: Bool { bytes.value(UInt16.self, at: 16) == 4 }
+  var isForThisProcessor: Bool { bytes.value(UInt16.self, at: 18) == 62 }
+
+  /// Compares its first page, past the file header that stripping changes, with a loaded one.
+  func isSameBuild(asLoaded page: UnsafeRawBufferPointer) -> Bool {
+    let end = min(page.count, segments.first?.contents.upperBound ?? 0)
+    return end > 64 && bytes[64..<end].elementsEqual(page[64..<end])
+  }
 
   func bytes(in range: Range<Int>) -> UnsafeRawBufferPointer {
     UnsafeRawBufferPointer(rebasing: buffer.bytes[range])
@@ -42,13 +62,17 @@ struct ELFFile: Sendable {
   private var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer.bytes) }
 
   private mutating func readSegments() {
-    let (load, interpreter): (UInt32, UInt32) = (1, 3)
-    for header in headers(at: 32, countAt: 56, size: 56) {
+    let (load, interpreter, note): (UInt32, UInt32, UInt32) = (1, 3, 4)
+    let headers = headers(at: 32, countAt: 56, size: 56)
+    isTruncated = headers.isEmpty
+    for header in headers {
+      let contents = range(at: header.word(at: 8), count: header.word(at: 32))
+      if contents == nil, header.word(at: 32) > 0 { isTruncated = true }
       let kind = header.value(UInt32.self, at: 0)
       if kind == interpreter { isStatic = false }
+      if kind == note, let contents { notes.append(contents) }
       guard kind == load, let flags = header.value(UInt32.self, at: 4),
-        header.word(at: 40) < 1 << 47,
-        let contents = range(at: header.word(at: 8), count: header.word(at: 32))
+        header.word(at: 40) < 1 << 47, let contents
       else { continue }
       segments.append(
         Segment(

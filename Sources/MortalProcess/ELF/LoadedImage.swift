@@ -42,6 +42,22 @@ package struct LoadedImage: Sendable {
     }
   }
 
+  /// Its variables, in order.
+  package var variables: [Symbol] {
+    guard let symbols, let file else { return [] }
+    let data = file.segments.filter(\.isWritable).compactMap {
+      Self.range(at: bias &+ $0.address, count: $0.memorySize)
+    }
+    let statics = [".data.rel.ro", ".got"].compactMap(section(named:))
+    return symbols.definitions.filter { entry in
+      let address = symbols.address(of: entry)
+      return data.contains { $0.contains(address) } && !statics.contains { $0.contains(address) }
+    }.map(symbols.symbol).sorted { $0.range.lowerBound < $1.range.lowerBound }
+  }
+
+  /// A path by which another program can open it, even if it is deleted or in another namespace.
+  var reachablePath: String { file?.handle.path(unlessItIs: path) ?? path }
+
   /// The parts that hold machine code.
   package var codeRanges: [Range<Address>] {
     (file?.segments ?? []).filter(\.isExecutable).compactMap {
@@ -70,9 +86,31 @@ package struct LoadedImage: Sendable {
 
 extension LoadedImage {
   /// The images among a process's mappings, with its executable first.
-  static func all(in mappings: [Mapping], of thread: pid_t) -> [LoadedImage] {
+  static func all(in mappings: [Mapping], of thread: pid_t, opened: [LoadedImage] = [])
+    -> [LoadedImage]
+  {
     let proc = ProcFS(thread: thread)
     let executable = proc.executable
+    return all(in: mappings, executable: executable) { path, first in
+      if let known = opened.first(where: {
+        $0.range.lowerBound == first.range.lowerBound && $0.path == path
+      }) {
+        return known.file
+      }
+      let bounds = [first.range.lowerBound, first.range.upperBound].map { String($0, radix: 16) }
+      let ways = [
+        path == executable ? proc.path("exe") : nil,
+        path == first.name ? proc.path("root" + path) : nil,
+        proc.path("map_files/" + bounds.joined(separator: "-")),
+      ]
+      return ways.lazy.compactMap { $0.flatMap(ELFFile.init(path:)) }.first
+    }
+  }
+
+  static func all(
+    in mappings: [Mapping], executable: String?,
+    open: (_ path: String, _ first: Mapping) -> ELFFile?
+  ) -> [LoadedImage] {
     var images: [LoadedImage] = []
     var end: Address = 0
     for (index, first) in mappings.enumerated() {
@@ -82,15 +120,8 @@ extension LoadedImage {
         continue
       }
       let path = ProcFS.removingDeletedMark(from: first.name)
-      let bounds = [first.range.lowerBound, first.range.upperBound].map { String($0, radix: 16) }
-      let ways = [
-        path == executable ? proc.path("exe") : nil,
-        path == first.name ? proc.path("root" + path) : nil,
-        proc.path("map_files/" + bounds.joined(separator: "-")),
-      ]
       let image = LoadedImage(
-        path: path, file: ways.lazy.compactMap { $0.flatMap(ELFFile.init(path:)) }.first,
-        mapped: first.range.lowerBound..<last.range.upperBound)
+        path: path, file: open(path, first), mapped: first.range.lowerBound..<last.range.upperBound)
       end = image.range.upperBound
       images.insert(image, at: path == executable ? 0 : images.count)
     }

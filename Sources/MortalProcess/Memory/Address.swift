@@ -34,6 +34,12 @@ extension RandomAccessCollection {
 }
 
 extension Array where Element == Range<Address> {
+  /// Whether one of these ranges, which must be in order, has `address`.
+  package func covers(_ address: Address) -> Bool {
+    let index = firstIndex(past: { $0.upperBound > address })
+    return index < count && self[index].contains(address)
+  }
+
   /// The parts of these ranges that none of `holes` covers. Both lists must be in order.
   package func subtracting(_ holes: [Range<Address>]) -> [Range<Address>] {
     var remains: [Range<Address>] = []

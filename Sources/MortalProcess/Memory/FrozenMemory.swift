@@ -7,6 +7,8 @@ package final class FrozenMemory: @unchecked Sendable {
   struct Region {
     var start: Address
     var bytes: UnsafeRawBufferPointer
+
+    var range: Range<Address> { start..<start.offset(by: bytes.count) }
   }
 
   private let regions: [Region]

@@ -8,10 +8,14 @@ extension FrozenProcess {
     touchedParts { $0.isWritable || $0.isAnonymous }.subtracting(deadStack.merged())
   }
 
-  /// The register values in which a pointer keeps its target in use.
-  package var rootRegisters: [UInt] {
-    let returned = threadThatReturnedFromMain?.stackPointer
-    return threads.filter { $0.stackPointer != returned }.flatMap(\.registers)
+  /// The threads whose registers matter, each with its stack. The main thread is number 1.
+  package var rootThreads: [(number: Int, state: ThreadState, stack: Range<Address>?)] {
+    let (returned, stacks) = (threadThatReturnedFromMain?.stackPointer, stackRanges)
+    let others = threads.filter { $0.id != processID }.sorted { $0.id < $1.id }
+    let numbered = threads.filter { $0.id == processID }.map { (1, $0) } + zip(2..., others)
+    return numbered.filter { $1.stackPointer != returned }.map { number, thread in
+      (number, thread, stacks.first { $0.contains(thread.stackPointer) })
+    }
   }
 
   /// Whether `main` returned, so that the locals of its frames were released in the usual way.

@@ -20,17 +20,18 @@ enum ProcessFreezer {
     }
   }
 
-  /// Copies the process that a thread belongs to.
+  /// Copies the process that a thread belongs to. Images that are `opened` are not opened again.
   static func freeze(
-    _ thread: pid_t, threads: [ThreadState], ending: Ending, isFork: Bool
+    _ thread: pid_t, threads: [ThreadState], ending: Ending?, isFork: Bool,
+    opened: [LoadedImage] = []
   ) throws(CaptureError) -> FrozenProcess {
     let mappings = try reading { () throws(SystemError) in try Mapping.all(of: thread) }
-    let images = LoadedImage.all(in: mappings, of: thread)
+    let images = LoadedImage.all(in: mappings, of: thread, opened: opened)
     if images.first?.file?.isStatic == true { throw .staticExecutable }
 
     // Code and constants are the same on disk, where they need no copying.
     let onDisk = images.flatMap(\.constantRegions)
-    let onDiskRanges = onDisk.map { $0.start..<$0.start.offset(by: $0.bytes.count) }.merged()
+    let onDiskRanges = onDisk.map(\.range).merged()
     let toCopy = mappings.filter { mapping in
       guard mapping.isReadable else { return false }
       if mapping.isAnonymous || mapping.isWritable && !mapping.isShared { return true }
@@ -41,6 +42,7 @@ enum ProcessFreezer {
     }
     let buffers = images.compactMap(\.file?.buffer) + [copy.buffer]
     return FrozenProcess(
+      processID: ProcFS(thread: thread).status["Tgid"].flatMap { pid_t($0) } ?? thread,
       memory: FrozenMemory(regions: copy.regions + onDisk, buffers: buffers), images: images,
       threads: threads, ending: ending, isFork: isFork, unreadableBytes: copy.unreadableBytes,
       mappings: mappings, touched: copy.filled)

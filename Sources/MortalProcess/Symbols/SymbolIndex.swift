@@ -14,6 +14,13 @@ package final class SymbolIndex {
       .prefix { $0.address == address }.map { table.symbol($0.position) }
   }
 
+  /// The symbol that `address` lies in.
+  package func symbol(containing address: Address) -> Symbol? {
+    guard let (table, entries) = index(for: address) else { return nil }
+    return entries[..<entries.firstIndex(past: { $0.address > address })].suffix(8).reversed()
+      .lazy.map { table.symbol($0.position) }.first { $0.range.contains(address) }
+  }
+
   private func index(for address: Address) -> (table: SymbolTable, entries: [Entry])? {
     guard let image = images.first(where: { $0.range.contains(address) }) else { return nil }
     if let known = sorted[image.range.lowerBound] { return known }

@@ -63,7 +63,9 @@ package struct Symbolizer {
     }
     var answers = Answers()
     for start in stride(from: 0, to: requests.count, by: Self.batchSize) {
-      let options = [program, "--output-style=JSON", "--no-demangle", "--obj=\(image.path)"]
+      let options = [
+        program, "--output-style=JSON", "--no-demangle", "--obj=\(image.reachablePath)",
+      ]
       let batch = requests[start...].prefix(Self.batchSize)
       guard let output = Subprocess.output(of: options + batch, environment: environment),
         let replies = try? JSONDecoder().decode([Reply].self, from: Data(output))

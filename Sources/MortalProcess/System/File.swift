@@ -26,6 +26,15 @@ package final class File: Sendable {
     return Int(status.st_size)
   }
 
+  /// A path to this very file: `usual` if that leads here, and otherwise one through `/proc`.
+  func path(unlessItIs usual: String) -> String {
+    var (own, other) = (stat(), stat())
+    let isSame =
+      fstat(descriptor, &own) == 0 && stat(usual, &other) == 0
+      && (own.st_dev, own.st_ino) == (other.st_dev, other.st_ino)
+    return isSame ? usual : "/proc/\(getpid())/fd/\(descriptor)"
+  }
+
   /// Reads to the end, failing if nothing arrives for `patience`.
   func readAll(patience: Duration = .seconds(60)) throws(SystemError) -> [UInt8] {
     var contents: [UInt8] = []

@@ -12,13 +12,35 @@ struct ProcFS {
   }
 
   /// The fields of `status`; empty if the thread is gone.
-  var status: [String: String] {
+  var status: [String: String] { Self.fields(of: path("status")) }
+
+  /// The threads of its process, in order.
+  var threads: [pid_t] {
+    guard let folder = opendir(path("task")) else { return [] }
+    defer { closedir(folder) }
+    var threads: [pid_t] = []
+    while let entry = readdir(folder), let name = entry.pointer(to: \.d_name) {
+      if let id = pid_t(String(cString: UnsafeRawPointer(name).assumingMemoryBound(to: CChar.self)))
+      {
+        threads.append(id)
+      }
+    }
+    return threads
+  }
+
+  static func lines(of path: String) -> [String] {
+    ((try? File(path: path).readAll()) ?? []).split(separator: 10).map {
+      String(decoding: $0, as: UTF8.self)
+    }
+  }
+
+  /// Reads lines such as `Name:  value`.
+  static func fields(of path: String) -> [String: String] {
     var fields: [String: String] = [:]
-    for line in ((try? File(path: path("status")).readAll()) ?? []).split(separator: 10) {
-      let parts = line.split(separator: UInt8(ascii: "\t"), maxSplits: 1)
-      guard parts.count == 2 else { continue }
-      fields[String(decoding: parts[0].dropLast(), as: UTF8.self)] =
-        String(decoding: parts[1], as: UTF8.self)
+    for line in lines(of: path).map(\.utf8) {
+      guard let colon = line.firstIndex(of: UInt8(ascii: ":")) else { continue }
+      fields[String(decoding: line[..<colon], as: UTF8.self)] =
+        String(decoding: line[colon...].dropFirst().drop { $0 <= 32 }, as: UTF8.self)
     }
     return fields
   }
@@ -36,7 +58,6 @@ struct ProcFS {
 
   /// The value of a kernel setting such as `kernel/yama/ptrace_scope`.
   static func setting(_ name: String) -> Int? {
-    (try? File(path: "/proc/sys/\(name)").readAll())
-      .flatMap { Int(String(decoding: $0.prefix { $0 != 10 }, as: UTF8.self)) }
+    lines(of: "/proc/sys/\(name)").first.flatMap { Int($0) }
   }
 }

@@ -162,7 +162,7 @@ package final class Tracer {
     if !process.isWatched { passedOver.insert(Path.name(of: process.executable)) }
     guard process.role == .buildStep, !isAskedFor, !isCommand else { return true }
     processOfThread[process.id] = nil
-    mortal_detach(process.id)
+    mortal_detach(process.id, 0)
     return false
   }
 

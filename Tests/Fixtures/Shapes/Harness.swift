@@ -5,6 +5,8 @@ enum Verdict: String {
   case proved, probable, unreachable
   /// No finding may mention it.
   case innocent
+  /// Pending work keeps it, so it is no cycle. Whether that work has begun to wait is left to chance.
+  case held
 }
 
 /// Holds any value, so that a case can close a loop through it.

@@ -29,10 +29,10 @@ private func stale<Value>(_ name: String, _ make: (AnyObject) -> Value) {
 }
 
 /// An object that only the runtime, or something that the runtime keeps, holds.
-private func rooted(_ name: String, _ hold: (Widget) -> Void) {
+private func rooted(_ name: String, _ verdict: Verdict = .innocent, _ hold: (Widget) -> Void) {
   let widget = Widget()
   hold(widget)
-  report(name, widget, .innocent)
+  report(name, widget, verdict)
 }
 
 func lookAlikes() {
@@ -102,20 +102,20 @@ func lookAlikes() {
       use(widget)
     }
   }
-  rooted("root.timer") { widget in
+  rooted("root.timer", .held) { widget in
     _ = Timer.scheduledTimer(withTimeInterval: 1000, repeats: true) { _ in widget.tick() }
   }
-  rooted("root.asyncAfter") { widget in
+  rooted("root.asyncAfter", .held) { widget in
     DispatchQueue.global().asyncAfter(deadline: .now() + 1000) { widget.tick() }
   }
-  rooted("root.dispatchSource") { widget in
+  rooted("root.dispatchSource", .held) { widget in
     let source = DispatchSource.makeTimerSource()
     source.schedule(deadline: .now() + 1000)
     source.setEventHandler { widget.tick() }
     source.resume()
     widget.link = source as AnyObject
   }
-  rooted("root.readSource") { widget in
+  rooted("root.readSource", .held) { widget in
     var ends: [Int32] = [0, 0]
     pipe(&ends)
     let source = DispatchSource.makeReadSource(fileDescriptor: ends[0])
@@ -123,24 +123,24 @@ func lookAlikes() {
     source.resume()
     widget.link = source as AnyObject
   }
-  rooted("root.observer") { widget in
+  rooted("root.observer", .held) { widget in
     _ = NotificationCenter.default.addObserver(forName: nil, object: widget, queue: nil) { _ in
       widget.tick()
     }
   }
-  rooted("task.sleeping") { widget in
+  rooted("task.sleeping", .held) { widget in
     Task.detached {
       try await Task.sleep(for: .seconds(1000))
       widget.tick()
     }
   }
-  rooted("task.neverResumed") { widget in
+  rooted("task.neverResumed", .held) { widget in
     Task.detached {
       await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in }
       widget.tick()
     }
   }
-  rooted("task.holdingCycle") { widget in
+  rooted("task.holdingCycle", .held) { widget in
     widget.link = widget
     Task.detached {
       await withTaskGroup { group in

@@ -76,8 +76,10 @@ final class Child {
 
   var output: String { text(of: 1) }
 
+  func send(_ text: String) { Glibc.send(input, text, text.utf8.count, Int32(MSG_NOSIGNAL)) }
+
   func finishInput(with text: String = "") {
-    send(input, text, text.utf8.count, Int32(MSG_NOSIGNAL))
+    send(text)
     close(input)
     input = -1
   }

@@ -54,6 +54,17 @@ struct HeapSketch {
 
   mutating func addUnownedCount(to node: Node) { nodes[Int(node)].unowned += 1 }
 
+  /// Adds a global, a stack, a task or a timer. One that is not a root must be linked to from one.
+  mutating func holder(
+    _ kind: Holder.Kind, _ title: String, _ traits: Holder.Traits = [], isRoot: Bool = true
+  ) -> Node {
+    var type = kind == .task ? NodeType(.instance, "Task") : .raw
+    type.holder = Holder(kind, title, traits: traits)
+    let node = add(type)
+    if isRoot { roots.append(node) }
+    return node
+  }
+
   /// Points at a node from a root, which may or may not own it.
   mutating func pointAt(_ node: Node) { roots.append(node) }
 
@@ -67,7 +78,8 @@ struct HeapSketch {
       graph.entries.append(
         .init(
           address: UInt(position), bytes: 32, type: index(of: node.type, in: &graph.types),
-          strongCount: node.type.kind.isSwiftObject ? node.count : 0, unownedCount: node.unowned))
+          strongCount: node.type.kind.isSwiftObject && node.type.holder == nil ? node.count : 0,
+          unownedCount: node.unowned))
       for (target, label) in edges[position] {
         graph.links.addEdge(to: target)
         graph.labelOfEdge.append(index(of: label, in: &graph.labels))
@@ -75,6 +87,14 @@ struct HeapSketch {
       graph.links.finishNode()
     }
     return graph
+  }
+
+  var snapshot: HeapSnapshot {
+    let program = ProgramSummary(
+      name: "App", path: "/App", processID: 1, ending: "", objects: nodes.count, bytes: 0)
+    return HeapSnapshot(graph: graph, program: program, memory: MemorySplit(), notes: []) {
+      [closures] _ in closures
+    }
   }
 
   /// The findings, in which each address is a node's number.

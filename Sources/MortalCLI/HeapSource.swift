@@ -1,0 +1,52 @@
+import MortalFiles
+import MortalHeap
+import MortalProcess
+
+/// Opens what a command calls SOURCE: a process id, a core file or a snapshot.
+enum HeapSource {
+  static func open(_ source: String) throws(Failure) -> HeapSnapshot {
+    let isNumber = !source.isEmpty && source.utf8.allSatisfy { (48...57).contains($0) }
+    defer { Console.show(progress: nil) }
+    do {
+      return isNumber ? try running(Int32(source) ?? 0) : try file(at: source)
+    } catch {
+      throw Failure("cannot look at \(isNumber ? "process \(source)" : "'\(source)'"): \(error)")
+    }
+  }
+
+  static func save(_ snapshot: HeapSnapshot, to file: OutputFile) throws(Failure) -> Int {
+    Console.show(progress: "Naming closures")
+    let bytes = snapshot.bytes
+    Console.show(progress: nil)
+    do { try file.write(bytes) } catch {
+      throw Failure("cannot write the snapshot to '\(file.path)': \(error)")
+    }
+    return bytes.count
+  }
+
+  /// Makes sure, before any work, that a snapshot can be written.
+  static func destination(at path: String) throws(Failure) -> OutputFile {
+    do { return try OutputFile(path: path) } catch {
+      throw Failure("cannot write the snapshot to '\(path)': \(error)")
+    }
+  }
+
+  private static func running(_ process: Int32) throws -> HeapSnapshot {
+    Console.show(progress: "Copying the memory of process \(process)")
+    let (copy, pause) = try FrozenProcess.copy(ofRunning: process)
+    Console.show(progress: "The process runs again. Reading the copy")
+    return try HeapSnapshot(of: copy, pause: pause)
+  }
+
+  private static func file(at path: String) throws -> HeapSnapshot {
+    Console.show(progress: "Reading \(path)")
+    if CoreFile.isELF(at: path) { return try HeapSnapshot(of: CoreFile.process(at: path)) }
+    let bytes = try WholeFile.read(path)
+    guard HeapSnapshot.recognises(bytes) else {
+      throw Failure(
+        WrongFile.explanation(for: bytes)
+          ?? "it is neither a core file nor a snapshot. Give one of those, or a process id")
+    }
+    return try HeapSnapshot(bytes: bytes)
+  }
+}

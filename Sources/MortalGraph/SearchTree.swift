@@ -1,0 +1,59 @@
+/// The shortest paths from several starts, grown in waves so that earlier starts come first.
+package struct SearchTree {
+  private static let none = UInt32.max
+
+  /// The nodes that have been reached, each after its parent.
+  package private(set) var order: [Node] = []
+
+  private let graph: CompactGraph
+  private var reached: NodeSet
+  private var arrivals: [(source: Node, edge: UInt32)]
+
+  package init(graph: CompactGraph) {
+    self.graph = graph
+    reached = NodeSet(capacity: graph.nodeCount)
+    arrivals = Array(repeating: (0, Self.none), count: graph.nodeCount)
+  }
+
+  package func contains(_ node: Node) -> Bool { reached.contains(node) }
+
+  /// The last hop of the path to a node; `nil` for a start.
+  package func arrival(at node: Node) -> Hop? {
+    let (source, edge) = arrivals[Int(node)]
+    return edge == Self.none ? nil : Hop(source: source, edge: Int(edge))
+  }
+
+  package func path(to node: Node) -> [Hop] {
+    arrival(at: node).map { sequence(first: $0) { arrival(at: $0.source) }.reversed() } ?? []
+  }
+
+  /// Adds the starts that are new, and all that they reach.
+  package mutating func grow(from starts: some Sequence<Node>, following isFollowed: (Hop) -> Bool)
+  {
+    let first = order.count
+    for start in starts where reached.insert(start) { order.append(start) }
+    spread(from: first, following: isFollowed)
+  }
+
+  /// Adds what the nodes so far reach by a wider choice of edges.
+  package mutating func widen(following isFollowed: (Hop) -> Bool) {
+    spread(from: 0, following: isFollowed)
+  }
+
+  private mutating func spread(from first: Int, following isFollowed: (Hop) -> Bool) {
+    var next = first
+    while next < order.count {
+      let source = order[next]
+      next += 1
+      for edge in graph.edges(from: source) {
+        let target = graph.target(of: edge)
+        guard !reached.contains(target), isFollowed(Hop(source: source, edge: edge)) else {
+          continue
+        }
+        reached.insert(target)
+        arrivals[Int(target)] = (source, UInt32(edge))
+        order.append(target)
+      }
+    }
+  }
+}

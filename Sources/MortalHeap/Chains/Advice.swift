@@ -1,0 +1,38 @@
+/// What to do about an object that a holder keeps.
+enum Advice {
+  static func fix(for keeping: Keeping, holder: Holder?, chain: Chain, in heap: HeapGraph) -> String
+  {
+    let capture = chain.links.last.flatMap {
+      $0.link.closure != nil && $0.link.isUsers ? chain.weakeningFix : nil
+    }
+    if keeping.rule == .dangling {
+      return chain.links.last?.link.closure != nil
+        ? "capture it weakly, or remove the closure before its object goes"
+        : "make it weak, or clear it before its object goes"
+    }
+    if keeping.rule == .stuckTask {
+      guard keeping.isLoop else {
+        return holder?.traits.contains(.isCancellable) == true
+          ? "finish the stream, or cancel the task, before letting go of the last way to do so"
+          : "resume the continuation on every path, also when the work is cancelled or disposed of"
+      }
+      return
+        "only the task keeps what could wake it: capture that weakly and keep no strong reference across "
+        + "the await, or end the task before letting go of it"
+    }
+    let ending =
+      switch holder?.kind {
+      case .timer:
+        "invalidate the timer and use Mortal's WeakTimer, since on Linux a Timer never releases its block"
+      case .dispatchSource where holder?.title == "asyncAfter": "use Mortal's WeakTimer"
+      case .dispatchSource: "cancel the source when the work ends"
+      case .observer: "remove the observer when the work ends"
+      case .task:
+        "cancel the task when the work ends; deinit cannot while the task keeps the object"
+      case nil: "nothing in use holds it; 'mortal leaks' shows the leak"
+      default: chain.links.count > 1 ? chain.weakeningFix : "clear or shrink it when the work ends"
+      }
+    guard let capture, capture != ending else { return ending }
+    return "\(capture), or \(ending)"
+  }
+}

@@ -1,0 +1,145 @@
+import MortalProcess
+
+/// Reads the concurrency runtime's records of unfinished tasks.
+///
+/// The offsets are those of the layout that the runtime calls version 1.
+struct TaskReader {
+  private enum Offset {
+    static let (flags, id, resumeFunction, resumeContext, status, firstRecord) = (
+      32, 36, 56, 64, 96, 104
+    )
+    static let firstSlab = 120
+    /// In a slab of frames.
+    static let (usedBytes, frames) = (20, 32)
+    /// In a status record.
+    static let (nextRecord, dependencyKind) = (8, 32)
+  }
+
+  private enum Status {
+    static let (isCancelled, isLocked, isRunning, isEnqueued): (UInt, UInt, UInt, UInt) = (
+      0x100, 0x200, 0x800, 0x1000
+    )
+  }
+
+  private enum Record: UInt8 { case dependency, asyncLet, group, cancellationHandler }
+
+  private static let deepestStack = 64
+
+  let taskMetadata: Address
+  let slabMetadata: Address
+
+  private let reflection: Reflection
+  private let taskSize: Int
+  private var holders: [[Address]: Holder] = [:]
+  private lazy var hasAsyncMain = reflection.images.first.map {
+    !$0.hasSymbols || $0.symbol(named: "async_Main") != nil
+  }
+
+  init?(reflection: Reflection) {
+    guard let taskSize = ShapeCatalog.taskSize(in: reflection),
+      let task = reflection.concurrencyVariable("asyncTaskMetadata").flatMap(
+        reflection.memory.word(at:)),
+      let slab = reflection.concurrencyVariable("asyncTaskSlabMetadata").flatMap(
+        reflection.memory.word(at:))
+    else { return nil }
+    (self.reflection, self.taskSize, taskMetadata, slabMetadata) = (
+      reflection, taskSize, task, slab
+    )
+  }
+
+  /// The frames of a slab that have not returned.
+  func usedPart(ofSlab slab: UnsafeRawBufferPointer) -> UnsafeRawBufferPointer {
+    slab.slice(0, Offset.frames + Int(slab.value(UInt32.self, at: Offset.usedBytes) ?? 0))
+  }
+
+  /// The words of a task that may keep something in use, and its closure, which it owns.
+  func parts(of task: UnsafeRawBufferPointer, at address: Address) -> (
+    words: [UnsafeRawBufferPointer], closure: UnsafeRawBufferPointer?
+  ) {
+    let slab = Int(bitPattern: task.word(at: Offset.firstSlab) &- address)
+    let end =
+      (taskSize..<max(taskSize, task.count)).contains(slab)
+      ? slab + usedPart(ofSlab: task.slice(slab, .max)).count : task.count
+    // A child's link to its next sibling neither holds nor wakes that.
+    var skipped = isChild(task) ? [taskSize + 8..<taskSize + 16] : []
+    let first = contexts(of: task).last.map { Int(bitPattern: $0 &- address) }
+    let closure = first.flatMap {
+      (taskSize + 48..<max(taskSize + 48, end)).contains($0) ? $0 - 24..<$0 - 8 : nil
+    }
+    if let closure { skipped.append(closure) }
+    let bounds = [ObjectHeader.size] + skipped.flatMap { [$0.lowerBound, $0.upperBound] } + [end]
+    let words = stride(from: 0, to: bounds.count, by: 2).map {
+      task.slice(bounds[$0], bounds[$0 + 1] - bounds[$0])
+    }
+    return (words, closure.map { task.slice($0.lowerBound, $0.count) })
+  }
+
+  mutating func holder(of task: UnsafeRawBufferPointer, hasClosure: Bool) -> Holder {
+    let isRunning =
+      task.word(at: Offset.status) & (Status.isRunning | Status.isEnqueued | Status.isLocked) != 0
+    let returns = contexts(of: task).compactMap { reflection.memory.word(at: $0 &+ 8) }
+    let frames = [task.word(at: Offset.resumeFunction)] + returns
+    var holder = holders[frames] ?? describe(frames)
+    holders[frames] = holder
+    if isRunning { return Holder(.task, "a running task") }
+
+    // The main task is meant to last. An `async let` lies inside its parent, where it cannot be seen.
+    let records = records(of: task)
+    let isMain = task.value(UInt32.self, at: Offset.id) == 1 && !hasClosure && hasAsyncMain == true
+    guard !isMain, !records.contains(where: { $0.kind == .asyncLet }),
+      let dependency = records.first(where: { $0.kind == .dependency })?.address
+    else { return holder }
+    switch reflection.memory.load(UInt32.self, at: dependency.offset(by: Offset.dependencyKind)) {
+    case 1, 3: holder.traits.insert(.awaitsTask)
+    case 2: holder.traits.insert(.awaitsContinuation)
+    default: break
+    }
+    if isChild(task) { holder.traits.insert(.isChild) }
+    if task.word(at: Offset.status) & Status.isCancelled == 0,
+      records.contains(where: { $0.kind != .dependency })
+    {
+      holder.traits.insert(.isCancellable)
+    }
+    return holder
+  }
+
+  private func isChild(_ task: UnsafeRawBufferPointer) -> Bool {
+    task.word(at: Offset.flags) >> 24 & 1 != 0
+  }
+
+  /// The task's frames, innermost first. Each begins with its caller, and the place to return to.
+  private func contexts(of task: UnsafeRawBufferPointer) -> [Address] {
+    let all = sequence(first: task.word(at: Offset.resumeContext)) { [reflection] in
+      reflection.memory.word(at: $0)
+    }
+    return Array(all.prefix(Self.deepestStack).prefix { $0 != 0 })
+  }
+
+  private func records(of task: UnsafeRawBufferPointer) -> [(kind: Record, address: Address)] {
+    let memory = reflection.memory
+    let all = sequence(first: task.word(at: Offset.firstRecord)) {
+      memory.word(at: $0.offset(by: Offset.nextRecord))
+    }
+    return all.prefix(4096).prefix { $0 != 0 }.compactMap { address in
+      memory.load(UInt8.self, at: address).flatMap(Record.init).map { ($0, address) }
+    }
+  }
+
+  private func describe(_ frames: [Address]) -> Holder {
+    var traits: Holder.Traits = []
+    for frame in frames {
+      guard let symbol = reflection.symbols.symbol(containing: frame),
+        let name = FunctionName(symbol: symbol.name)
+      else { continue }
+      guard name.kind != .thunk, !Toolchain.modules.contains(name.module) else {
+        if name.member?.contains("sleep") == true { traits.insert(.sleeps) }
+        continue
+      }
+      let place = name.enclosing ?? "top-level code"
+      var holder = Holder(.task, "a task suspended in " + place, traits: traits)
+      holder.site = ClosureSite(resuming: frame)
+      return holder
+    }
+    return Holder(.task, "a suspended task", traits: traits)
+  }
+}

@@ -1,0 +1,40 @@
+/// Where a program's memory is, in bytes.
+package struct MemorySplit: Encodable, Equatable, Sendable {
+  package var swiftObjects = 0
+  /// Live blocks that are not Swift objects: those of C libraries, buffers, and the frames of tasks.
+  package var otherBlocks = 0
+  /// What the program has freed, and the allocator keeps. `nil` if the allocator cannot be read.
+  package var free: Int?
+
+  package init(swiftObjects: Int = 0, otherBlocks: Int = 0, free: Int? = nil) {
+    (self.swiftObjects, self.otherBlocks, self.free) = (swiftObjects, otherBlocks, free)
+  }
+}
+
+/// The instances of each type in a program.
+package struct Census {
+  package struct Row: Equatable {
+    package let type: String
+    package let shortType: String
+    package let isSwift: Bool
+    package var count = 0
+    package var bytes = 0
+    /// What would be freed with all of its instances.
+    package var retainedBytes = 0
+
+    package init(type: String, shortType: String, isSwift: Bool) {
+      (self.type, self.shortType, self.isSwift) = (type, shortType, isSwift)
+    }
+  }
+
+  /// The largest first.
+  package let rows: [Row]
+  package let memory: MemorySplit
+  package let program: ProgramSummary
+  package let notes: [String]
+
+  package init(rows: [Row], memory: MemorySplit, program: ProgramSummary, notes: [String]) {
+    self.rows = rows.sorted { ($1.bytes, $0.type) < ($0.bytes, $1.type) }
+    (self.memory, self.program, self.notes) = (memory, program, notes)
+  }
+}

@@ -1,0 +1,35 @@
+extension TextFormat {
+  private static let rowsShown = 25
+
+  package func render(_ census: Census) -> String {
+    // A small object that keeps much is as interesting as a large one.
+    let shown = census.rows.sorted { ($1.retainedBytes, $0.type) < ($0.retainedBytes, $1.type) }
+      .prefix(Self.rowsShown)
+    var lines = [styled(Self.columns(["COUNT", "BYTES", "RETAINED"]) + "TYPE", .strong)]
+    lines += shown.map {
+      Self.columns([$0.count.grouped, $0.bytes.asByteCount, $0.retainedBytes.asByteCount])
+        + $0.shortType.asPlainText
+    }
+    if census.rows.count > shown.count {
+      lines.append(
+        "and \((census.rows.count - shown.count).counting("more type")), which --format json lists")
+    }
+    let memory = census.memory
+    lines += [
+      "", Self.columns([memory.swiftObjects.asByteCount]) + "in live Swift objects",
+      Self.columns([memory.otherBlocks.asByteCount])
+        + "in other live blocks: C libraries, buffers and the frames of tasks",
+      Self.columns([memory.free?.asByteCount ?? "unknown"])
+        + "free, and kept by the allocator for reuse; this is no leak", "",
+    ]
+    lines += census.notes.map(render(note:))
+    lines.append(
+      "mortal: \(census.rows.count.counting("type")) in \(census.program.name.asPlainText); "
+        + Self.extent(of: [census.program]))
+    return lines.joined(separator: "\n") + "\n"
+  }
+
+  private static func columns(_ cells: [String]) -> String {
+    cells.map { String(repeating: " ", count: max(0, 11 - $0.count)) + $0 + "  " }.joined()
+  }
+}
