@@ -9,7 +9,20 @@ extension XMLReader {
     bytes.withUnsafeBufferPointer { String(decoding: $0[range], as: UTF8.self) }
   }
 
-  func matches(_ word: StaticString, at start: Int) -> Bool {
+  func isSame(_ first: Range<Int>, _ second: Range<Int>) -> Bool {
+    bytes.withUnsafeBufferPointer { $0[first].elementsEqual($0[second]) }
+  }
+
+  /// The first position from the present one whose byte fails `belongs`, or the end of the file.
+  @inline(__always) func endOfRun(where belongs: (UInt8) -> Bool) -> Int {
+    bytes.withUnsafeBufferPointer { [position] bytes in
+      var end = position
+      while end < bytes.count, belongs(bytes[end]) { end += 1 }
+      return end
+    }
+  }
+
+  @inline(__always) func matches(_ word: StaticString, at start: Int) -> Bool {
     for offset in 0..<word.utf8CodeUnitCount
     where byte(at: start + offset) != word.utf8Start[offset] {
       return false
@@ -17,7 +30,7 @@ extension XMLReader {
     return true
   }
 
-  mutating func consume(_ word: StaticString) -> Bool {
+  @inline(__always) mutating func consume(_ word: StaticString) -> Bool {
     guard matches(word, at: position) else { return false }
     position += word.utf8CodeUnitCount
     return true
@@ -41,7 +54,7 @@ extension XMLReader {
 
   mutating func readName() throws(XMLError) -> Range<Int> {
     let start = position
-    while Self.isInName(byte(at: position)) { position += 1 }
+    position = endOfRun(where: Self.isInName)
     if position > start { return start..<position }
     throw position + 1 >= bytes.count
       ? endedEarly : error("expected a name, found '\(string(position..<position + 1))'")
@@ -50,11 +63,14 @@ extension XMLReader {
   /// Adds to `text` up to `end` or the end of the file. Returns whether there was more than space.
   mutating func readText(until end: UInt8) throws(XMLError) -> Bool {
     var (start, isBlank) = (position, true)
-    while position < bytes.count, bytes[position] != end {
+    while true {
+      // Most text is indentation.
+      position = endOfRun { $0 == 32 || $0 == 9 }
+      guard position < bytes.count, bytes[position] != end else { break }
       let byte = bytes[position]
       if byte > 32 { isBlank = false }
       if byte == UInt8(ascii: "&") {
-        text += bytes[start..<position]
+        keepText(from: start)
         text += try readReference().utf8
         start = position
       } else if byte == UInt8(ascii: "<") {
@@ -64,8 +80,12 @@ extension XMLReader {
         advance()
       }
     }
-    text += bytes[start..<position]
+    keepText(from: start)
     return !isBlank
+  }
+
+  private mutating func keepText(from start: Int) {
+    bytes.withUnsafeBytes { text += UnsafeRawBufferPointer(rebasing: $0[start..<position]) }
   }
 
   private mutating func readReference() throws(XMLError) -> Unicode.Scalar {

@@ -7,6 +7,7 @@ package struct XMLReader {
   package struct Tag {
     package let name: String
     package let line: Int
+    let spelling: Range<Int>
     let attributes: Range<Int>
   }
 
@@ -16,11 +17,17 @@ package struct XMLReader {
     case end(text: String)
   }
 
+  /// An event that leaves the text to be asked for, which is cheaper where most text is space.
+  package enum Step {
+    case start(Tag)
+    case end
+  }
+
   struct Attribute {
     let name: Range<Int>
+    /// Positions in `bytes`, or in `expansions` if the value holds references.
     let value: Range<Int>
-    /// The value, if it differs from its bytes.
-    let expanded: String?
+    let isExpanded: Bool
   }
 
   package internal(set) var line = 1
@@ -33,24 +40,39 @@ package struct XMLReader {
   var text: [UInt8] = []
 
   private var attributes: [Attribute] = []
+  private var expansions: [UInt8] = []
   private var open: [Tag] = []
   private var isEmptyElement = false
   private var hasRoot = false
 
   package init(_ bytes: [UInt8]) throws(XMLError) { self.bytes = try XMLText.normalized(bytes) }
 
+  /// The character data before the last tag, since the one before it.
+  package var lastText: String { String(decoding: text, as: UTF8.self) }
+
   /// The next start or end of an element, or `nil` after the root has ended.
   package mutating func next() throws(XMLError) -> Event? {
+    switch try step() {
+    case .start(let tag): .start(tag)
+    case .end: .end(text: lastText)
+    case nil: nil
+    }
+  }
+
+  package mutating func step() throws(XMLError) -> Step? {
     text.removeAll(keepingCapacity: true)
     passedText = false
     if isEmptyElement {
       isEmptyElement = false
       open.removeLast()
-      return .end(text: "")
+      return .end
     }
     while true {
       if try readText(until: UInt8(ascii: "<")) { passedText = true }
-      if passedText, open.isEmpty { throw error("there is text outside the root element") }
+      if passedText, open.isEmpty {
+        try refuseLeftoverMarker(above: line)
+        throw error("there is text outside the root element")
+      }
       guard position < bytes.count else {
         guard hasRoot, open.isEmpty else { throw endedEarly }
         return nil
@@ -70,7 +92,9 @@ package struct XMLReader {
       guard range.count == name.utf8CodeUnitCount, matches(name, at: range.lowerBound) else {
         continue
       }
-      return attributes[index].expanded ?? string(attributes[index].value)
+      let value = attributes[index].value
+      return attributes[index].isExpanded
+        ? String(decoding: expansions[value], as: UTF8.self) : string(value)
     }
     return nil
   }
@@ -82,11 +106,11 @@ package struct XMLReader {
     return error("the file ends inside <\(tag.name)> of line \(tag.line); it is truncated")
   }
 
-  private mutating func readStartTag() throws(XMLError) -> Event {
+  private mutating func readStartTag() throws(XMLError) -> Step {
     try refuseConflictMarker()
     guard !hasRoot || !open.isEmpty else { throw error("there is a second root element") }
     position += 1
-    let (name, firstLine, first) = (string(try readName()), line, attributes.count)
+    let (name, firstLine, first) = (try readName(), line, attributes.count)
     while true {
       skipSpace()
       if consume(">") { break }
@@ -96,7 +120,8 @@ package struct XMLReader {
       }
       attributes.append(try readAttribute())
     }
-    let tag = Tag(name: name, line: firstLine, attributes: first..<attributes.count)
+    let tag = Tag(
+      name: string(name), line: firstLine, spelling: name, attributes: first..<attributes.count)
     open.append(tag)
     hasRoot = true
     return .start(tag)
@@ -115,27 +140,37 @@ package struct XMLReader {
     }
     position += 1
     let start = position
-    text.removeAll(keepingCapacity: true)
+    let end = endOfRun {
+      $0 != quote && $0 != UInt8(ascii: "&") && $0 != UInt8(ascii: "<") && $0 != 10
+    }
+    if byte(at: end) == quote {
+      position = end + 1
+      return Attribute(name: name, value: start..<end, isExpanded: false)
+    }
+    // The text before the tag is put back afterwards.
+    let (textBefore, first) = (text, expansions.count)
+    text = []
     _ = try readText(until: quote)
     guard position < bytes.count else { throw endedEarly }
     position += 1
-    let value = start..<position - 1
-    let expanded = text.count == value.count ? nil : String(decoding: text, as: UTF8.self)
-    return Attribute(name: name, value: value, expanded: expanded)
+    expansions += text
+    text = textBefore
+    return Attribute(name: name, value: first..<expansions.count, isExpanded: true)
   }
 
-  private mutating func readEndTag() throws(XMLError) -> Event {
+  private mutating func readEndTag() throws(XMLError) -> Step {
     position += 2
-    let name = string(try readName())
+    let spelling = try readName()
+    var name: String { string(spelling) }
     skipSpace()
     guard consume(">") else {
       throw position < bytes.count ? error("the tag </\(name)> is not closed") : endedEarly
     }
     guard let tag = open.popLast() else { throw error("</\(name)> ends no element") }
-    guard tag.name == name else {
+    guard isSame(tag.spelling, spelling) else {
       throw error("mismatched tags: </\(name)> ends <\(tag.name)> of line \(tag.line)")
     }
-    return .end(text: String(decoding: text, as: UTF8.self))
+    return .end
   }
 
   /// Reads what begins with `<!`, and returns whether it was text.
@@ -172,10 +207,5 @@ package struct XMLReader {
         advance()
       }
     }
-  }
-
-  func refuseConflictMarker() throws(XMLError) {
-    guard matches("<<<<<<<", at: position) else { return }
-    throw error("there is a merge-conflict marker; resolve the conflict")
   }
 }
