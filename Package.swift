@@ -31,6 +31,7 @@ let package = Package(
   products: [
     .library(name: "Mortal", targets: ["Mortal"]),
     .library(name: "MortalArchive", targets: ["MortalArchive"]),
+    .library(name: "MortalNib", targets: ["MortalNib"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
   ],
   targets: [
@@ -41,6 +42,10 @@ let package = Package(
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
     .target(name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"]),
 
+    .target(
+      name: "MortalNib",
+      dependencies: ["MortalArchive", "MortalFiles", "MortalGraph", "MortalXML"]),
+
     .target(name: "MortalGraph"),
     .target(name: "MortalReport"),
     .target(name: "CMortalShim"),
@@ -48,20 +53,23 @@ let package = Package(
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .executableTarget(
       name: "MortalCLI",
-      dependencies: ["MortalArchive", "MortalHeap", "MortalProcess", "MortalReport"]),
+      dependencies: ["MortalArchive", "MortalHeap", "MortalNib", "MortalProcess", "MortalReport"]),
 
+    .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
-      name: "MortalBenchmarks", dependencies: ["Mortal"], path: "Benchmarks/Runner"),
+      name: "MortalBenchmarks", dependencies: ["Mortal", "MortalNib"], path: "Benchmarks/Runner"),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
+    .testTarget(name: "MortalNibTests", dependencies: ["MortalNib", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(
-      name: "MortalCLITests", dependencies: ["MortalCLI", "LeakyWall", "Cures", "TestSupport"]),
+      name: "MortalCLITests",
+      dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "TestSupport"]),
   ]
 )

@@ -3,6 +3,7 @@
   private static let parts: KeyValuePairs<String, @Sendable () async throws -> Void> = [
     "finder": FinderBenchmark.run,
     "library": LibraryBenchmark.run,
+    "nibs": NibBenchmark.run,
   ]
 
   static func main() async throws {

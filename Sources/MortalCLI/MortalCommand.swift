@@ -11,6 +11,7 @@ enum MortalCommand {
     subcommands: [
       RunCommand.command,
       ArchiveCommand.command,
+      NibCommand.command,
     ])
 
   static func main() {

@@ -3,7 +3,7 @@ struct Option: Hashable {
   enum Value: Hashable {
     case none
     case text(placeholder: String)
-    /// With no default, the command requires the option.
+    /// With no default, the command decides what leaving the option out means.
     case choice([String], default: String?)
   }
 

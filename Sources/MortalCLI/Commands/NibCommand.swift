@@ -1,0 +1,37 @@
+import MortalNib
+import MortalReport
+
+/// `mortal nib`: shows what is in an Interface Builder file, and who owns it.
+enum NibCommand {
+  static let command = Command(
+    name: "mortal nib", overview: "Show a xib, a storyboard or a nib.",
+    example: "mortal nib show Main.storyboard", subcommands: [Command(showSyntax, action: show)])
+
+  private static let policy = Option(
+    name: "policy", value: .choice(NibPolicy.all.map(\.description), default: nil),
+    help: "Say who keeps each top-level object under these rules, and what the owner must do.")
+
+  private static let showSyntax = Syntax(
+    name: "mortal nib show", overview: "Print the objects and the connections in a nib.",
+    operands: "<file>", options: [policy, .format, Destination.option],
+    discussion: """
+      The file may be a xib, a storyboard, a compiled nib, a nib bundle or a
+      compiled storyboard.
+
+      EXAMPLE:
+        mortal nib show Inspector.xib --policy legacy-mac
+      """)
+
+  private static func show(_ arguments: Arguments) throws -> ExitStatus {
+    let nib = try Nib(path: arguments.onlyFile())
+    let ownership = NibPolicy.all.first { $0.description == arguments[policy] }
+      .map { NibOwnership(of: nib, under: $0) }
+    for warning in nib.warnings { Console.write("mortal: warning: \("\(warning)".asPlainText)\n") }
+    let isJSON = arguments[.format] == "json"
+    try Destination(arguments).write(
+      isJSON
+        ? try NibJSON.render(nib, ownership: ownership)
+        : NibOutline.render(nib, ownership: ownership))
+    return .clean
+  }
+}

@@ -1,0 +1,113 @@
+/// The work of making a nib's connections, all checked before any of it is done.
+///
+/// That order is what lets a load fail and leave the owner as it was.
+struct Wiring {
+  private(set) var steps: [() -> Void] = []
+  /// What is passed over.
+  private(set) var faults: [NibError] = []
+
+  private let nib: Nib
+  private let objects: [NibObject?]
+  private let policy: NibPolicy
+  private let cycles: PossibleCycles
+  private var tables: [ObjectIdentifier: OutletTable] = [:]
+  private var unsupplied: Set<Int> = []
+
+  init(of nib: Nib, instances: Instances, owner: NibObject?, policy: NibPolicy) throws {
+    (self.nib, objects, self.policy) = (nib, instances.objects, policy)
+    cycles = PossibleCycles(in: nib) { instances.objects[$0]?.isStandIn ?? true }
+    for var connection in Self.joiningCollections(nib.connections) where connection.kind != .segue {
+      guard isPresent(connection.source, in: connection), let holder = objects[connection.source]
+      else { continue }
+      if connection.kind == .action, nib.objects[connection.destination].role == .firstResponder {
+        addAction(connection, from: holder, to: owner, isForFirstResponder: true)
+        continue
+      }
+      connection.destinations = connection.destinations.filter { isPresent($0, in: connection) }
+      guard let first = connection.destinations.first else { continue }
+      switch connection.kind {
+      case .action:
+        addAction(connection, from: holder, to: objects[first], isForFirstResponder: false)
+      case .binding: keepDestinations(of: connection, in: holder)
+      case .outlet, .outletCollection:
+        do {
+          try addOutlet(connection, of: holder)
+        } catch let error as NibError {
+          throw error.located(in: nib.file, line: connection.line)
+        }
+      default: break
+      }
+    }
+  }
+
+  /// The connections, with the members of each outlet collection in one.
+  private static func joiningCollections(_ connections: [Nib.Connection]) -> [Nib.Connection] {
+    var (joined, positions) = ([Nib.Connection](), [Int: [String: Int]]())
+    for connection in connections {
+      if connection.kind == .outletCollection {
+        if let first = positions[connection.source]?[connection.label] {
+          joined[first].destinations += connection.destinations
+          continue
+        }
+        positions[connection.source, default: [:]][connection.label] = joined.count
+      }
+      joined.append(connection)
+    }
+    return joined
+  }
+
+  /// Whether there is an instance. An external object that was not supplied is logged, once.
+  private mutating func isPresent(_ index: Int, in connection: Nib.Connection) -> Bool {
+    if objects[index] != nil { return true }
+    if nib.objects[index].role == .external, unsupplied.insert(index).inserted {
+      let name = nib.objects[index].identifier ?? ""
+      let message = "no external object '\(name)' was supplied, so its connections are left out"
+      faults.append(NibError(.missingObject, message, line: connection.line))
+    }
+    return false
+  }
+
+  private mutating func addAction(
+    _ connection: Nib.Connection, from control: NibObject, to target: NibObject?,
+    isForFirstResponder: Bool
+  ) {
+    let action = SentAction(
+      selector: connection.label, event: connection.detail,
+      target: NibVariable(target, retains: false), isForFirstResponder: isForFirstResponder)
+    steps.append { control.actions.append(action) }
+  }
+
+  private mutating func addOutlet(_ connection: Nib.Connection, of holder: NibObject) throws {
+    let (name, values) = (connection.label, connection.destinations.compactMap { objects[$0] })
+    let key = ObjectIdentifier(type(of: holder))
+    let table = tables[key] ?? OutletTable(type(of: holder).members)
+    tables[key] = table
+
+    if let outlet = table.outlet(name, under: policy) {
+      guard outlet.isCollection == (connection.kind == .outletCollection) else {
+        let cure =
+          outlet.isCollection
+          ? "an outlet; declare it with .outlet"
+          : "an outlet collection; declare it with .collection"
+        throw NibError(.mismatch, "the nib connects '\(name)' of \(holder.typeName) as \(cure)")
+      }
+      steps.append(try outlet.prepare(holder, values, policy))
+    } else if holder.isStandIn || nib.retains(connection) != nil {
+      steps.append { holder.plainOutlets[name] = values.map { NibVariable($0, retains: false) } }
+      if nib.retains(connection) == true { keepDestinations(of: connection, in: holder) }
+    } else if policy.usesUndefinedKeyHook {
+      let set = try holder.setter(forUndefinedKey: name)
+      steps.append { values.forEach(set) }
+    } else {
+      let message =
+        "\(holder.typeName) has no setter and no variable for the outlet '\(name)', so it is not set"
+      faults.append(NibError(.undefinedKey, message, line: connection.line))
+    }
+  }
+
+  private mutating func keepDestinations(of connection: Nib.Connection, in holder: NibObject) {
+    let kept = connection.destinations.filter { cycles.isSafe(from: connection.source, to: $0) }
+      .compactMap { objects[$0] }
+    steps.append { holder.kept += kept }
+  }
+}

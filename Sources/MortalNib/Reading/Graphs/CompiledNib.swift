@@ -1,0 +1,92 @@
+/// A compiled nib, with what it says of the other nibs in its storyboard.
+struct CompiledNib {
+  /// A controller whose view is in another nib.
+  struct ViewLink {
+    let nibName: String
+    /// The id of the controller, which is that nib's owner.
+    let controller: String
+    /// The ids of the objects that its placeholders stand for.
+    let externalObjects: [String: String]
+  }
+
+  /// How deeply nibs may lie inside nibs. A prototype cell within a prototype cell is two.
+  static let deepestEmbedding = 8
+
+  var nib: Nib
+  var viewLinks: [ViewLink] = []
+
+  init(_ nib: Nib) { self.nib = nib }
+
+  init(_ archive: ObjectArchive, format: Nib.Format, depth: Int) throws(NibError) {
+    var graph: GraphBuilder
+    if archive.root["IB.objectdata"].number != nil {
+      graph = AppKitGraph.read(archive.root["IB.objectdata"], format: format)
+    } else if archive.root["UINibTopLevelObjectsKey"].number != nil {
+      graph = UIKitGraph.read(archive.root, format: format)
+    } else {
+      try archive.allowance.check()
+      throw NibError(
+        .notANib, "this archive holds no nib: it has neither AppKit's objects nor UIKit's")
+    }
+    for coded in archive.entries.indices.map({ archive[$0] }) {
+      guard let index = graph.position(of: coded) else { continue }
+      if coded.className.hasSuffix("SegueTemplate") { Self.addSegue(coded, at: index, to: &graph) }
+      guard let name = coded["UINibName"].string ?? coded["NSNibName"].string else { continue }
+      let table = coded.fields.first { $0.key.hasSuffix("ExternalObjectsTableForViewLoading") }
+      let externals = (table?.value.entries ?? []).compactMap { key, object in
+        graph.position(of: object).map { (key, graph.builder[$0].id) }
+      }
+      viewLinks.append(
+        ViewLink(
+          nibName: name, controller: graph.builder[index].id,
+          externalObjects: Dictionary(externals) { first, _ in first }))
+    }
+    graph.builder.nib.embedded = try Self.embeddedNibs(in: archive, depth: depth)
+    try archive.allowance.check()
+    nib = try graph.builder.finish()
+  }
+
+  /// The compiler turns a segue into an object of its controller, which names the scene to show.
+  private static func addSegue(_ template: Coded, at index: Int, to graph: inout GraphBuilder) {
+    let target = template["UIDestinationViewControllerIdentifier"].string
+    let placeholder = Nib.Object(
+      id: graph.builder[index].id + "-destination", role: target == nil ? .exit : .sceneReference,
+      stockClass: "NSObject", identifier: target)
+    // As in UIStoryboardShowSegueTemplate.
+    let kind = template.className.dropFirst("UIStoryboard".count).dropLast("SegueTemplate".count)
+    let destination = graph.builder.add(placeholder)
+    graph.builder.connect(
+      .segue, template["UIIdentifier"].string ?? "", from: graph.builder[index].parent ?? index,
+      to: [destination], detail: kind.isEmpty ? nil : kind.prefix(1).lowercased() + kind.dropFirst()
+    )
+  }
+
+  private static func embeddedNibs(in archive: ObjectArchive, depth: Int) throws(NibError) -> [Nib
+    .Embedded]
+  {
+    let all = archive.entries.indices.map { archive[$0] }
+    let nibs = all.filter { $0.className == "UINib" || $0.className == "NSNib" }
+    guard !nibs.isEmpty else { return [] }
+    guard depth < deepestEmbedding else {
+      throw NibError(.tooLarge, "nibs lie more than \(deepestEmbedding) deep inside each other")
+    }
+    let named = all.filter { $0.className.hasSuffix("Dictionary") }.flatMap(\.entries)
+    let identifiers = Dictionary(named.map { ($0.value.number, $0.key) }) { first, _ in first }
+    var embedded: [Nib.Embedded] = []
+    for coded in nibs {
+      guard let bytes = coded["archiveData"].bytes ?? coded["NSNibFileData"].bytes,
+        archive.allowance.spend(bytes.count)
+      else { continue }
+      let identifier = identifiers[coded.number]
+      do {
+        let inner = try NibContents.compiled(
+          Array(bytes), allowance: archive.allowance, depth: depth + 1)
+        embedded.append(Nib.Embedded(identifier: identifier, nib: inner.nib))
+      } catch {
+        guard depth == 0, error.code != .tooLarge else { throw error }
+        throw NibError(.damaged, "in the embedded nib '\(identifier ?? "")': \(error)")
+      }
+    }
+    return embedded
+  }
+}
