@@ -10,25 +10,25 @@ final class Panel: NibObject {
 
 final class VariableOwner: NibObject {
   @NibVariable var panel: Panel?
-  override class var members: [NibMember] { [.variable("panel", \Self.$panel)] }
+  override var members: [NibMember] { [variable("panel", \.$panel)] }
 }
 
 final class StrongOwner: NibObject {
   var panel: Panel?
-  override class var members: [NibMember] { [.outlet("panel", \Self.panel)] }
+  override var members: [NibMember] { [outlet("panel", \.panel)] }
 }
 
 final class WeakOwner: NibObject {
   weak var panel: Panel?
-  override class var members: [NibMember] { [.outlet("panel", \Self.panel)] }
+  override var members: [NibMember] { [outlet("panel", \.panel)] }
 }
 
 final class AssignOwner: NibObject {
   @NibVariable var panel: Panel?
-  override class var members: [NibMember] { [.assign("panel", \Self.$panel)] }
+  override var members: [NibMember] { [assign("panel", \.$panel)] }
 }
 
 final class PanelController: NibController {
   weak var panel: Panel?
-  override class var members: [NibMember] { super.members + [.outlet("panel", \Self.panel)] }
+  override var members: [NibMember] { super.members + [outlet("panel", \.panel)] }
 }

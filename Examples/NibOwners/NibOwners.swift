@@ -4,7 +4,7 @@ import MortalNib
 /// Prints what becomes of a top-level object, for each kind of outlet and each policy.
 ///
 /// With the argument `forget` or `release`, it loads once by the legacy Mac rules instead, and
-/// leaves out the release or makes it.
+/// leaves out the release or makes it. With `inspect`, it runs the code of the guide.
 @main enum NibOwners {
   static func main() throws {
     let url = URL(filePath: #filePath).appending(path: "../../Inspector.xib").standardized
@@ -12,6 +12,7 @@ import MortalNib
     switch CommandLine.arguments.dropFirst().first {
     case "forget": try load(nib, releasing: false)
     case "release": try load(nib, releasing: true)
+    case "inspect": try inspect(url)
     default: try printTable(for: nib)
     }
   }

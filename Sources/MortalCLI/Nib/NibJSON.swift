@@ -1,4 +1,3 @@
-import MortalArchive
 import MortalNib
 
 /// A nib for programs: flat lists of objects and connections that refer to each other by id.

@@ -48,7 +48,7 @@ struct NibOutline {
       }
       let depth = (object.parent.map { depths[$0] } ?? outer) + 1
       depths.append(depth)
-      write(line(for: object), depth: depth)
+      if object.role != .storyboard { write(line(for: object), depth: depth) }
       for attribute in object.attributes {
         let value = attribute.value.map { attribute.type == "string" ? "\"\($0)\"" : $0 }
         write(".\(attribute.keyPath) = \(value ?? attribute.type)", depth: depth + 1)

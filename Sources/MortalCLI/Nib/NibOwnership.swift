@@ -32,7 +32,8 @@ struct NibOwnership {
       notes.append("no legacy call loads a storyboard; AppKit uses the modern-mac rules")
     } else if policy.isAppKit, entries.contains(where: { $0.fate != .kept }) {
       notes.append(
-        "an NSWindowController or NSViewController that loads the nib does all this itself")
+        "an NSWindowController or NSViewController that loads the nib keeps and releases them itself"
+      )
     }
   }
 
@@ -61,8 +62,9 @@ struct NibOwnership {
     switch fate {
     case .kept: "nothing"
     case .keptIfStrong:
-      "make one such outlet strong, or keep it from the returned array"
-        + (policy.variablesRetain ? "" : "; a bare variable does not retain")
+      "nothing if such an outlet is strong"
+        + (policy.variablesRetain ? "" : " (a bare variable is not)")
+        + "; else keep it from the returned array"
     case .freedUnlessKept: "keep it from the returned array or by a strong outlet, or it is freed"
     case .leakedUnlessReleased where object.traits.contains(.releasedWhenClosed):
       "close it, which releases it, or else release it once; never both"

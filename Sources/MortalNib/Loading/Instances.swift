@@ -21,11 +21,11 @@ extension NibObject {
   /// Sets the runtime attributes that the class declares, and returns the faults.
   func applyAttributes() -> [NibError] {
     guard let source, !source.attributes.isEmpty else { return [] }
-    let members = Self.members.reversed()
+    let members = members.reversed()
     return source.attributes.compactMap { attribute in
       for member in members where member.name == attribute.keyPath {
         guard case .attribute(let set) = member.kind else { continue }
-        if let text = attribute.value, set(self, text) { return nil }
+        if let text = attribute.value, set(text) { return nil }
         let message =
           "\(typeName) cannot take the \(attribute.type) of the attribute '\(member.name)'"
         return NibError(.mismatch, message, line: source.line)

@@ -3,8 +3,8 @@
 /// With one, objects live and die alike under every policy, and there is nothing to release.
 /// Subclass it for further outlets and actions, and begin its ``members`` with `super.members`.
 open class NibController: NibObject {
-  open override class var members: [NibMember] {
-    ["view", "window"].map { .outlet($0, \NibController.mainObject) }
+  open override var members: [NibMember] {
+    [outlet("view", \.loadedView), outlet("window", \.loadedWindow)]
   }
 
   /// Whether the nib has been loaded, or is being loaded.
@@ -13,7 +13,7 @@ open class NibController: NibObject {
   private let nib: Nib
   private let loader: NibLoader
   private let externalObjects: [String: NibObject]
-  private var mainObject: NibObject?
+  private var loadedView, loadedWindow: NibObject?
   private var loaded: [NibObject] = []
 
   /// Creates a controller, which retains the external objects and has not yet loaded anything.
@@ -21,11 +21,19 @@ open class NibController: NibObject {
     (self.nib, self.loader, self.externalObjects) = (nib, loader, externalObjects)
   }
 
-  /// The object of the owner's `view` or `window` outlet. Asking loads the nib.
+  /// The object of the owner's `view` outlet. Asking loads the nib.
   public final var view: NibObject? {
     get throws {
       try loadIfNeeded()
-      return mainObject
+      return loadedView
+    }
+  }
+
+  /// The object of the owner's `window` outlet. Asking loads the nib.
+  public final var window: NibObject? {
+    get throws {
+      try loadIfNeeded()
+      return loadedWindow
     }
   }
 

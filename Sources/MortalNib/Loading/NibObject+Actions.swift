@@ -22,7 +22,9 @@ extension NibObject {
         _ = chain.contains { $0?.perform(action.selector, sender: self) ?? false }
       } else if let target = action.target.wrappedValue {
         guard target.perform(action.selector, sender: self) || target.isStandIn else {
-          throw NibError(.missingAction, "\(target.typeName) has no action '\(action.selector)'")
+          throw NibError(
+            .missingAction,
+            "\(target.typeName) has no action '\(action.selector)' that takes \(typeName)")
         }
       } else {
         throw NibError(.dangling, "the target of the action '\(action.selector)' has been freed")
@@ -32,8 +34,8 @@ extension NibObject {
 
   /// Returns whether the class has the action.
   private func perform(_ selector: String, sender: NibObject) -> Bool {
-    for member in Self.members.reversed() where member.name == selector {
-      if case .action(let run) = member.kind, run(self, sender) { return true }
+    for member in members.reversed() where member.name == selector {
+      if case .action(let run) = member.kind, run(sender) { return true }
     }
     return false
   }

@@ -7,13 +7,13 @@
 ///       var panel: NibObject?
 ///       func close() { panel = nil }
 ///
-///       override class var members: [NibMember] {
-///         [.outlet("panel", \Self.panel), .action("close:", Self.close)]
+///       override var members: [NibMember] {
+///         [outlet("panel", \.panel), action("close:", close)]
 ///       }
 ///     }
-open class NibObject {
+open class NibObject: NibDeclaring {
   /// The outlets, actions and attributes of the class. Add `super.members` first to inherit some.
-  open class var members: [NibMember] { [] }
+  open var members: [NibMember] { [] }
 
   /// What the nib says of this object. It is `nil` unless a loader made it.
   public internal(set) final var source: Nib.Object?
@@ -23,10 +23,10 @@ open class NibObject {
   /// Whether the legacy Mac policy's retain has yet to be released.
   public private(set) final var hasExtraRetain = false
 
-  /// What it keeps as the framework's class would: its menu, its bindings, its scene's objects.
+  /// What it keeps as the framework's class would: the objects of its bindings and of its scene.
   final var kept: [NibObject] = []
   /// The outlets that its class does not declare.
-  final var plainOutlets: [String: [NibVariable<NibObject>]] = [:]
+  final var plainOutlets: [String: PlainOutlet] = [:]
   final var actions: [SentAction] = []
 
   /// Where to leave what it owns on dying, so that a deep tree is released by a loop.
@@ -35,10 +35,13 @@ open class NibObject {
   public init() {}
 
   deinit {
+    kept += plainOutlets.values.flatMap(\.objects).compactMap {
+      $0.isRetaining ? $0.wrappedValue : nil
+    }
     guard !children.isEmpty || !kept.isEmpty else { return }
     let (remains, isOutermost) = (self.remains ?? Remains(), self.remains == nil)
     remains.objects += kept + children.reversed()
-    (kept, children) = ([], [])
+    (kept, children, plainOutlets) = ([], [], [:])
     while isOutermost, var next = remains.objects.popLast() {
       if isKnownUniquelyReferenced(&next) { next.remains = remains }
     }
@@ -58,15 +61,15 @@ open class NibObject {
 
   /// The objects of an outlet that a stand-in or the framework's class took, while they live.
   public final subscript(outlet name: String) -> [NibObject] {
-    plainOutlets[name]?.compactMap(\.wrappedValue) ?? []
+    plainOutlets[name]?.objects.compactMap(\.wrappedValue) ?? []
   }
 
   /// The names of the variables and outlets that do not retain, and whose object has gone.
   ///
   /// On an Apple platform, using one of these variables would use freed memory.
   public final var danglingOutlets: [String] {
-    let declared = Self.members.filter { $0.isDangling(self) }.map(\.name)
-    let plain = plainOutlets.filter { $0.value.contains(where: \.isDangling) }.keys
+    let declared = members.filter(\.isDangling).map(\.name)
+    let plain = plainOutlets.filter { $0.value.isDangling }.keys
     return Set(declared).union(plain).sorted()
   }
 
@@ -88,6 +91,15 @@ open class NibObject {
 
   /// The class that errors name: for a stand-in, the one that it stands for.
   final var typeName: String { (isStandIn ? source?.className : nil) ?? "\(Self.self)" }
+}
+
+/// An outlet that the framework's class has, or that a stand-in takes without knowing it.
+struct PlainOutlet {
+  let objects: [NibVariable<NibObject>]
+  /// Whether the real outlet is known not to retain. If not, the real object may still be alive.
+  let isUnretained: Bool
+
+  var isDangling: Bool { isUnretained && objects.contains(where: \.isDangling) }
 }
 
 /// The objects that are waiting to be released.

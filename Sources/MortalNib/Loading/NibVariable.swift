@@ -1,7 +1,7 @@
 /// A bare Objective-C reference, which retains its object or not according to how it was set.
 ///
 ///     @NibVariable var icon: NibObject?
-///     override class var members: [NibMember] { [.variable("icon", \Self.$icon)] }
+///     override var members: [NibMember] { [variable("icon", \.$icon)] }
 ///
 /// Assigning to it retains. Where the real variable would point at freed memory, this one reads as
 /// `nil` and ``isDangling``.

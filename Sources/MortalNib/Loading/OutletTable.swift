@@ -1,4 +1,4 @@
-/// The setters and variables of one class. Of two with one name, the later counts.
+/// The setters and variables of one object. Of two with one name, the later counts.
 struct OutletTable {
   typealias Outlet = (prepare: NibMember.Prepare, isCollection: Bool)
 

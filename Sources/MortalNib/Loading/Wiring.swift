@@ -10,7 +10,7 @@ struct Wiring {
   private let objects: [NibObject?]
   private let policy: NibPolicy
   private let cycles: PossibleCycles
-  private var tables: [ObjectIdentifier: OutletTable] = [:]
+  private var tables: [Int: OutletTable] = [:]
   private var unsupplied: Set<Int> = []
 
   init(of nib: Nib, instances: Instances, owner: NibObject?, policy: NibPolicy) throws {
@@ -79,22 +79,21 @@ struct Wiring {
 
   private mutating func addOutlet(_ connection: Nib.Connection, of holder: NibObject) throws {
     let (name, values) = (connection.label, connection.destinations.compactMap { objects[$0] })
-    let key = ObjectIdentifier(type(of: holder))
-    let table = tables[key] ?? OutletTable(type(of: holder).members)
-    tables[key] = table
+    let table = tables[connection.source] ?? OutletTable(holder.members)
+    tables[connection.source] = table
 
     if let outlet = table.outlet(name, under: policy) {
       guard outlet.isCollection == (connection.kind == .outletCollection) else {
         let cure =
           outlet.isCollection
-          ? "an outlet; declare it with .outlet"
-          : "an outlet collection; declare it with .collection"
+          ? "an outlet; declare it with outlet()"
+          : "an outlet collection; declare it with collection()"
         throw NibError(.mismatch, "the nib connects '\(name)' of \(holder.typeName) as \(cure)")
       }
-      steps.append(try outlet.prepare(holder, values, policy))
+      steps.append(try outlet.prepare(values, policy))
     } else if holder.isStandIn || nib.retains(connection) != nil {
-      steps.append { holder.plainOutlets[name] = values.map { NibVariable($0, retains: false) } }
-      if nib.retains(connection) == true { keepDestinations(of: connection, in: holder) }
+      let outlet = plainOutlet(for: connection)
+      steps.append { holder.plainOutlets[name] = outlet }
     } else if policy.usesUndefinedKeyHook {
       let set = try holder.setter(forUndefinedKey: name)
       steps.append { values.forEach(set) }
@@ -103,6 +102,15 @@ struct Wiring {
         "\(holder.typeName) has no setter and no variable for the outlet '\(name)', so it is not set"
       faults.append(NibError(.undefinedKey, message, line: connection.line))
     }
+  }
+
+  private func plainOutlet(for connection: Nib.Connection) -> PlainOutlet {
+    let retains = nib.retains(connection)
+    let variables = connection.destinations.map {
+      NibVariable(
+        objects[$0], retains: retains == true && cycles.isSafe(from: connection.source, to: $0))
+    }
+    return PlainOutlet(objects: variables, isUnretained: retains == false)
   }
 
   private mutating func keepDestinations(of connection: Nib.Connection, in holder: NibObject) {

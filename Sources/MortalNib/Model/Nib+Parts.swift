@@ -30,7 +30,9 @@ extension Nib {
     for (old, new) in positions where objects[old].scene == number { part.objects[new].scene = 0 }
     part.scenes = [scenes[number]]
     part.scenes[0].controller = scenes[number].controller.flatMap { positions[$0] }
-    part.embedded = embedded
+    part.embedded = embedded.filter { $0.scene == number }.map {
+      Embedded(identifier: $0.identifier, nib: $0.nib, scene: 0)
+    }
     return part
   }
 

@@ -48,6 +48,8 @@ public struct Nib: Sendable {
   package struct Embedded: Sendable {
     package let identifier: String?
     package let nib: Nib
+    /// The scene that it is a cell of.
+    var scene: Int?
   }
 
   public internal(set) var format: Format

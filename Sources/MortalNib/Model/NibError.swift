@@ -1,9 +1,3 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
-
 /// A fault in a nib or in loading it. It is thrown, or else passed on as a warning.
 ///
 /// It prints as `Main.xib:12: mismatched tags: </view> ends <label> of line 9`.

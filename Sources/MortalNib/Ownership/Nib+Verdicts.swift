@@ -62,8 +62,9 @@ private struct KeeperSurvey {
   }
 
   mutating func followConnections() {
-    for (number, connection) in nib.connections.enumerated() where connection.kind != .segue {
+    for (number, connection) in nib.connections.enumerated() {
       let (source, retains) = (nib.objects[connection.source], nib.retains(connection))
+      guard connection.kind != .segue, source.role != .storyboard else { continue }
       if connection.label == "parentWindow", source.stockClass == "NSDrawer", source.isTopLevel {
         add(.window(connection.destination), of: source.index, heldBy: connection.destination)
       }

@@ -1,13 +1,7 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
-
 extension Nib {
   /// Reads a xib, a storyboard, a nib, a nib bundle or a compiled storyboard.
   ///
-  /// The format is told from the contents. No file outside the folder of `url` is named by them.
+  /// The format is told from the contents. Nothing in them can make it read another folder.
   public init(contentsOf url: URL) throws(NibError) {
     guard url.isFileURL else {
       throw NibError(.fileSystem, "'\(url)' is not a file URL; make it with URL(filePath:)")

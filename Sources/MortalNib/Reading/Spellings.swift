@@ -9,7 +9,7 @@ extension Nib.Object {
       (customClass, module) = (nil, nil)
     } else if module == nil, let parts = Self.swiftNames(in: name), parts.count > 1 {
       (module, customClass) = (parts[0], parts.dropFirst().joined(separator: "."))
-    } else if name == "NSFontManager" {
+    } else if name == "NSFontManager" || name == "NSApplication" {
       traits.insert(.shared)
     }
   }

@@ -17,7 +17,7 @@ struct KeyedNibReader {
   }
 
   private mutating func add(_ object: ArchivedValue) {
-    guard archive.allowance.spend(1) else { return add("NSObject", fields: []) }
+    guard archive.allowance.spend(1) else { return add("NSObject", stored: []) }
     if let data = object.data {
       let bytes = archive.allowance.spend(data.count) ? Array(data) : []
       add("NSData", stored: [ObjectArchive.Field(key: "NS.bytes", value: .bytes(bytes[...]))])
@@ -32,7 +32,8 @@ struct KeyedNibReader {
 
   private mutating func add(_ className: String, fields: [(key: String, value: ArchivedValue)]) {
     // A field that is kept costs more than one that is looked at.
-    let fields = archive.allowance.spend(8 * fields.count) ? fields : []
+    let cost = fields.reduce(className.utf8.count) { $0 + 8 + $1.key.utf8.count / 8 }
+    guard archive.allowance.spend(cost) else { return add("NSObject", stored: []) }
     add(
       className, stored: fields.map { ObjectArchive.Field(key: $0.key, value: value(of: $0.value)) }
     )

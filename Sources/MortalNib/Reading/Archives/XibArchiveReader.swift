@@ -1,4 +1,3 @@
-import MortalArchive
 import MortalXML
 
 /// Reads the XML of Xcode 3 and 4, whose root is `<archive>`, into an ``ObjectArchive``.

@@ -31,9 +31,9 @@ struct DocumentReader {
         line: root.line)
     }
     let platform = platform(of: runtime)
-    let isStoryboard = xml.attribute("type", of: root)?.hasSuffix("Storyboard.XIB") ?? false
+
     var reader = DocumentReader(
-      xml: xml, builder: NibBuilder(format: isStoryboard ? .storyboard : .xib, platform: platform),
+      xml: xml, builder: NibBuilder(format: .xib, platform: platform),
       stockClasses: StockClasses(platform: platform), open: [Frame(tag: root, place: .outside)])
     try reader.readElements()
     reader.resolveLinks()
@@ -69,6 +69,7 @@ struct DocumentReader {
     case .ignored: break
     case .outside:
       frame.place = tag.name == "objects" ? .topLevel : .outside
+      if tag.name == "scenes" { builder.nib.format = .storyboard }
       if tag.name == "scene" { builder.nib.scenes.append(Nib.Scene()) }
     case .connections:
       if let source = frame.object { links.append((tag, source)) }

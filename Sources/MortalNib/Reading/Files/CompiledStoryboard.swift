@@ -6,6 +6,8 @@ struct CompiledStoryboard {
   private var builder: NibBuilder
   /// The nibs that have not been read, by name. None is read twice.
   private var unread: [String: NibFile] = [:]
+  /// The nibs that have been read, or reported as missing.
+  private var settled: Set<String> = []
   /// The position of each object, by the name of its nib and its id there.
   private var positions: [String: Int] = [:]
   /// Each view that is still to be read, with the nib of its controller.
@@ -35,21 +37,18 @@ struct CompiledStoryboard {
   }
 
   private mutating func addScene(_ name: String, _ scene: Nib.Scene) throws(NibError) {
-    guard let compiled = try take(name) else { return warnOfMissing(name) }
+    guard let compiled = try take(name) else { return warnIfMissing(name) }
     let (number, nib) = (builder.nib.scenes.count, compiled.nib)
     builder.nib.scenes.append(scene)
     merge(compiled, name: name, scene: number) { _ in nil }
-    let outlet = nib.connections.first {
-      nib.objects[$0.source].role == .owner
-        && ["sceneViewController", "sceneController"].contains($0.label)
-    }
-    let controller = outlet.map { nib.objects[$0.destination] } ?? nib.topLevelObjects.first
+    let controller =
+      nib.scenes.first?.controller.map { nib.objects[$0] } ?? nib.topLevelObjects.first
     builder.nib.scenes[number].controller = controller.flatMap { positions["\(name)/\($0.id)"] }
 
     while let (link, from, scene) = views.popLast() {
       guard let view = try take(link.nibName) else {
         // Any other name is that of a xib outside the storyboard.
-        if link.nibName.split(separator: "-").contains("view") { warnOfMissing(link.nibName) }
+        if link.nibName.split(separator: "-").contains("view") { warnIfMissing(link.nibName) }
         continue
       }
       let (first, controller) = (builder.nib.objects.count, positions["\(from)/\(link.controller)"])
@@ -75,7 +74,7 @@ struct CompiledStoryboard {
       if object.role != .object {
         moved[old] = resolve(object)
         guard moved[old] == nil, connected.contains(old) else { continue }
-        // The owner of a scene's nib is the storyboard's own object for that scene.
+        // A storyboard has no File's Owner.
         if object.role == .owner { object.role = .storyboard }
       }
       (object.id, object.scene) = ("\(name)/\(object.id)", scene)
@@ -95,7 +94,9 @@ struct CompiledStoryboard {
       }
     }
     views += compiled.viewLinks.map { ($0, name, scene) }
-    builder.nib.embedded += nib.embedded
+    builder.nib.embedded += nib.embedded.map {
+      Nib.Embedded(identifier: $0.identifier, nib: $0.nib, scene: scene)
+    }
     builder.nib.warnings += nib.warnings
     if nib.platform == .tvOS { builder.nib.platform = .tvOS }
   }
@@ -112,12 +113,14 @@ struct CompiledStoryboard {
 
   private mutating func take(_ name: String) throws(NibError) -> CompiledNib? {
     guard let file = unread.removeValue(forKey: name) else { return nil }
+    settled.insert(name)
     var compiled = try file.singleNib()
     compiled.nib.warnings = compiled.nib.warnings.map { $0.located(in: file.path) }
     return compiled
   }
 
-  private mutating func warnOfMissing(_ name: String) {
+  private mutating func warnIfMissing(_ name: String) {
+    guard settled.insert(name).inserted else { return }
     builder.warn(.missingObject, "the folder has no '\(name).nib', so part of a scene is missing")
   }
 }

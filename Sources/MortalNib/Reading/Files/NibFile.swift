@@ -1,4 +1,3 @@
-import MortalArchive
 import MortalFiles
 
 /// A file or a folder that holds a nib, and which every error about it names.

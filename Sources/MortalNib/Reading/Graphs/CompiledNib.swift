@@ -41,22 +41,41 @@ struct CompiledNib {
           nibName: name, controller: graph.builder[index].id,
           externalObjects: Dictionary(externals) { first, _ in first }))
     }
+    Self.markScene(in: &graph.builder)
     graph.builder.nib.embedded = try Self.embeddedNibs(in: archive, depth: depth)
     try archive.allowance.check()
     nib = try graph.builder.finish()
   }
 
+  /// The nib of a scene is owned by the storyboard, which has an outlet for the controller.
+  private static func markScene(in builder: inout NibBuilder) {
+    let outlet = builder.nib.connections.first {
+      builder[$0.source].role == .owner
+        && ["sceneViewController", "sceneController"].contains($0.label)
+    }
+    guard let outlet else { return }
+    builder[outlet.source].role = .storyboard
+    builder.nib.scenes = [
+      Nib.Scene(identifier: builder[outlet.destination].identifier, controller: outlet.destination)
+    ]
+    for index in builder.nib.objects.indices { builder[index].scene = 0 }
+  }
+
   /// The compiler turns a segue into an object of its controller, which names the scene to show.
   private static func addSegue(_ template: Coded, at index: Int, to graph: inout GraphBuilder) {
-    let target = template["UIDestinationViewControllerIdentifier"].string
-    let placeholder = Nib.Object(
-      id: graph.builder[index].id + "-destination", role: target == nil ? .exit : .sceneReference,
-      stockClass: "NSObject", identifier: target)
+    // UIKit and AppKit spell the keys differently.
+    let fields = template.fields.map { (key: $0.key.lowercased(), value: $0.value) }
+    let target = fields.first { $0.key.hasSuffix("controlleridentifier") }?.value.string
+    let name = fields.first { ["uiidentifier", "identifier"].contains($0.key) }?.value.string
     // As in UIStoryboardShowSegueTemplate.
     let kind = template.className.dropFirst("UIStoryboard".count).dropLast("SegueTemplate".count)
+    let placeholder = Nib.Object(
+      id: graph.builder[index].id + "-destination",
+      role: kind == "Unwind" ? .exit : .sceneReference,
+      stockClass: "NSObject", identifier: target)
     let destination = graph.builder.add(placeholder)
     graph.builder.connect(
-      .segue, template["UIIdentifier"].string ?? "", from: graph.builder[index].parent ?? index,
+      .segue, name ?? "", from: graph.builder[index].parent ?? index,
       to: [destination], detail: kind.isEmpty ? nil : kind.prefix(1).lowercased() + kind.dropFirst()
     )
   }

@@ -22,10 +22,10 @@ struct EditorGraph {
 
   private mutating func addObjects(_ records: [Coded]) {
     // Record 0 is the document itself, and the parent of the top level.
-    let records = records.filter { $0["objectID"].int != 0 }
+    let records = records.filter { Self.id(of: $0) != "0" }
     for record in records {
       let object = record["object"]
-      var id = record["objectID"].int.map(String.init) ?? ""
+      var id = Self.id(of: record)
       if id.isEmpty || objectsByID[id] != nil { id += "~\(objectsByID.count)" }
       guard let index = graph.add(object, id: id) else { continue }
       objectsByID[id] = object
@@ -36,6 +36,11 @@ struct EditorGraph {
       guard let index = graph.position(of: record["object"]) else { continue }
       graph.builder[index].parent = graph.position(of: record["parent"])
     }
+  }
+
+  /// Ids were numbers, until Xcode 5 made them strings in this format too.
+  private static func id(of record: Coded) -> String {
+    record["objectID"].int.map(String.init) ?? record["id"].string ?? ""
   }
 
   /// Applies a property whose key is as in `12.CustomClassName`.
@@ -67,7 +72,10 @@ struct EditorGraph {
     switch connection.className {
     case "IBOutletConnection", "IBCocoaTouchOutletConnection": kind = .outlet
     case "IBCocoaTouchOutletCollectionConnection": kind = .outletCollection
-    case "IBCocoaTouchEventConnection": kind = .action
+    case "IBCocoaTouchEventConnection":
+      (kind, detail) = (
+        .action, connection["IBEventType"].int.flatMap { UIKitGraph.events[$0 &- 1] }
+      )
     // This one alone starts at the receiver.
     case "IBActionConnection": (kind, source, destination) = (.action, destination, source)
     case "IBBindingConnection":

@@ -34,7 +34,9 @@ struct GraphBuilder {
   mutating func addAttribute(
     _ keyPath: Coded, _ value: Coded, to object: Coded, type: String? = nil
   ) {
-    guard let index = position(of: object), let keyPath = keyPath.string else { return }
+    // The compiler uses the same means to join objects of the nib, which is no attribute.
+    guard let index = position(of: object), position(of: value) == nil, let keyPath = keyPath.string
+    else { return }
     builder[index].attributes.append(Nib.Attribute(keyPath: keyPath, value, type: type))
   }
 

@@ -35,7 +35,7 @@ extension Nib.Object {
   private static func isIdentifier(_ key: String) -> Bool {
     switch key {
     case "UIStoryboardIdentifier", "explicitStoryboardIdentifier", "UIReuseIdentifier",
-      "IBUIReuseIdentifier", "NSIdentifier":
+      "IBUIReuseIdentifier", "NSIdentifier", "NSReuseIdentifierKey":
       true
     default: false
     }

@@ -10,7 +10,7 @@ enum UIKitGraph {
   ]
 
   /// UIKit's control events, by their bit.
-  private static let events = [
+  static let events = [
     0: "touchDown", 1: "touchDownRepeat", 2: "touchDragInside", 3: "touchDragOutside",
     4: "touchDragEnter", 5: "touchDragExit", 6: "touchUpInside", 7: "touchUpOutside",
     8: "touchCancel", 12: "valueChanged", 13: "primaryActionTriggered", 16: "editingDidBegin",
