@@ -30,9 +30,13 @@ import Testing
     #expect(verdicts.map(\.unretainedBy) == [[], [], [1]])
   }
 
-  @Test func aDelegateOfTheAppsOwnIsNotTakenForTheFrameworks() throws {
+  @Test func anOutletOfTheAppsOwnIsNotTakenForTheFrameworks() throws {
     let view = Sample.object("customView", "v", class: "Chart", Sample.outlet("delegate", "d"))
     #expect(try fates(view, #"<customObject id="d"/>"#).last == .keptIfStrong)
+
+    let phone = Sample.xib(
+      Sample.object("view", "v", class: "Bar", Sample.outlet("menu", "m")) + #"<view id="m"/>"#)
+    #expect(try Nib(xml: phone).verdicts(under: .iOS).last?.fate == .keptIfStrong)
   }
 
   @Test func objectsDoNotKeepThemselves() throws {
@@ -50,7 +54,9 @@ import Testing
         #"<window id="w"/>"#, Sample.object("drawer", "d", Sample.outlet("parentWindow", "w"))) == [
           .kept, .kept,
         ])
-    #expect(try fates(#"<userDefaultsController representsSharedInstance="YES"/>"#) == [.kept])
+    #expect(
+      try fates(#"<userDefaultsController representsSharedInstance="YES"/>"#, under: .legacyMac)
+        == [.kept])
     for name in ["NSFontManager", "NSApplication"] {
       #expect(try fates(Sample.object("customObject", "f", class: name)) == [.kept])
     }

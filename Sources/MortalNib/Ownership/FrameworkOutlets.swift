@@ -5,6 +5,8 @@ package enum FrameworkOutlets {
     let outlets: [String]
     /// How the names of the classes that have these outlets end.
     let classes: [String]
+    /// How those names begin, for outlets that only one framework has.
+    var prefix = ""
   }
 
   private static let viewControllers = [
@@ -20,8 +22,9 @@ package enum FrameworkOutlets {
     "PageViewController",
   ]
   private static let delegating = [
-    "Application", "Window", "Menu", "Toolbar", "Popover", "Drawer", "Bar", "Field", "TextView",
-    "ScrollView", "SplitView", "TabView", "NSStackView", "WebView", "MapView", "GLKView", "MTKView",
+    "Application", "NSWindow", "Menu", "Toolbar", "Popover", "Drawer", "Bar", "Field", "TextView",
+    "UIScrollView", "SplitView", "TabView", "NSStackView", "WebView", "MapView", "GLKView",
+    "MTKView",
     "SCNView", "SKView", "Matrix", "Browser", "Editor", "PathControl", "NSDatePicker",
     "GestureRecognizer", "NavigationController", "TabBarController", "UISplitViewController",
     "PageController", "SearchDisplayController",
@@ -34,7 +37,8 @@ package enum FrameworkOutlets {
     Row(retains: true, outlets: ["searchDisplayController"], classes: viewControllers),
     Row(retains: true, outlets: ["window"], classes: ["WindowController"]),
     Row(retains: true, outlets: ["rootViewController"], classes: ["UIWindow"]),
-    Row(retains: true, outlets: ["gestureRecognizers", "menu", "formatter"], classes: views),
+    Row(retains: true, outlets: ["gestureRecognizers"], classes: views),
+    Row(retains: true, outlets: ["menu", "formatter"], classes: views, prefix: "NS"),
     Row(retains: true, outlets: ["dockMenu", "mainMenu"], classes: ["Application"]),
     Row(
       retains: true, outlets: ["searchMenuTemplate"], classes: ["SearchField", "SearchFieldCell"]),
@@ -58,7 +62,7 @@ package enum FrameworkOutlets {
     Row(
       retains: false, outlets: ["prefetchDataSource", "dragDelegate", "dropDelegate"],
       classes: ["UITableView", "UICollectionView"]),
-    Row(retains: false, outlets: ["nextKeyView"], classes: views),
+    Row(retains: false, outlets: ["nextKeyView"], classes: views, prefix: "NS"),
     Row(retains: false, outlets: ["initialFirstResponder"], classes: ["Window", "TabViewItem"]),
     Row(retains: false, outlets: ["sourceItemView"], classes: viewControllers),
     Row(retains: false, outlets: ["parentWindow"], classes: ["Drawer"]),
@@ -94,7 +98,9 @@ package enum FrameworkOutlets {
       object.role == .application
       ? ["NSApplication"] : [object.stockClass, frameworkClass(of: object)]
     return rowsByOutlet[outlet]?.first { row in
-      names.contains { name in row.classes.contains(where: name.hasSuffix) }
+      names.contains { name in
+        name.hasPrefix(row.prefix) && row.classes.contains(where: name.hasSuffix)
+      }
     }?.retains
   }
 

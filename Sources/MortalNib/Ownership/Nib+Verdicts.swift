@@ -9,7 +9,10 @@ extension Nib {
     return topLevelObjects.map { object in
       var keepers = unheld.contains(object.index) ? [] : survey.keepers[object.index]
       let fate: Verdict.Fate
-      if policy.retainsTopLevelObjects, !keepers.contains(.application) {
+      // What lives for ever in any case cannot leak.
+      if policy.retainsTopLevelObjects, !keepers.contains(.application),
+        !keepers.contains(.framework)
+      {
         keepers.insert(.extraRetain, at: 0)
         fate = .leakedUnlessReleased
       } else if keepers.isEmpty {

@@ -42,7 +42,7 @@ import Testing
 
   @Test func aChainOfRetainingOutlets() async {
     let views = (0..<Self.depth).map {
-      Sample.object("view", "\($0)", Sample.outlet("menu", "\($0 + 1)"))
+      Sample.object("view", "\($0)", Sample.outlet("gestureRecognizers", "\($0 + 1)"))
     }
     await Self.expectToSurvive(Array(Sample.xib(views.reversed().joined()).utf8), made: Self.depth)
   }

@@ -109,8 +109,8 @@ import Testing
     let objects = [("view", "a", "menu", "b"), ("menuItem", "b", "view", "a")].map {
       Sample.object($0, $1, Sample.outlet($2, $3))
     }
-    #expect(
-      try Census.survivors(of: Nib(xml: Sample.xib(objects.joined())), under: policy) == (2, 0))
+    let nib = try Nib(xml: Sample.xib(objects.joined(), runtime: "MacOSX.Cocoa"))
+    #expect(try Census.survivors(of: nib, under: policy) == (2, 0))
   }
 
   @Test func aSceneKeepsItsLooseObjectsAndMakesNoPrototype() throws {

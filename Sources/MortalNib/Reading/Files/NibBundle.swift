@@ -8,7 +8,11 @@ enum NibBundle {
   /// The editor's copy is the last resort, unless all that is left is a typedstream.
   static func mainFile(in folder: NibFile) throws(NibError) -> NibFile {
     let files = try folder.members().filter { !$0.value.isFolder }
-    if let index = files["Info.plist"], StoryboardIndex(try index.bytes()) != nil { return index }
+    if let index = files["Info.plist"] {
+      // The folder's name counts only so that a damaged index is reported as such.
+      let isNamedAsOne = folder.path.split(separator: "/").last?.hasSuffix(".storyboardc") == true
+      if try StoryboardIndex(index.bytes()) != nil || isNamedAsOne { return index }
+    }
 
     let ranked = files.keys.compactMap { name in rank(of: name).map { (name: name, rank: $0) } }
       .sorted {
@@ -18,7 +22,7 @@ enum NibBundle {
       files[$0]
     }
     for file in candidates where !NibContents.isTypedStream(try file.bytes()) { return file }
-    if let file = candidates.first ?? files["Info.plist"] { return file }
+    if let file = candidates.first { return file }
     throw NibError(
       .notANib,
       "this folder is neither a nib bundle nor a compiled storyboard; give one xib, storyboard or nib"
