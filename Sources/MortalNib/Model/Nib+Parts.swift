@@ -26,13 +26,15 @@ extension Nib {
   }
 
   private func part(scene number: Int) -> Nib {
+    if var scene = readScene?(number) {
+      (scene.platform, scene.file) = (platform, file)
+      return scene
+    }
     var (part, positions) = part(of: objects.filter { $0.scene == number }, owner: nil)
     for (old, new) in positions where objects[old].scene == number { part.objects[new].scene = 0 }
     part.scenes = [scenes[number]]
     part.scenes[0].controller = scenes[number].controller.flatMap { positions[$0] }
-    part.embedded = embedded.filter { $0.scene == number }.map {
-      Embedded(identifier: $0.identifier, nib: $0.nib, scene: 0)
-    }
+    part.embedded = embedded
     return part
   }
 

@@ -48,8 +48,7 @@ public struct Nib: Sendable {
   package struct Embedded: Sendable {
     package let identifier: String?
     package let nib: Nib
-    /// The scene that it is a cell of.
-    var scene: Int?
+
   }
 
   public internal(set) var format: Format
@@ -64,6 +63,8 @@ public struct Nib: Sendable {
 
   package internal(set) var embedded: [Embedded] = []
   package internal(set) var file: String?
+  /// Gives one scene, if the reader can do better than cutting it out of the whole.
+  var readScene: (@Sendable (Int) -> Nib?)?
 
   /// The objects that nothing in the file contains, less the placeholders.
   public var topLevelObjects: [Object] { objects.filter(\.isTopLevel) }

@@ -63,6 +63,16 @@ import Testing
     #expect(try Nib(contentsOf: folder.appending(path: file)).platform == .tvOS)
   }
 
+  @Test func eachSceneGetsAViewThatTwoShare() throws {
+    var files = Self.storyboard()
+    (files["b.nib"], files["b-view-2~ipad.nib"], files["b-view-2~iphone.nib"]) = (
+      files["a.nib"], nil, nil
+    )
+    let nib = try Nib(contentsOf: folder(of: files))
+    #expect(nib.tree.count { $0 == " UIButton" } == 1 && nib.warnings == [])
+    #expect(["A", "B"].map { nib.scene($0)?.tree.last } == [" UIButton", " UIButton"])
+  }
+
   @Test func aMissingPartIsAWarningAndADamagedOneIsNamed() throws {
     var files = Self.storyboard()
     files["a-view-1.nib"] = nil

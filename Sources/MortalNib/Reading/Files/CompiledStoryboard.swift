@@ -4,10 +4,12 @@
 /// which they refer to each other are replaced with the objects themselves.
 struct CompiledStoryboard {
   private var builder: NibBuilder
-  /// The nibs that have not been read, by name. None is read twice.
-  private var unread: [String: NibFile] = [:]
-  /// The nibs that have been read, or reported as missing.
+  /// The nibs of the folder, by name.
+  private let nibs: [String: CompiledNib]
+  /// The nibs that have been copied in, or reported as missing. None is copied twice.
   private var settled: Set<String> = []
+  /// The name of each scene's nib.
+  private var sceneNames: [String] = []
   /// The position of each object, by the name of its nib and its id there.
   private var positions: [String: Int] = [:]
   /// Each view that is still to be read, with the nib of its controller.
@@ -16,37 +18,56 @@ struct CompiledStoryboard {
   private var segues: [(connection: Nib.Connection, reference: Nib.Object)] = []
 
   static func read(_ folder: NibFile, index: StoryboardIndex) throws(NibError) -> Nib {
-    var storyboard = Self(
-      builder: NibBuilder(format: .compiledStoryboard, platform: index.platform))
-    // `A.nib` sorts first, and so is chosen over `A~ipad.nib`.
-    for (name, file) in try folder.members().sorted(by: { $0.key > $1.key })
-    where name.hasSuffix(".nib") && !name.hasPrefix(".") {
-      let variant = ["~ipad", "~iphone"].first(where: name.dropLast(4).hasSuffix) ?? ""
-      storyboard.unread[String(name.dropLast(4 + variant.count))] = file
-    }
+    let empty = NibBuilder(format: .compiledStoryboard, platform: index.platform)
+    let nibs = try nibs(in: folder)
+    var whole = Self(builder: empty, nibs: nibs)
     for (identifier, name) in index.scenes {
-      try storyboard.addScene(
+      whole.addScene(
         name, Nib.Scene(identifier: identifier, isInitial: identifier == index.entryPoint))
     }
     // The index does not list a Mac application's scene among the controllers.
-    for name in storyboard.unread.keys.sorted() where storyboard.unread[name] != nil {
-      try storyboard.addScene(name, Nib.Scene())
+    for name in nibs.keys.sorted() where !whole.settled.contains(name) {
+      whole.addScene(name, Nib.Scene())
     }
-    storyboard.resolveSegues()
-    return try storyboard.builder.finish()
+    var nib = try whole.finish()
+
+    // Two scenes may hold a copy of one controller each, and share its view. The whole storyboard
+    // has that view once, but either scene alone needs it.
+    nib.readScene = { [scenes = nib.scenes, names = whole.sceneNames] number in
+      var single = Self(builder: empty, nibs: nibs)
+      single.addScene(names[number], scenes[number])
+      return try? single.finish()
+    }
+    return nib
   }
 
-  private mutating func addScene(_ name: String, _ scene: Nib.Scene) throws(NibError) {
-    guard let compiled = try take(name) else { return warnIfMissing(name) }
+  private static func nibs(in folder: NibFile) throws(NibError) -> [String: CompiledNib] {
+    var nibs: [String: CompiledNib] = [:]
+    // `A.nib` sorts first, and so is chosen over `A~ipad.nib`.
+    for (fileName, file) in try folder.members().sorted(by: { $0.key < $1.key })
+    where fileName.hasSuffix(".nib") && !fileName.hasPrefix(".") {
+      let variant = ["~ipad", "~iphone"].first(where: fileName.dropLast(4).hasSuffix) ?? ""
+      let name = String(fileName.dropLast(4 + variant.count))
+      guard nibs[name] == nil else { continue }
+      var compiled = try file.singleNib()
+      compiled.nib.warnings = compiled.nib.warnings.map { $0.located(in: file.path) }
+      nibs[name] = compiled
+    }
+    return nibs
+  }
+
+  private mutating func addScene(_ name: String, _ scene: Nib.Scene) {
+    guard let compiled = take(name) else { return warnIfMissing(name) }
     let (number, nib) = (builder.nib.scenes.count, compiled.nib)
     builder.nib.scenes.append(scene)
+    sceneNames.append(name)
     merge(compiled, name: name, scene: number) { _ in nil }
     let controller =
       nib.scenes.first?.controller.map { nib.objects[$0] } ?? nib.topLevelObjects.first
     builder.nib.scenes[number].controller = controller.flatMap { positions["\(name)/\($0.id)"] }
 
     while let (link, from, scene) = views.popLast() {
-      guard let view = try take(link.nibName) else {
+      guard let view = take(link.nibName) else {
         // Any other name is that of a xib outside the storyboard.
         if link.nibName.split(separator: "-").contains("view") { warnIfMissing(link.nibName) }
         continue
@@ -94,14 +115,13 @@ struct CompiledStoryboard {
       }
     }
     views += compiled.viewLinks.map { ($0, name, scene) }
-    builder.nib.embedded += nib.embedded.map {
-      Nib.Embedded(identifier: $0.identifier, nib: $0.nib, scene: scene)
-    }
+    builder.nib.embedded += nib.embedded
     builder.nib.warnings += nib.warnings
     if nib.platform == .tvOS { builder.nib.platform = .tvOS }
   }
 
-  private mutating func resolveSegues() {
+  /// Leads each segue to its scene, now that all are in.
+  private mutating func finish() throws(NibError) -> Nib {
     let named = builder.nib.scenes.map { ($0.identifier, $0.controller) }
     let controllers = Dictionary(named) { first, _ in first }.compactMapValues { $0 }
     for (connection, reference) in segues {
@@ -109,14 +129,11 @@ struct CompiledStoryboard {
       segue.destinations = [controllers[reference.identifier ?? ""] ?? builder.add(reference)]
       builder.nib.connections.append(segue)
     }
+    return try builder.finish()
   }
 
-  private mutating func take(_ name: String) throws(NibError) -> CompiledNib? {
-    guard let file = unread.removeValue(forKey: name) else { return nil }
-    settled.insert(name)
-    var compiled = try file.singleNib()
-    compiled.nib.warnings = compiled.nib.warnings.map { $0.located(in: file.path) }
-    return compiled
+  private mutating func take(_ name: String) -> CompiledNib? {
+    nibs[name].flatMap { settled.insert(name).inserted ? $0 : nil }
   }
 
   private mutating func warnIfMissing(_ name: String) {
