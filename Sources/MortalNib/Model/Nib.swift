@@ -75,7 +75,7 @@ public struct Nib: Sendable {
   /// The controller that keeps `object` because it lies loose in the controller's scene.
   package func sceneController(keeping object: Object) -> Int? {
     guard object.isTopLevel, let controller = object.scene.flatMap({ scenes[$0].controller }),
-      controller != object.index, objects[controller].role == .object
+      controller != object.index, objects[controller].isTopLevel
     else { return nil }
     return controller
   }

@@ -128,6 +128,15 @@ import Testing
     #expect(census.alive == 0)
   }
 
+  @Test func aControllerInsideALooseObjectDoesNotKeepIt() throws {
+    var sketch = Sketch()
+    let (owner, controller) = (sketch.proxy("IBFilesOwner"), sketch.object("UIViewController"))
+    let container = sketch.object("UINavigationController", ["UIRoot": controller])
+    let outlet = sketch.outlet("sceneViewController", from: owner, to: controller)
+    sketch.setUIKitRoot(top: [container, owner], others: [controller], connections: [outlet])
+    #expect(try Census.survivors(of: Nib(bytes: sketch.nibArchive), under: .iOS) == (2, 0))
+  }
+
   @Test func aControllerLoadsOnceAndTriesAgainAfterAFailure() throws {
     final class Eager: NibController {
       var loads = 0

@@ -26,7 +26,8 @@ import Testing
       mutator.exercise(try? Nib(contentsOf: folder))
       try Data(original).write(to: folder.appending(path: name))
     }
-    #expect(mutator.faults == [] && mutator.opened > 0 && mutator.refused > 0)
+    #expect(mutator.faults == [])
+    #expect(mutator.opened > 0 && mutator.refused > 0)
   }
 
   private func fuzz(_ originals: [[UInt8]]) {
