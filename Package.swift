@@ -31,6 +31,7 @@ let package = Package(
   products: [
     .library(name: "Mortal", targets: ["Mortal"]),
     .library(name: "MortalArchive", targets: ["MortalArchive"]),
+    .library(name: "MortalNib", targets: ["MortalNib"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
   ],
   targets: [
@@ -46,6 +47,10 @@ let package = Package(
         .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
       ]),
 
+    .target(
+      name: "MortalNib",
+      dependencies: ["MortalArchive", "MortalFiles", "MortalGraph", "MortalXML"]),
+
     .target(name: "MortalGraph"),
     .target(name: "MortalReport"),
     .target(name: "CMortalShim"),
@@ -53,26 +58,32 @@ let package = Package(
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .executableTarget(
       name: "MortalCLI",
-      dependencies: ["MortalArchive", "MortalFiles", "MortalHeap", "MortalProcess", "MortalReport"]),
+      dependencies: [
+        "MortalArchive", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess", "MortalReport",
+      ]),
 
+    .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
     .executableTarget(
       name: "SavedLeague", dependencies: ["MortalArchive"], path: "Examples/SavedLeague",
       exclude: ["league-2025.xml"]),
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
-      name: "MortalBenchmarks", dependencies: ["Mortal", "MortalArchive"], path: "Benchmarks/Runner"
+      name: "MortalBenchmarks",
+      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalNib"],
+      path: "Benchmarks/Runner"
     ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
     .testTarget(name: "MortalArchiveTests", dependencies: ["MortalArchive", "TestSupport"]),
+    .testTarget(name: "MortalNibTests", dependencies: ["MortalNib", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(
       name: "MortalCLITests",
-      dependencies: ["MortalCLI", "LeakyWall", "Cures", "SavedLeague", "TestSupport"]),
+      dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "SavedLeague", "TestSupport"]),
   ]
 )

@@ -4,6 +4,8 @@
     "archive": ArchiveBenchmark.run,
     "finder": FinderBenchmark.run,
     "library": LibraryBenchmark.run,
+    "nibs": NibBenchmark.run,
+    "pause": PauseBenchmark.run,
   ]
 
   static func main() async throws {

@@ -3,10 +3,7 @@ import Foundation
 /// Runs `mortal run` beside its peers on one workload.
 enum FinderBenchmark {
   static func run() throws {
-    let package = URL(filePath: #filePath).appending(path: "../../..").standardized
-    let scratch = package.appending(path: ".build/benchmarks")
-    try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
-    let tools = try Tool.all(package: package, scratch: scratch)
+    let tools = try Tool.all()
     try compareSpeed(of: tools)
     try compareAnswers(of: tools.filter { $0.leakPattern != nil })
   }

@@ -16,17 +16,9 @@ struct Tool {
   }
 
   /// Builds mortal and the workload. The program alone comes first, and mortal second.
-  static func all(package: URL, scratch: URL) throws -> [Tool] {
-    func workload(_ name: String, _ flags: [String] = []) throws -> String {
-      let source = package.appending(path: "Benchmarks/Workloads/Load.swift").path
-      let program = scratch.appending(path: name).path
-      try Measurement.require(["swiftc", "-O", "-parse-as-library", source, "-o", program] + flags)
-      return program
-    }
-    let build = ["swift", "build", "-c", "release", "--product", "mortal"]
-    try Measurement.require(build, in: package)
-    let mortal = package.appending(path: ".build/release/mortal").path
-    let (plain, sanitizerSummary) = (try workload("load"), #"leaked in (\d+) allocation"#)
+  static func all() throws -> [Tool] {
+    let mortal = try Workload.mortal()
+    let (plain, sanitizerSummary) = (try Workload.load(), #"leaked in (\d+) allocation"#)
 
     var tools = [
       Tool(name: "the program alone", command: [plain], leakPattern: nil),
@@ -35,10 +27,11 @@ struct Tool {
         leakPattern: #"keeps? ([\d,]+) object"#),
       Tool(
         name: "LeakSanitizer (-sanitize=address)",
-        command: [try workload("load-asan", ["-sanitize=address"])], leakPattern: sanitizerSummary),
+        command: [try Workload.load(named: "load-asan", ["-sanitize=address"])],
+        leakPattern: sanitizerSummary),
       Tool(
         name: "LeakSanitizer (standalone)",
-        command: [try workload("load-lsan", ["-Xclang-linker", "-fsanitize=leak"])],
+        command: [try Workload.load(named: "load-lsan", ["-Xclang-linker", "-fsanitize=leak"])],
         leakPattern: sanitizerSummary),
     ]
     if try Measurement(of: ["valgrind", "--version"]).succeeded {

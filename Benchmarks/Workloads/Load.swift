@@ -1,7 +1,9 @@
 // A heap of any size with a known number of cycles. It does nothing but allocate, so a tool's
 // overhead on it is the worst case.
 //
-// usage: load LIVE-OBJECTS CYCLES MODE
+// usage: load LIVE-OBJECTS CYCLES MODE [wait]
+
+import Glibc
 
 enum Mode: String {
   case plain
@@ -38,7 +40,7 @@ struct Watcher {
 
   static func main() {
     let arguments = CommandLine.arguments
-    guard arguments.count == 4, let live = Int(arguments[1]), let cycles = Int(arguments[2]),
+    guard arguments.count >= 4, let live = Int(arguments[1]), let cycles = Int(arguments[2]),
       let mode = Mode(rawValue: arguments[3])
     else { fatalError("usage: load LIVE-OBJECTS CYCLES plain|weak|weakgone|watched") }
 
@@ -51,6 +53,9 @@ struct Watcher {
     }
     for step in 0..<cycles { leak(step: step, isWatched: mode == .watched) }
     print(items.count, watchers.count)
+    guard arguments.last == "wait" else { return }
+    fflush(nil)
+    _ = readLine()
   }
 
   @inline(never) static func leak(step: Int, isWatched: Bool) {

@@ -1,0 +1,69 @@
+import CMortalShim
+import Foundation
+
+/// Looks into a running process of a million objects, beside a plain read of its memory.
+enum PauseBenchmark {
+  private struct Census: Decodable {
+    struct Program: Decodable { let pauseMilliseconds: Double }
+
+    let memory: [String: Int]
+    let programs: [Program]
+  }
+
+  @Sendable static func run() throws {
+    let (mortal, load) = try (Workload.mortal(), Workload.load())
+    let (process, input, output) = (Process(), Pipe(), Pipe())
+    process.executableURL = URL(filePath: load)
+    process.arguments = ["1000000", "1000", "plain", "wait"]
+    (process.standardInput, process.standardOutput) = (input, output)
+    try process.run()
+    defer { try? input.fileHandleForWriting.close() }
+    _ = output.fileHandleForReading.availableData
+
+    let id = process.processIdentifier
+    var (pauses, reads, heap) = ([Double](), [Double](), 0)
+    for _ in 0..<11 {
+      let text = try Measurement.require([mortal, "census", "\(id)", "--format", "json"])
+      let census = try JSONDecoder().decode(Census.self, from: Data(text.utf8))
+      pauses.append(census.programs[0].pauseMilliseconds)
+      reads.append(try plainRead(of: id))
+      heap = census.memory["swiftObjects", default: 0] + census.memory["otherBlocks", default: 0]
+    }
+    let file = load + ".snapshot"
+    try Measurement.require([mortal, "snapshot", "\(id)", "--output", file])
+    let (pause, read) = (pauses.sorted()[5], reads.sorted()[5])
+    let (size, whole) = (
+      Double(try Data(contentsOf: URL(filePath: file)).count) / 1_048_576, Double(heap) / 1_048_576
+    )
+    print(
+      "\n| A running process of a million objects | Mortal | Peer | Ratio | Target |\n|---|---|---|---|---|"
+    )
+    print(
+      String(
+        format: "| the pause; a plain read | %.0f ms | %.0f ms | %.2f | 1.50 |", pause, read,
+        pause / read))
+    print(
+      String(
+        format: "| the snapshot; the live heap | %.1f MB | %.1f MB | %.2f | 0.25 |", size, whole,
+        size / whole))
+  }
+
+  /// The milliseconds that one thread takes to copy each writable mapping into fresh memory.
+  private static func plainRead(of process: Int32) throws -> Double {
+    let maps = try FileHandle(forReadingFrom: URL(filePath: "/proc/\(process)/maps")).readToEnd()
+    let ranges = String(decoding: maps ?? Data(), as: UTF8.self).matches(of: /(\w+)-(\w+) rw/)
+      .compactMap {
+        [UInt($0.1, radix: 16), UInt($0.2, radix: 16)] as? [UInt]
+      }
+    var time = Duration.zero
+    for range in ranges {
+      let count = Int(range[1] - range[0])
+      let buffer = mmap(nil, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
+      defer { munmap(buffer, count) }
+      time += ContinuousClock().measure {
+        precondition(mortal_read_memory(process, range[0], buffer, count) == count)
+      }
+    }
+    return time / .milliseconds(1)
+  }
+}
