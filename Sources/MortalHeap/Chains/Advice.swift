@@ -29,6 +29,8 @@ enum Advice {
       case .observer: "remove the observer when the work ends"
       case .task:
         "cancel the task when the work ends; deinit cannot while the task keeps the object"
+      case nil where heap.kind(of: keeping.start) == .raw:
+        "nothing points at it; look for a malloc or an allocate() with no matching free"
       case nil: "nothing in use holds it; 'mortal leaks' shows the leak"
       default: chain.links.count > 1 ? chain.weakeningFix : "clear or shrink it when the work ends"
       }

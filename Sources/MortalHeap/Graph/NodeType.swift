@@ -16,7 +16,7 @@ struct NodeType: Hashable {
 
   /// What is known about a block that is not a Swift object.
   enum Mark: Hashable {
-    /// A piece of a task or of a dispatch source, at which other raw memory points only by chance.
+    /// A piece of a task, of a dispatch source or of an object, at which other raw memory points only by chance.
     case part
     /// The dispatch source itself, as the program has it.
     case handle

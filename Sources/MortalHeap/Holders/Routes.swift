@@ -42,7 +42,7 @@ struct Routes {
       if let last, last.step == step {
         route = last.route
       } else {
-        route = known[step] ?? UInt32(add(node, after: parent.map(Int.init), step: step, in: heap))
+        route = known[step] ?? UInt32(add(node, after: parent.map(Int.init), in: heap))
         (known[step], last) = (route, (step, route))
       }
       routeOfNode[Int(node)] = route
@@ -77,21 +77,24 @@ struct Routes {
     }
   }
 
-  private mutating func add(_ node: Node, after parent: Int?, step: Step, in heap: HeapGraph) -> Int
-  {
+  private mutating func add(_ node: Node, after parent: Int?, in heap: HeapGraph) -> Int {
     let above =
       parent.map {
         Array(sequence(first: $0) { [routes] in routes[$0].parent }.prefix(Self.longestPeriod))
       } ?? []
-    let repeated = above.first { route in
-      let example = routes[route].example
-      guard heap[example].type == step.type else { return false }
-      return heap.kind(of: node) == .instance
-        || tree.arrival(at: example).map { heap.labelOfEdge[$0.edge] } == step.label
-          && !above.prefix { $0 != route }.contains {
-            heap.kind(of: routes[$0].example) == .instance
-          }
+    func isAlike(_ first: Node, _ second: Node) -> Bool {
+      let labels = [first, second].map { tree.arrival(at: $0).map { heap.labelOfEdge[$0.edge] } }
+      return heap[first].type == heap[second].type && labels[0] == labels[1]
     }
+    // A type that holds its own kind directly, or else two steps that have been taken before.
+    let nearest = above.first { heap.kind(of: routes[$0].example) == .instance }
+    let isRecursive = nearest.map { heap[routes[$0].example].type == heap[node].type } == true
+    let repeated =
+      isRecursive
+      ? nearest
+      : zip(above, above.dropFirst()).first {
+        isAlike(routes[$0].example, node) && isAlike(routes[$1].example, routes[above[0]].example)
+      }?.0
     if let repeated { return repeated }
     routes.append(Route(parent: parent, example: node))
     return routes.count - 1

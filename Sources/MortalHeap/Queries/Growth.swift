@@ -89,13 +89,34 @@ struct Growth {
         heap.type(of: all[route].example).retained(
           count: gains[route].count, bytes: gains[route].bytes))
     }
-    return zip(heads, zip(routes.nodes(under: heads), retained)).map { head, parts in
+    let ends = ends(of: heads, owners: owners)
+    return zip(ends, zip(routes.nodes(under: heads), retained)).map { end, parts in
       (
         Keeping(
-          .growth, .suspect, to: all[head].example, in: routes.tree, count: gains[head].count,
+          .growth, .suspect, to: all[end].example, in: routes.tree, count: gains[end].count,
           retained: parts.0), parts.1
       )
     }
+  }
+
+  /// Where each path should end. If a global's growth begins in some library's objects, it goes on to
+  /// the first growing object of the global's own module, which is the one that its author knows.
+  private func ends(of heads: [Int], owners: [Int?]) -> [Int] {
+    var (ends, modules) = (heads, [Substring?]())
+    var isSettled = heads.map { _ in false }
+    for (position, route) in routes.routes.enumerated() {
+      let type = heap.type(of: route.example)
+      let own = type.holder.flatMap {
+        $0.kind == .global ? $0.title.split(separator: " ").last?.prefix { $0 != "." } : nil
+      }
+      modules.append(route.parent.map { modules[$0] } ?? own)
+      guard let owner = owners[position], !isSettled[owner], position >= heads[owner],
+        gains[position].count > 0,
+        type.isUserClass, type.name.prefix(while: { $0 != "." }) == modules[position]
+      else { continue }
+      (ends[owner], isSettled[owner]) = (position, true)
+    }
+    return ends
   }
 
   /// A number for each route, which is the same for a route of the same names in another heap.

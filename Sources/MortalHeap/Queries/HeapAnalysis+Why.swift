@@ -60,7 +60,10 @@ extension Routes {
       }
     }
     tree.grow(from: causes) { leaked.ownership.mayHoldLeak($0.edge) }
-    tree.grow(from: heap.links.nodes.lazy.filter { heap[$0].bytes > 0 }) { _ in false }
+    let isLoose = heap.types.map { $0.mark == nil }
+    tree.grow(
+      from: heap.links.nodes.lazy.filter { heap[$0].bytes > 0 && isLoose[Int(heap[$0].type)] }
+    ) { _ in false }
     self.init(tree, in: heap)
   }
 }

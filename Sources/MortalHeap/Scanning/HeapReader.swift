@@ -61,6 +61,7 @@ struct HeapReader {
     let (blockClass, cached) = (
       blockClass, DispatchCaches.records(in: process, table: scanner.table)
     )
+    let partType = scanner.catalog.index(of: NodeType(mark: .part))
     graph.entries.reserveCapacity(blocks.count + 4096)
     scanner.links.reserve(nodes: blocks.count + 4096, edges: 2 * blocks.count)
     scanner.labelOfEdge.reserveCapacity(2 * blocks.count)
@@ -79,9 +80,11 @@ struct HeapReader {
         memorySplit.otherBlocks += entry.bytes
         if bytes.word(at: 0) == blockClass { entry.type = ShapeCatalog.blockType }
         if let tasks, bytes.word(at: 0) == tasks.slabMetadata {
-          entry.type = scanner.catalog.index(of: NodeType(mark: .part))
+          entry.type = partType
           scanner.scanWords(tasks.usedPart(ofSlab: bytes), label: scanner.rawLabel)
-        } else if !isSideTable(block), !cached.contains(block.start) {
+        } else if isSideTable(block) || cached.contains(block.start) {
+          entry.type = partType
+        } else {
           scanner.scanWords(bytes, label: scanner.rawLabel)
         }
       }
