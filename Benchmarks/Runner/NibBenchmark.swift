@@ -14,7 +14,7 @@ enum NibBenchmark {
   private static let rounds = 31
 
   static func run() throws {
-    print("| File | Format | Size | Mortal | `XMLParser` | Ratio | Target |")
+    print("\n| File | Format | Size | Mortal | `XMLParser` | Ratio | Target |")
     print("|---|---|---|---|---|---|---|")
     try compare("generated", Data(generated(rows: 1000).utf8))
     for folder in ProcessInfo.processInfo.environment["MORTAL_NIBS"]?.split(separator: ":") ?? [] {

@@ -11,9 +11,9 @@ struct FindingWriter {
 
   init(_ heap: HeapGraph) {
     leaked = LeakedGraph(of: heap)
-    let cycles = CycleRule.leaks(in: leaked)
-    leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
     let holdings = Holdings(of: heap, ownership: leaked.ownership)
+    let cycles = CycleRule.leaks(in: leaked, awaited: heap.hasExited ? [] : holdings.weaklyAwaited)
+    leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
     var keepings = DanglingRule.keepings(in: holdings)
     if !holdings.holders(where: \.isPendingWork).isEmpty {
       let stuck = StuckTaskRule(holdings)

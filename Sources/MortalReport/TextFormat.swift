@@ -23,7 +23,10 @@ package struct TextFormat {
     let namesPrograms = Set(report.programs.map(\.name)).count > 1
     var lines: [String] = []
     let own = findings.filter { !$0.isToolchain }
-    let shown = own.first?.rule.isAnswer == true ? own.prefix(Self.answersShown) : own[...]
+    var shown = own.first?.rule.isAnswer == true ? own.prefix(Self.answersShown) : own[...]
+    if let largest = own.first, largest.rule == .growth {
+      shown = shown.prefix { $0.bytes >= largest.bytes / 100 }
+    }
     for finding in shown { lines += render(finding, namingPrograms: namesPrograms) + [""] }
     if own.count > shown.count {
       let rest = own[shown.count...]

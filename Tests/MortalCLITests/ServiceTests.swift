@@ -14,7 +14,10 @@ import Testing
   private func surprises(in report: JSONReport, from output: String) -> [String] {
     let cases = report.cases(in: output)
     #expect(cases.count > 20)
-    return cases.filter { ($0.finding?.rule ?? "innocent") != $0.expected }.map {
+    return cases.filter {
+      $0.expected == "doubtful"
+        ? $0.finding?.confidence != "suspect" : ($0.finding?.rule ?? "innocent") != $0.expected
+    }.map {
       "\($0.name): \($0.finding?.rule ?? "nothing")"
     }
   }
@@ -23,7 +26,8 @@ import Testing
     let service = try RunningService(flags: flags)
     let report = try JSONReport.answering("leaks", service.id)
     #expect(surprises(in: report, from: service.child.output) == [])
-    #expect(report.findings.allSatisfy { ($0.rule == "lingering") == ($0.confidence == "suspect") })
+    let firm = report.findings.filter { $0.confidence != "suspect" }.map(\.rule).sorted()
+    #expect(firm == ["dangling", "dangling", "stuck-task", "stuck-task", "stuck-task"])
     let holders = Set(report.findings.compactMap(\.chain.first?.holder))
     let expected = [
       "a repeating timer", "asyncAfter", "a dispatch source (read)",
@@ -43,11 +47,13 @@ import Testing
     let (report, result) = try JSONReport.of(
       [RunningService.program()], options: ["--snapshot", file])
     #expect(
-      report.findings.filter { $0.rule == "dangling" }.map(\.confidence) == ["suspect", "suspect"])
+      report.findings.filter { $0.rule == "dangling" }.map(\.confidence) == [
+        "suspect", "suspect", "suspect",
+      ])
     let firm = report.cases(in: result.output).filter {
       ($0.finding?.confidence ?? "suspect") != "suspect"
     }
-    #expect(firm.map(\.expected) == ["stuck-task", "stuck-task", "stuck-task"])
+    #expect(firm.map(\.expected) == ["stuck-task", "stuck-task", "stuck-task", "doubtful"])
     #expect(
       try JSONReport.answering("leaks", file).findings.map(\.fingerprint)
         == report.findings.map(\.fingerprint))

@@ -20,19 +20,29 @@ enum Advice {
         "only the task keeps what could wake it: capture that weakly and keep no strong reference across "
         + "the await, or end the task before letting go of it"
     }
+    // Whatever holds the owner, an object that lies in one of its properties can be taken out.
+    if keeping.rule != .lingering, holder != nil, let last = chain.links.last?.link, last.isUsers,
+      last.closure == nil
+    {
+      return last.removalFix
+    }
     let ending =
       switch holder?.kind {
       case .timer:
         "invalidate the timer and use Mortal's WeakTimer, since on Linux a Timer never releases its block"
       case .dispatchSource where holder?.title == "asyncAfter": "use Mortal's WeakTimer"
+      case .dispatchSource where holder?.title == Frameworks.sleepTimer:
+        "a cancelled sleep keeps its timer until its deadline, so this ends by itself; shorter timeouts keep less"
       case .dispatchSource: "cancel the source when the work ends"
       case .observer: "remove the observer when the work ends"
+      case .task where keeping.rule != .lingering:
+        "have the task let go of it, or end the task; a task group keeps each result until it is taken"
       case .task:
         "cancel the task when the work ends; deinit cannot while the task keeps the object"
       case nil where heap.kind(of: keeping.start) == .raw:
         "nothing points at it; look for a malloc or an allocate() with no matching free"
       case nil: "nothing in use holds it; 'mortal leaks' shows the leak"
-      default: chain.links.count > 1 ? chain.weakeningFix : "clear or shrink it when the work ends"
+      default: capture ?? "clear or shrink what holds it when the work ends"
       }
     guard let capture, capture != ending else { return ending }
     return "\(capture), or \(ending)"

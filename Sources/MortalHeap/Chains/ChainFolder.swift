@@ -40,11 +40,16 @@ struct ChainFolder {
       // One block of raw memory says as much as several in a row.
       let isMoreRawMemory =
         link.closure == nil && link.holderName == NodeType.raw.name && heap.kind(of: target) == .raw
+        && label.strength != .unowned
       guard isVisible(target), !isMoreRawMemory else {
         link.carriers += 1
         continue
       }
       link.target = heap.type(of: target)
+      if case .gone(let name) = link.target?.mark {
+        link.target = NodeType(kind: .raw, name: name, shortName: name, lineage: [name])
+        link.isGuessed = false
+      }
       nameSelf(in: &link)
       emit(link)
       link = WrittenLink(holder: .object(heap.type(of: target)))

@@ -34,7 +34,7 @@ struct KeepingWriter {
 
   /// The finding for one keeping, with no count and nothing retained.
   func describe(_ keeping: Keeping) -> Finding {
-    let holder = keeping.rule == .dangling ? nil : heap.type(of: keeping.start).holder
+    let holder = heap.type(of: keeping.start).holder
     let end = heap.type(
       of: keeping.path.last.map { heap.links.target(of: $0.edge) } ?? keeping.start)
     let chain = Chain(
@@ -49,6 +49,9 @@ struct KeepingWriter {
       rule: keeping.rule, confidence: keeping.confidence, names: names, chain: chain.reported,
       fix: Advice.fix(for: keeping, holder: holder, chain: chain, in: heap))
     finding.doubt = keeping.doubt
+    if keeping.rule == .dangling {
+      finding.isToolchain = !chain.links.contains(where: \.link.isUsers)
+    }
     if keeping.isLoop {
       finding.loopLength = finding.chain.count
     } else if case .gone(let name) = end.mark {

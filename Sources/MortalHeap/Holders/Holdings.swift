@@ -13,9 +13,12 @@ struct Holdings {
 
   /// How many blocks have each object as their context. A block owns that, though no type says so.
   private var blockCounts: [Node: Int] = [:]
+  /// By label.
+  private let isNameless: [Bool]
 
   init(of heap: HeapGraph, ownership: Ownership) {
     (self.heap, self.ownership) = (heap, ownership)
+    isNameless = heap.labels.map { $0 == EdgeLabel(strength: .guessed, place: Place()) }
     facts = heap.types.map {
       (
         !$0.kind.isSwiftObject, $0.holder?.isPendingWork == true, $0.isUserClass, $0.holder != nil,
@@ -75,10 +78,24 @@ struct Holdings {
       ? heap.type(of: hop.source).involvesUser : from.isStart && holder(hop.source)?.kind == .global
   }
 
-  /// Whether a hop leaves memory that nothing is known about.
+  /// Whether a hop leaves memory that nothing is known about, such as the padding after an object.
   func isAnonymous(_ hop: Hop) -> Bool {
     let from = facts[Int(heap[hop.source].type)]
-    return from.isRaw && !from.isStart && from.mark == nil && heap.kind(of: hop.source) != .block
+    if !from.isRaw { return !from.isStart && isNameless[Int(heap.labelOfEdge[hop.edge])] }
+    return !from.isStart && from.mark == nil && heap.kind(of: hop.source) != .block
+  }
+
+  /// The objects that a task, a dispatch source or a timer that fires once has captured weakly.
+  var weaklyAwaited: Set<Node> {
+    var tree = SearchTree(graph: heap.links)
+    let starts = holders {
+      [.task, .dispatchSource].contains($0.kind) || $0.title == Frameworks.oneShotTimer
+    }
+    tree.grow(from: starts) {
+      holds($0) && !isAnonymous($0) && heap.kind(of: target(of: $0)) != .instance
+    }
+    let edges = tree.order.lazy.flatMap(heap.links.edges(from:))
+    return Set(edges.filter { heap.strength(of: $0) == .weak }.map(heap.links.target(of:)))
   }
 
   /// The best path to every node in use: from the holder that says most, through the fewest guesses.

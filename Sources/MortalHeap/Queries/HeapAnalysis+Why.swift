@@ -32,7 +32,9 @@ extension HeapSnapshot {
   /// The short names of the classes that have instances.
   package var classNames: [String] {
     Set(
-      graph.types.filter { $0.kind == .instance }.map { String($0.shortName.prefix { $0 != "<" }) }
+      Set(graph.entries.lazy.map(\.type)).map { graph.types[Int($0)] }.filter {
+        $0.kind == .instance
+      }.map { String($0.shortName.prefix { $0 != "<" }) }
     ).sorted()
   }
 }

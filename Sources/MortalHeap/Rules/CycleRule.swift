@@ -5,15 +5,26 @@ import MortalGraph
 /// A cycle is proved if typed edges explain every count in it. It is probable if guessed edges
 /// make up the difference, and no root reaches it either.
 enum CycleRule {
-  static func leaks(in leaked: LeakedGraph) -> [Leak] {
-    // Whatever holds such a loop might have broken it in a `deinit` that never got to run.
-    let behindTests = leaks(among: leaked.loopsBehindTestCases, in: leaked).map { leak in
-      var leak = leak
-      leak.confidence = .suspect
-      leak.doubt = "a test case also holds it; set that property to nil in tearDown to be sure"
-      return leak
+  /// - Parameter awaited: Objects that work still to come may reach by a weak reference.
+  static func leaks(in leaked: LeakedGraph, awaited: Set<Node> = []) -> [Leak] {
+    func suspects(_ groups: [Int], because doubt: String) -> [Leak] {
+      leaks(among: groups, in: leaked).map { leak in
+        var leak = leak
+        (leak.confidence, leak.doubt) = (.suspect, doubt)
+        return leak
+      }
     }
-    return leaks(among: leaked.heads, in: leaked) + behindTests
+    let isAwaited = { (group: Int) in
+      leaked.groups.members(of: group).contains { awaited.contains(leaked.heapNode($0)) }
+    }
+    return leaks(among: leaked.heads.filter { !isAwaited($0) }, in: leaked)
+      + suspects(
+        leaked.heads.filter(isAwaited),
+        because: "pending work has a weak reference to it, and may yet open the cycle")
+      // Whatever holds such a loop might have broken it in a `deinit` that never got to run.
+      + suspects(
+        leaked.loopsBehindTestCases,
+        because: "a test case also holds it; set that property to nil in tearDown to be sure")
   }
 
   private static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {

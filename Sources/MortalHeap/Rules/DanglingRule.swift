@@ -25,30 +25,44 @@ enum DanglingRule {
     }
     guard !hops.isEmpty else { return [] }
 
+    // Dispatch keeps cancelled work until its time has come, and never runs it.
     var tree = SearchTree(graph: heap.links)
-    for kinds: [Holder.Kind] in [[.global, .task, .timer, .dispatchSource, .observer], [.stack]] {
+    func isFollowed(_ hop: Hop) -> Bool {
+      holdings.holds(hop) && !holdings.isAnonymous(hop)
+        && holdings.ownership.inUse.contains(holdings.target(of: hop))
+    }
+    for kinds: [Holder.Kind] in [[.global, .task, .timer, .observer], [.stack]] {
       tree.grow(from: holdings.holders { kinds.contains($0.kind) && !$0.traits.contains(.isBusy) })
       {
-        holdings.holds($0) && !holdings.isAnonymous($0)
-          && holdings.ownership.inUse.contains(holdings.target(of: $0))
+        isFollowed($0) && heap.kind(of: holdings.target(of: $0)) != .block
       }
     }
+    let sure = tree
+    tree.grow(from: holdings.holders { $0.kind == .dispatchSource }, following: isFollowed)
+    tree.widen(following: isFollowed)
+
     let groups = Dictionary(grouping: hops.filter { tree.contains($0.source) }) {
-      [heap[$0.source].type, heap.labelOfEdge[$0.edge]]
+      [heap[$0.source].type, heap.labelOfEdge[$0.edge], sure.contains($0.source) ? 1 : 0]
     }
-    return groups.values.compactMap { hops in
+    return groups.values.map { hops in
       // The finding is about the reference, so its chain begins at the nearest object.
       var path = [hops[0]]
       while heap.kind(of: path[0].source) != .instance,
         let earlier = tree.arrival(at: path[0].source)
-      { path.insert(earlier, at: 0) }
-      guard path.contains(where: { heap.type(of: $0.source).involvesUser }) else { return nil }
+      {
+        path.insert(earlier, at: 0)
+      }
+      let mayBeCancelled =
+        !sure.contains(hops[0].source) || holdings.holder(path[0].source)?.kind == .task
+      let doubt =
+        heap.hasExited
+        ? "the program ended without reading it"
+        : mayBeCancelled ? "the work that has it may have been cancelled" : nil
       let isSafe = heap.strength(of: hops[0].edge) == .unowned
       return Keeping(
-        rule: .dangling, confidence: heap.hasExited ? .suspect : isSafe ? .proved : .probable,
-        start: path[0].source,
-        path: path, count: hops.count, retained: Array(Set(hops.map(\.source))),
-        doubt: heap.hasExited ? "the program ended without reading it" : nil)
+        rule: .dangling, confidence: doubt != nil ? .suspect : isSafe ? .proved : .probable,
+        start: path[0].source, path: path, count: hops.count,
+        retained: Array(Set(hops.map(\.source))), doubt: doubt)
     }
   }
 }

@@ -2,7 +2,7 @@ import MortalProcess
 
 extension EdgeScanner {
   /// The most by which an allocator rounds up a small request.
-  private static let slack = 40
+  static let slack = 40
 
   /// Scans a whole object. Returns `false` if its header disagrees with its block.
   mutating func scan(object: UnsafeRawBufferPointer, at address: Address, as shape: ObjectShape)

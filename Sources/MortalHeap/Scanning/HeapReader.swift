@@ -105,6 +105,8 @@ struct HeapReader {
     else { return false }
     let shape = scanner.catalog.shapes[index]
     if header.isDying {
+      // A larger block is new memory that still has the header of an earlier tenant.
+      guard bytes.count < shape.size + EdgeScanner.slack else { return false }
       let name = scanner.catalog.type(at: shape.type).shortName
       (entry.type, entry.unownedCount) = (
         scanner.catalog.index(of: NodeType(mark: .gone(name))), header.unownedCount

@@ -49,6 +49,12 @@ struct HolderMarker {
       guard bytes(of: handler)?.count == Frameworks.dispatchWorkSize else { continue }
       let blocks = targets(of: handler).filter { graph.kind(of: $0) == .block }
       for part in blocks + [handler] { change(part) { $0.mark = .part } }
+      // A sleep starts a second task, which its timer holds and which wakes the first.
+      for waker in targets(of: handler)
+      where graph.type(of: waker).holder?.isWaitingTask == false && blocks.isEmpty {
+        change(waker) { $0.holder = nil }
+        change(node) { $0.holder = Holder(.dispatchSource, Frameworks.sleepTimer) }
+      }
     }
   }
 
@@ -72,7 +78,8 @@ struct HolderMarker {
       .flatMap { inner.value(Double.self, at: $0 - Frameworks.timerIntervalDistance) }
     }
     change(node) {
-      $0.holder = Holder(.timer, intervals.contains { $0 > 0 } ? "a repeating timer" : "a timer")
+      $0.holder = Holder(
+        .timer, intervals.contains { $0 > 0 } ? "a repeating timer" : Frameworks.oneShotTimer)
     }
   }
 

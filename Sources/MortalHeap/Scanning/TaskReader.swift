@@ -86,6 +86,7 @@ struct TaskReader {
     // The main task is meant to last. An `async let` lies inside its parent, where it cannot be seen.
     let records = records(of: task)
     let isMain = task.value(UInt32.self, at: Offset.id) == 1 && !hasClosure && hasAsyncMain == true
+    if isMain, holder.site == nil { return Holder(.task, "the main task") }
     guard !isMain, !records.contains(where: { $0.kind == .asyncLet }),
       let dependency = records.first(where: { $0.kind == .dependency })?.address
     else { return holder }

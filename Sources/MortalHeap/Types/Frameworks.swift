@@ -8,6 +8,7 @@ enum Frameworks {
     "read": "a dispatch source (read)", "write": "a dispatch source (write)",
     "signal": "a dispatch source (signal)",
   ]
+  static let sleepTimer = "the timer of a Task.sleep"
   /// Where the record of a source begins in its block. One that watches a descriptor has links first.
   static let dispatchRecordOffsets = [0, 24]
   /// The size of the block that holds one piece of work, such as a source's handler.
@@ -19,6 +20,7 @@ enum Frameworks {
   static let checkedContinuation = "CheckedContinuationCanary"
 
   static let timer = "Timer"
+  static let oneShotTimer = "a timer"
   static let timerIntervalDistance = 48
 
   static let notificationCenter = "NotificationCenter"

@@ -100,6 +100,18 @@ func makeInnocents() {
     owner.source = source
     Registry.kept.append(owner)
   }
+  session("doubtful.selfReleasing") { session in
+    session.next = session
+    DispatchQueue.global().asyncAfter(deadline: .now() + 1000) { [weak session] in
+      session?.next = nil
+    }
+  }
+  do {
+    let debouncer = Session()
+    let work = DispatchWorkItem { [unowned debouncer] in debouncer.count += 6 }
+    DispatchQueue.global().asyncAfter(deadline: .now() + 1000, execute: work)
+    work.cancel()
+  }
   session("innocent.teacher") { Registry.kept += [$0, Pupil(teacher: $0)] }
   session("innocent.registered") { session in
     Registry.sessions.append(session)

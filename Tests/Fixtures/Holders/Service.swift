@@ -46,6 +46,7 @@ final class Session: @unchecked Sendable {
   var feed: AsyncStream<Int>.Continuation?
   var continuation: CheckedContinuation<Void, Never>?
   var source: (any DispatchSourceProtocol)?
+  var next: Session?
   var count = 0
 
   init(secret: String = "") { self.secret = secret + String(repeating: "!", count: 20) }
