@@ -25,7 +25,7 @@ extension NibObject {
     return source.attributes.compactMap { attribute in
       for member in members where member.name == attribute.keyPath {
         guard case .attribute(let set) = member.kind else { continue }
-        if let text = attribute.value, set(text) { return nil }
+        if set(attribute) { return nil }
         let message =
           "\(typeName) cannot take the \(attribute.type) of the attribute '\(member.name)'"
         return NibError(.mismatch, message, line: source.line)

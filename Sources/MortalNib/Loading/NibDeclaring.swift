@@ -25,6 +25,14 @@ extension NibDeclaring where Self: NibObject {
     return NibMember(name: name, kind: .setter(prepare, isCollection: true))
   }
 
+  /// An outlet collection in an optional array, as Xcode declares one.
+  public func collection<Value>(
+    _ name: String, _ property: ReferenceWritableKeyPath<Self, [Value]?>
+  ) -> NibMember {
+    let prepare = storing(name) { (values: [Value], _) in self[keyPath: property] = values }
+    return NibMember(name: name, kind: .setter(prepare, isCollection: true))
+  }
+
   /// An instance variable with no setter. The policy says which outlets find it, and if it retains.
   public func variable<Value>(
     _ name: String, _ storage: ReferenceWritableKeyPath<Self, NibVariable<Value>>
@@ -62,8 +70,38 @@ extension NibDeclaring where Self: NibObject {
   public func attribute<Value: LosslessStringConvertible>(
     _ keyPath: String, _ property: ReferenceWritableKeyPath<Self, Value>
   ) -> NibMember {
+    attribute(keyPath, property) { $0.value.flatMap(Value.init) }
+  }
+
+  /// An optional property that takes a runtime attribute. One of the type `nil` clears it.
+  public func attribute<Value: LosslessStringConvertible>(
+    _ keyPath: String, _ property: ReferenceWritableKeyPath<Self, Value?>
+  ) -> NibMember {
+    attribute(keyPath, property) { $0.optional(Value.init) }
+  }
+
+  /// A property that takes a runtime attribute as a `CGFloat`.
+  @_disfavoredOverload
+  public func attribute<Value: BinaryFloatingPoint>(
+    _ keyPath: String, _ property: ReferenceWritableKeyPath<Self, Value>
+  ) -> NibMember {
+    attribute(keyPath, property) { $0.value.flatMap(Double.init).map { Value($0) } }
+  }
+
+  /// An optional property that takes a runtime attribute as a `CGFloat`.
+  @_disfavoredOverload
+  public func attribute<Value: BinaryFloatingPoint>(
+    _ keyPath: String, _ property: ReferenceWritableKeyPath<Self, Value?>
+  ) -> NibMember {
+    attribute(keyPath, property) { $0.optional { Double($0).map { Value($0) } } }
+  }
+
+  private func attribute<Value>(
+    _ keyPath: String, _ property: ReferenceWritableKeyPath<Self, Value>,
+    read: @escaping (Nib.Attribute) -> Value?
+  ) -> NibMember {
     NibMember(
-      name: keyPath, kind: .attribute { Value($0).map { self[keyPath: property] = $0 } != nil })
+      name: keyPath, kind: .attribute { read($0).map { self[keyPath: property] = $0 } != nil })
   }
 
   private func storing<Value>(_ name: String, _ store: @escaping ([Value], NibPolicy) -> Void)
@@ -82,5 +120,12 @@ extension NibDeclaring where Self: NibObject {
       }
       return { store(values, policy) }
     }
+  }
+}
+
+extension Nib.Attribute {
+  /// The value for an optional property. The outer `nil` means that it does not fit.
+  fileprivate func optional<Value>(_ parse: (String) -> Value?) -> Value?? {
+    type == "nil" ? .some(nil) : value.flatMap(parse).map(Optional.some)
   }
 }

@@ -10,7 +10,7 @@ public struct NibMember {
     case variable(Prepare)
     /// Each of these returns whether the argument fitted.
     case action((_ sender: NibObject) -> Bool)
-    case attribute((_ text: String) -> Bool)
+    case attribute((Nib.Attribute) -> Bool)
   }
 
   let name: String

@@ -11,7 +11,7 @@
 ///         [outlet("panel", \.panel), action("close:", close)]
 ///       }
 ///     }
-open class NibObject: NibDeclaring {
+open class NibObject: NibDeclaring, CustomDebugStringConvertible {
   /// The outlets, actions and attributes of the class. Add `super.members` first to inherit some.
   open var members: [NibMember] { [] }
 
@@ -46,6 +46,9 @@ open class NibObject: NibDeclaring {
       if isKnownUniquelyReferenced(&next) { next.remains = remains }
     }
   }
+
+  /// Its class and its id, as in `UILabel #title`. A stand-in gives the class that it stands for.
+  open var debugDescription: String { typeName + (source.map { " #\($0.id)" } ?? "") }
 
   /// Called once every object of the nib is made and connected.
   open func awakeFromNib() {}

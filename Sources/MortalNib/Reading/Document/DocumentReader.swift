@@ -37,7 +37,7 @@ struct DocumentReader {
       stockClasses: StockClasses(platform: platform), open: [Frame(tag: root, place: .outside)])
     try reader.readElements()
     reader.resolveLinks()
-    reader.describeScenes(initial: reader.xml.attribute("initialViewController", of: root))
+    reader.describeScenes(root: root)
     return try reader.builder.finish()
   }
 
@@ -131,8 +131,14 @@ struct DocumentReader {
     }
   }
 
-  private mutating func describeScenes(initial: String?) {
-    let initial = initial.flatMap { positions[$0] }
+  private mutating func describeScenes(root: XMLReader.Tag) {
+    let initialID = xml.attribute("initialViewController", of: root)
+    let initial = initialID.flatMap { positions[$0] }
+    if let initialID, initial == nil {
+      builder.warn(
+        .missingObject, "the initial controller has an id, '\(initialID)', that does not exist",
+        line: root.line)
+    }
     // watchOS marks no controller: it is the first object of its scene.
     for object in builder.nib.objects where object.parent == nil {
       guard let scene = object.scene, builder.nib.scenes[scene].controller == nil,
@@ -140,10 +146,18 @@ struct DocumentReader {
       else { continue }
       builder.nib.scenes[scene].controller = object.index
     }
+    var identifiers: Set<String> = []
     for (number, scene) in builder.nib.scenes.enumerated() {
       guard let controller = scene.controller else { continue }
       builder.nib.scenes[number].isInitial = controller == initial
       builder.nib.scenes[number].identifier = builder[controller].identifier
+      if builder[controller].role == .object, let name = builder[controller].identifier,
+        !identifiers.insert(name).inserted
+      {
+        builder.warn(
+          .damaged, "an earlier scene has the storyboard identifier '\(name)' too",
+          line: builder[controller].line)
+      }
     }
   }
 }
