@@ -87,3 +87,9 @@ let package = Package(
       dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "SavedLeague", "TestSupport"]),
   ]
 )
+
+// `swift test` builds every target whatever its filter, so CI names the ones that a run needs.
+if let names = Context.environment["MORTAL_ONLY_TARGETS"]?.split(separator: " ") {
+  package.targets.removeAll { !names.contains($0.name[...]) }
+  package.products = []
+}

@@ -24,6 +24,7 @@ extension Int {
 extension String {
   /// The text with its control characters spelled out, so that it cannot command a terminal.
   package var asPlainText: String {
+    if utf8.allSatisfy({ (0x20..<0x7f).contains($0) }) { return self }
     var plain = ""
     for scalar in unicodeScalars {
       let isCommand =

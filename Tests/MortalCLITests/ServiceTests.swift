@@ -177,6 +177,20 @@ import Testing
     }
   }
 
+  @Test func aProcessThatIsTracedOrHasEndedIsNamed() throws {
+    let traced = try RunningService([Workspace.mortal, "run", "--", RunningService.program()])
+    #expect(
+      try mortal("leaks", traced.id).errors.contains("process \(traced.child.id) is tracing it"))
+
+    let service = try RunningService()
+    kill(service.child.id, SIGKILL)
+    try eventually("it has ended") {
+      let result = try? mortal("leaks", service.id)
+      return result?.status == 2
+        && result?.errors.contains("it exited before it could be read") == true
+    }
+  }
+
   @Test func aSnapshotOfVersion1GivesTheSameAnswers() throws {
     let file = "Tests/Fixtures/Snapshots/version-1.snapshot"
     let report = try JSONReport.answering("leaks", file)

@@ -22,20 +22,33 @@ import Testing
       })
   }
 
+  /// Set `MORTAL_FUZZ_SECONDS` for a long run.
   @Test func aDamagedFileIsReadAsFarAsItMakesSense() throws {
     let original = try Data(contentsOf: URL(filePath: image(named: "libswiftGlibc.so").path))
     let file = FileManager.default.temporaryDirectory.appending(path: "damaged-\(UUID()).so")
     defer { try? FileManager.default.removeItem(at: file) }
     var random = SeededGenerator(seed: 1)
     var symbolCounts = Set<Int>()
-    for round in 0..<200 {
+    let seconds = ProcessInfo.processInfo.environment["MORTAL_FUZZ_SECONDS"].flatMap(Int.init) ?? 0
+    let deadline = ContinuousClock.now + .seconds(seconds)
+    for round in (0...).lazy.prefix(while: { $0 < 200 || ContinuousClock.now < deadline }) {
       var bytes = round % 10 == 0 ? original.prefix(random.number(below: 200)) : original
       // The headers lie at both ends of the file.
       for _ in 0..<60 where bytes.count > 4000 {
         let offset = random.number(below: 4000)
-        bytes[offset < 600 ? max(offset, 6) : bytes.count - offset] = [0, 0x7f, 0xff][round % 3]
+        bytes[offset < 600 ? max(offset, 6) : bytes.count - offset] =
+          [0, 0x7f, 0xff, UInt8(offset % 256)][round % 4]
       }
       try bytes.write(to: file)
+      let mapping = Mapping(line: Array("1000-9000 r-xp 0 0:0 1 /lib".utf8)[...]).map { [$0] } ?? []
+      for image in LoadedImage.all(
+        in: mapping, executable: nil, open: { _, _ in ELFFile(path: file.path) })
+      {
+        _ = (
+          image.variables, image.codeRanges, image.constantRegions, image.export(named: "malloc")
+        )
+        _ = SymbolIndex(images: [image]).symbol(containing: 0x2000)
+      }
       let table = ELFFile(path: file.path).flatMap { SymbolTable.full(of: $0, bias: .max - 100) }
       symbolCounts.insert(table.map { $0.definitions.prefix(50).map($0.symbol).count } ?? 0)
     }
