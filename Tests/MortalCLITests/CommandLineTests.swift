@@ -23,7 +23,9 @@ import Testing
       contentsOf: Workspace.package.appending(path: "README.md"), encoding: .utf8)
     // The total includes the runtime's own objects, which differ between toolchains.
     let findings = try #require(result.errors.range(of: "looked at")).lowerBound
-    #expect(readme.contains(result.output + result.errors[..<findings]))
+    #expect(
+      readme.withoutChanceSizes.contains(
+        (result.output + result.errors[..<findings]).withoutChanceSizes))
     let line = try Workspace.line(
       containing: "onPost = {", in: "Examples/LeakyWall/WallScreen.swift")
     #expect(result.errors.contains("Examples/LeakyWall/WallScreen.swift:\(line ?? 0)\n"))

@@ -15,7 +15,9 @@ import Testing
     #expect(leaking.output == "still alive\n")
     #expect(leaking.status == (isFirm ? 1 : 0))
     let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
-    #expect(try Workspace.text(of: "docs/preventing-leaks.md").contains(finding), "\(finding)")
+    #expect(
+      try Workspace.text(of: "docs/preventing-leaks.md").withoutChanceSizes.contains(
+        finding.withoutChanceSizes), "\(finding)")
 
     let (report, cured) = try JSONReport.of([Self.cures, example, "cured"])
     #expect(cured.output == "freed\n")
