@@ -76,6 +76,14 @@ struct StuckTaskRule {
         $0 == start
       }
       if let back { (keeping.path, keeping.isLoop) = (keeping.path + back, true) }
+      // When `main` returns, its variables let go of every stream that they fed.
+      if heap.hasExited, back == nil, count < UnreachableRule.manyCopies,
+        holdings.holder(keeping.start)?.traits.contains(.isCancellable) == true
+      {
+        (keeping.confidence, keeping.doubt) = (
+          .suspect, "what fed it may have lasted until the program ended"
+        )
+      }
       return keeping
     }
   }

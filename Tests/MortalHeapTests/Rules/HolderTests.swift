@@ -28,6 +28,16 @@ import Testing
     )
   }
 
+  @Test
+  mutating func `a listener that outlives main is only suspect, unless it keeps its own feeder`() {
+    let (task, screen, _) = waitingTask(.isCancellable)
+    #expect(heap.findings.map(\.verdict) == ["stuck-task probable"])
+    heap.hasExited = true
+    #expect(heap.findings.map(\.verdict) == ["stuck-task suspect"])
+    heap.link(screen, ".task", to: task)
+    #expect(heap.findings.map(\.verdict) == ["stuck-task probable"])
+  }
+
   @Test(arguments: [(Holder.Traits(), 1), (.isCancellable, 0)])
   mutating func `a handle wakes only a task that cancelling would`(
     traits: Holder.Traits, findings: Int

@@ -5,6 +5,8 @@ import MortalReport
 
 /// Writes a heap by hand. Each object's count is what its strong edges, and any extras, add up to.
 struct HeapSketch {
+  var hasExited = false
+
   private let rootQuality: RootQuality
   private var nodes: [(type: NodeType, count: UInt32, unowned: UInt32)] = []
   private var edges: [[(target: Node, label: EdgeLabel)]] = []
@@ -69,7 +71,7 @@ struct HeapSketch {
   mutating func pointAt(_ node: Node) { roots.append(node) }
 
   var graph: HeapGraph {
-    var graph = HeapGraph(roots: roots, rootQuality: rootQuality)
+    var graph = HeapGraph(roots: roots, rootQuality: rootQuality, hasExited: hasExited)
     func index<Value: Equatable>(of value: Value, in list: inout [Value]) -> UInt32 {
       if !list.contains(value) { list.append(value) }
       return UInt32(list.firstIndex(of: value) ?? 0)
