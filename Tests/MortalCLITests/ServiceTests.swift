@@ -3,7 +3,8 @@ import TestSupport
 import Testing
 
 /// Looks into a program that keeps running.
-@Suite struct ServiceTests {
+@Suite(.enabled(if: RunningService.canBeLookedAt, "needs root, or kernel.yama.ptrace_scope at 0"))
+struct ServiceTests {
   private static let hasGcore = (try? Child.run(["gdb", "--version"]))?.status == 0
 
   private func mortal(_ words: String...) throws -> Child.Result {

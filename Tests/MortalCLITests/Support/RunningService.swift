@@ -6,6 +6,12 @@ import Testing
 struct RunningService {
   static let secret = "correct-horse-battery"
 
+  /// Yama's usual setting lets only a process's ancestors, or root, trace it.
+  static var canBeLookedAt: Bool {
+    let scope = FileHandle(forReadingAtPath: "/proc/sys/kernel/yama/ptrace_scope")?.availableData
+    return geteuid() == 0 || scope?.first ?? UInt8(ascii: "0") == UInt8(ascii: "0")
+  }
+
   let child: Child
   let id: String
 
