@@ -20,8 +20,10 @@ extension FrozenProcess {
         ? .exited : .notPermitted(TracePermission.explanation(for: thread))
     }
     guard ProcessFreezer.isSwiftProgram(thread) else {
-      throw ProcFS(thread: thread).hasEnded
-        ? .exited : .notSwift(ProcFS(thread: thread).executable ?? "the kernel")
+      if let executable = ProcFS(thread: thread).executable { throw .notSwift(executable) }
+      // A process that is ending has lost its executable. The kernel's own threads never had one.
+      let isKernels = ["0", "2"].contains(ProcFS(thread: thread).status["PPid"])
+      throw isKernels ? .notSwift("the kernel") : .exited
     }
     try MemoryBudget.check(thread)
     let images = LoadedImage.all(in: mappings, of: thread)
