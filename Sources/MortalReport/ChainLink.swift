@@ -2,22 +2,25 @@
 package struct SourceLocation: Hashable, Sendable {
   package let file: String
   package let line: Int
+  /// Counted from 1, in bytes of UTF-8, as the compiler does. Debug information gives none.
+  package let column: Int?
 
   /// Creates a location, with any `.` and `..` taken out of its path.
-  package init(file: String, line: Int) {
+  package init(file: String, line: Int, column: Int? = nil) {
     var components: [Substring] = []
     for component in file.split(separator: "/") where component != "." {
       let goesUp = component == ".." && components.last.map { $0 != ".." } == true
       if goesUp { components.removeLast() } else { components.append(component) }
     }
     self.file = (file.first == "/" ? "/" : "") + components.joined(separator: "/")
-    self.line = line
+    (self.line, self.column) = (line, column)
   }
 
   /// The same place, with a path from `directory` if the file lies inside that.
   func relative(to directory: String) -> SourceLocation {
     guard file.hasPrefix(directory + "/") else { return self }
-    return SourceLocation(file: String(file.dropFirst(directory.count + 1)), line: line)
+    return SourceLocation(
+      file: String(file.dropFirst(directory.count + 1)), line: line, column: column)
   }
 }
 

@@ -1,13 +1,3 @@
-/// A kind of fault, spelled as reports spell it.
-package enum Rule: String, Sendable {
-  case cycle, unreachable, lingering, dangling
-  case stuckTask = "stuck-task"
-  /// Not faults, but the answers of `why` and `diff`.
-  case holder, growth
-
-  var isAnswer: Bool { self == .holder || self == .growth }
-}
-
 /// How sure a finding is.
 package enum Confidence: String, Comparable, CaseIterable, Sendable {
   /// Legal, but often a mistake.
@@ -61,6 +51,10 @@ package struct Finding: Sendable {
   package var isToolchain: Bool
   /// Why it is only suspect, if it is.
   package var doubt: String?
+  /// What is wrong, in a finding that was read from source and so has no objects to count.
+  package var statement: String?
+  /// Where such a finding belongs.
+  package var site: SourceLocation?
   package var count = 1
   /// Largest first.
   package private(set) var retained: [Retained] = []
@@ -82,14 +76,15 @@ package struct Finding: Sendable {
   }
 
   package var identity: Identity {
-    Identity(fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location))
+    Identity(
+      fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location) + [site])
   }
 
   package var bytes: Int { retained.reduce(0) { $0 + $1.bytes } }
   package var objects: Int { retained.reduce(0) { $0 + $1.count } }
 
   /// The line to look at first: that of the link to break, or the nearest one before it.
-  package var location: SourceLocation? { chain.last { $0.location != nil }?.location }
+  package var location: SourceLocation? { site ?? chain.last { $0.location != nil }?.location }
 
   package var message: String {
     let (ending, target) = (count == 1 ? "s" : "", target ?? chain.first?.shortHolder ?? "")
@@ -105,6 +100,7 @@ package struct Finding: Sendable {
     case .growth:
       "+\(bytes.asByteCount) in "
         + (count > 0 ? "\(count.grouped) more × \(target)" : "a larger \(target)")
+    default: statement ?? rule.rawValue
     }
   }
 

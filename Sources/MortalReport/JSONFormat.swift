@@ -10,7 +10,7 @@ package enum JSONFormat {
     try text(
       Document(
         findings: report.findings.map(Document.Finding.init), programs: report.programs,
-        notes: report.notes, errors: report.errors))
+        sources: report.sources, notes: report.notes, errors: report.errors))
   }
 
   package static func render(_ census: Census) throws -> String {
@@ -57,7 +57,7 @@ private struct Document: Encodable {
     let rule, confidence, message, fingerprint, fix: String
     let count, bytes: Int
     let file, doubt, target: Nullable<String>
-    let line, loopLength: Nullable<Int>
+    let line, column, loopLength: Nullable<Int>
     let chain: [Link]
     let retained: [Retained]
     let toolchain: Bool
@@ -69,6 +69,7 @@ private struct Document: Encodable {
       (message, fingerprint, fix) = (finding.message, finding.fingerprint.description, finding.fix)
       (count, bytes, target) = (finding.count, finding.bytes, Nullable(finding.target))
       (file, line) = (Nullable(finding.location?.file), Nullable(finding.location?.line))
+      column = Nullable(finding.location?.column)
       (loopLength, doubt) = (Nullable(finding.loopLength), Nullable(finding.doubt))
       chain = finding.chain.map {
         Link(
@@ -84,6 +85,7 @@ private struct Document: Encodable {
   let schema = 1
   let findings: [Finding]
   let programs: [ProgramSummary]
+  let sources: SourceSummary?
   let notes, errors: [String]
 }
 

@@ -39,6 +39,8 @@ package struct Report {
   package private(set) var notes: [String] = []
   /// Why a program could not be looked at.
   package var errors: [String] = []
+  /// What was read, if the findings come from source and not from programs.
+  package var sources: SourceSummary?
 
   private let directory: String?
   private var collected: [Finding.Identity: Finding] = [:]
@@ -50,7 +52,7 @@ package struct Report {
   package var findings: [Finding] {
     // Two closures in one function can have all their names in common. Their order sets them apart.
     let inSourceOrder = collected.values.sorted {
-      let lines = [$0, $1].map { $0.chain.map { $0.location?.line ?? 0 } }
+      let lines = [$0, $1].map { [$0.site?.line ?? 0] + $0.chain.map { $0.location?.line ?? 0 } }
       return lines[0] == lines[1]
         ? $0.confidence > $1.confidence : lines[0].lexicographicallyPrecedes(lines[1])
     }
@@ -76,12 +78,14 @@ package struct Report {
     collected.values.contains { !$0.isToolchain && $0.confidence >= threshold }
   }
 
-  package mutating func add(_ findings: [Finding], in program: ProgramSummary) {
-    programs.append(program)
+  package mutating func add(_ findings: [Finding], in program: ProgramSummary? = nil) {
+    if let program { programs.append(program) }
     for var finding in findings {
-      for index in finding.chain.indices {
-        guard let directory else { break }
-        finding.chain[index].location = finding.chain[index].location?.relative(to: directory)
+      if let directory {
+        finding.site = finding.site?.relative(to: directory)
+        for index in finding.chain.indices {
+          finding.chain[index].location = finding.chain[index].location?.relative(to: directory)
+        }
       }
       if let earlier = collected[finding.identity] {
         finding.count += earlier.count
@@ -90,7 +94,9 @@ package struct Report {
         finding.isToolchain = finding.isToolchain && earlier.isToolchain
         finding.programs = earlier.programs
       }
-      if !finding.programs.contains(program.name) { finding.programs.append(program.name) }
+      if let name = program?.name, !finding.programs.contains(name) {
+        finding.programs.append(name)
+      }
       collected[finding.identity] = finding
     }
   }

@@ -88,7 +88,7 @@ package struct TextFormat {
     return lines
   }
 
-  private func draw(_ chain: [ChainLink], asLoop: Bool) -> [String] {
+  func draw(_ chain: [ChainLink], asLoop: Bool) -> [String] {
     chain.enumerated().flatMap { position, link in
       let isLast = position == chain.count - 1
       let place = link.location.map { "    " + styled("\($0.file):\($0.line)", .place) } ?? ""
