@@ -79,7 +79,7 @@ let package = Package(
     .testTarget(name: "MortalArchiveTests", dependencies: ["MortalArchive", "TestSupport"]),
     .testTarget(name: "MortalNibTests", dependencies: ["MortalNib", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
-    .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
+    .testTarget(name: "MortalReportTests", dependencies: ["MortalReport", "TestSupport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(

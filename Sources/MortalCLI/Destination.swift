@@ -13,11 +13,14 @@ struct Destination {
     if !mayReplaceInput { try Self.refuseToReplace(arguments.operands, with: path) }
   }
 
-  static func refuseToReplace(_ inputs: ArraySlice<String>, with output: String?) throws(Failure) {
+  static func refuseToReplace(
+    _ inputs: ArraySlice<String>, with output: String?, option: Option = option
+  ) throws(Failure) {
     guard let target = output.flatMap(Path.resolved),
       let input = inputs.first(where: { Path.resolved($0) == target })
     else { return }
-    throw Failure("--output would replace '\(input)', which is being read. Give another file")
+    throw Failure(
+      "--\(option.name) would replace '\(input)', which is being read. Give another file")
   }
 
   var isTerminal: Bool { path == nil && File.standardOutput.isTerminal }

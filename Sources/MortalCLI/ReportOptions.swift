@@ -17,7 +17,7 @@ struct ReportOptions {
   }
 
   static func options(writingTo stream: Stream) -> [Option] {
-    [.format, stream.option, failOn, addresses]
+    [.format, stream.option, failOn] + BaselineOptions.options + [addresses]
   }
 
   private static let failOn = Option(
@@ -33,6 +33,7 @@ struct ReportOptions {
   private let isJSON: Bool
   private let threshold: Confidence?
   private let file: OutputFile?
+  private let baselines: BaselineOptions
 
   /// Reads the options, and makes sure now that the report can be written later.
   init(_ arguments: Arguments, writingTo stream: Stream) throws(Failure) {
@@ -44,6 +45,7 @@ struct ReportOptions {
     isJSON = arguments[.format] == "json"
     threshold = arguments[Self.failOn].flatMap(Confidence.init)
     let path = arguments[stream.option].map { $0 == "-" ? "/dev/stdout" : $0 }
+    baselines = try BaselineOptions(arguments, reportPath: path)
     do {
       file = try path.map(OutputFile.init)
     } catch {
@@ -53,9 +55,22 @@ struct ReportOptions {
     }
   }
 
-  func isFailure(_ report: Report) -> Bool { threshold.map(report.hasFindings(atLeast:)) ?? false }
+  func isFailure(_ report: Report) -> Bool {
+    guard let threshold, !baselines.acceptsEverything else { return false }
+    return baselines.applied(to: report).hasFindings(atLeast: threshold)
+  }
 
+  /// Writes the report without its known findings, and the new baseline if one was asked for.
   func write(_ report: Report) throws {
+    var shown = baselines.applied(to: report)
+    // The baseline goes first, so that a reader who closes the pipe early does not prevent it.
+    let saving = Result { try baselines.write(report) }
+    if case .success(let note?) = saving { shown.note(note) }
+    try show(shown)
+    _ = try saving.get()
+  }
+
+  private func show(_ report: Report) throws {
     let format = TextFormat(usesColor: file == nil && stream.isTerminal && Console.wantsColor)
     let text = isJSON ? try JSONFormat.render(report) : format.render(report)
     guard let file else {

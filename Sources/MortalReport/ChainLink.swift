@@ -16,6 +16,9 @@ package struct SourceLocation: Hashable, Sendable {
     (self.line, self.column) = (line, column)
   }
 
+  var isAbsolute: Bool { file.utf8.first == UInt8(ascii: "/") }
+  var fileName: String { String(file.split(separator: "/").last ?? "") }
+
   /// The same place, with a path from `directory` if the file lies inside that.
   func relative(to directory: String) -> SourceLocation {
     guard file.hasPrefix(directory + "/") else { return self }

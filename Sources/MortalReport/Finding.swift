@@ -104,6 +104,16 @@ package struct Finding: Sendable {
     }
   }
 
+  /// The chain on one line, with no count, size or line number.
+  var outline: String {
+    let links = chain.map { link in
+      let isAttached = link.phrase.first.map { ".[".contains($0) } ?? true
+      return link.shortHolder + (isAttached ? "" : " ") + link.phrase
+    }
+    return links.isEmpty
+      ? statement ?? "" : (links + [target].compactMap { $0 }).joined(separator: " → ")
+  }
+
   /// Adds to what the finding retains.
   package mutating func add(_ more: [Retained]) {
     let byType = Dictionary((retained + more).map { ($0.type, $0) }) { first, second in

@@ -2,7 +2,7 @@
 ///
 /// It is the 64-bit FNV-1a hash of some names, each followed by a zero byte. People store
 /// fingerprints, so this must never change.
-package struct Fingerprint: Hashable, Sendable, CustomStringConvertible {
+package struct Fingerprint: Hashable, Comparable, Sendable, CustomStringConvertible {
   private let value: UInt64
 
   init(_ names: [String]) {
@@ -11,9 +11,16 @@ package struct Fingerprint: Hashable, Sendable, CustomStringConvertible {
     }
   }
 
-  /// Sixteen hexadecimal digits.
-  package var description: String {
-    let digits = String(value, radix: 16)
-    return String(repeating: "0", count: 16 - digits.count) + digits
+  /// Reads what `description` wrote.
+  init?(digits: String) {
+    guard digits.utf8.count == 16, digits.allSatisfy(\.isHexDigit),
+      let value = UInt64(digits, radix: 16)
+    else { return nil }
+    self.value = value
   }
+
+  /// Sixteen hexadecimal digits.
+  package var description: String { value.hexadecimal(digits: 16) }
+
+  package static func < (left: Self, right: Self) -> Bool { left.value < right.value }
 }

@@ -10,7 +10,8 @@ package enum JSONFormat {
     try text(
       Document(
         findings: report.findings.map(Document.Finding.init), programs: report.programs,
-        sources: report.sources, notes: report.notes, errors: report.errors))
+        sources: report.sources, baseline: report.baseline, notes: report.notes,
+        errors: report.errors))
   }
 
   package static func render(_ census: Census) throws -> String {
@@ -86,6 +87,7 @@ private struct Document: Encodable {
   let findings: [Finding]
   let programs: [ProgramSummary]
   let sources: SourceSummary?
+  let baseline: Baseline.Outcome?
   let notes, errors: [String]
 }
 

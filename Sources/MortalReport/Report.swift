@@ -41,41 +41,63 @@ package struct Report {
   package var errors: [String] = []
   /// What was read, if the findings come from source and not from programs.
   package var sources: SourceSummary?
+  /// What a baseline did to the report, if one was applied.
+  package private(set) var baseline: Baseline.Outcome?
 
   private let directory: String?
   private var collected: [Finding.Identity: Finding] = [:]
+  private var known: Set<Finding.Identity> = []
 
   /// Creates an empty report, which shows the files inside `directory` by their relative paths.
   package init(directory: String? = nil) { self.directory = directory }
 
-  /// The findings, the surest and then the largest first. No two have the same fingerprint.
+  /// The findings that no baseline knows, the surest and then the largest first.
+  ///
+  /// No two have the same fingerprint, and a baseline changes none.
   package var findings: [Finding] {
+    var distinct: [(finding: Finding, bytes: Int)] = []
     // Two closures in one function can have all their names in common. Their order sets them apart.
-    let inSourceOrder = collected.values.sorted {
-      let lines = [$0, $1].map { [$0.site?.line ?? 0] + $0.chain.map { $0.location?.line ?? 0 } }
-      return lines[0] == lines[1]
-        ? $0.confidence > $1.confidence : lines[0].lexicographicallyPrecedes(lines[1])
-    }
-    var uses: [Fingerprint: Int] = [:]
-    let distinct = inSourceOrder.map { finding in
-      var finding = finding
-      let earlier = uses[finding.fingerprint, default: 0]
-      uses[finding.fingerprint] = earlier + 1
-      if earlier > 0 {
-        finding.fingerprint = Fingerprint(["\(finding.fingerprint)", "\(earlier)"])
+    for namesakes in Dictionary(grouping: collected, by: \.key.fingerprint).values {
+      let inSourceOrder = namesakes.sorted { $0.value.comesBefore($1.value) }
+      for (earlier, (identity, finding)) in inSourceOrder.enumerated() {
+        guard !known.contains(identity) else { continue }
+        var finding = finding
+        if earlier > 0 {
+          finding.fingerprint = Fingerprint(["\(finding.fingerprint)", "\(earlier)"])
+        }
+        distinct.append((finding, finding.bytes))
       }
-      return finding
     }
     return distinct.sorted { left, right in
-      if left.isToolchain != right.isToolchain { return right.isToolchain }
-      return (right.confidence, right.bytes, left.fingerprint.description)
-        < (left.confidence, left.bytes, right.fingerprint.description)
+      if left.finding.isToolchain != right.finding.isToolchain { return right.finding.isToolchain }
+      return (right.finding.confidence, right.bytes, left.finding.fingerprint)
+        < (left.finding.confidence, left.bytes, right.finding.fingerprint)
     }
+    .map(\.finding)
   }
 
-  /// Whether any of the user's findings is at least as sure as `threshold`.
+  /// Every finding, known or not, with the fingerprint of its names alone.
+  var unsortedFindings: some Sequence<Finding> { collected.values }
+
+  /// Whether any new finding of the user's is at least as sure as `threshold`.
   package func hasFindings(atLeast threshold: Confidence) -> Bool {
-    collected.values.contains { !$0.isToolchain && $0.confidence >= threshold }
+    collected.contains { !$1.isToolchain && $1.confidence >= threshold && !known.contains($0) }
+  }
+
+  /// Takes the findings that a baseline knows out of the report, and counts them.
+  package mutating func setAside(_ baseline: Baseline) {
+    let match = baseline.match(collected.values)
+    known = match.known
+    self.baseline = Baseline.Outcome(known: known.count, unmatched: match.unmatched)
+    for (about, known, found) in match.undecided {
+      note(
+        "the baseline accepts \(known.grouped) of \(found.grouped) findings with the same names "
+          + "and cannot tell which, so all are shown: \(about)")
+    }
+    guard match.unmatched > 0 else { return }
+    note(
+      "the baseline lists \(match.unmatched.counting("finding")) that did not occur; "
+        + "--write-baseline drops what has been fixed")
   }
 
   package mutating func add(_ findings: [Finding], in program: ProgramSummary? = nil) {
@@ -103,5 +125,18 @@ package struct Report {
 
   package mutating func note(_ text: String) {
     if !notes.contains(text) { notes.append(text) }
+  }
+}
+
+extension Finding {
+  /// Orders findings with equal names in a way that most edits leave alone.
+  fileprivate func comesBefore(_ other: Finding) -> Bool {
+    let files = [self, other].map { $0.location?.file ?? "" }
+    let numbers = [self, other].map {
+      [$0.site?.line ?? 0, $0.site?.column ?? 0] + $0.chain.map { $0.location?.line ?? 0 }
+    }
+    if files[0] != files[1] { return files[0] < files[1] }
+    return numbers[0] == numbers[1]
+      ? confidence > other.confidence : numbers[0].lexicographicallyPrecedes(numbers[1])
   }
 }

@@ -126,23 +126,30 @@ package struct TextFormat {
     if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
 
     let own = findings.count { !$0.isToolchain }
+    let new = report.baseline == nil ? "" : "new "
     let verdict =
       switch report.question {
-      case .leaks: own > 0 ? styled(own.counting("finding"), .strong) : styled("no leaks", .success)
+      case .leaks where own == 0: styled("no \(new)leaks", .success)
+      case .leaks: styled(own.counting(new + "finding"), .strong)
       case .holders(let type):
         styled(
           "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) on \(own.counting("path"))",
           .strong)
-      case .growth where own == 0: styled("no growth", .success)
+      case .growth where own == 0: styled("no \(new)growth", .success)
       case .growth:
         styled(
           "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) on \(own.counting("path"))", .strong
         )
       }
-    return "mortal: \(verdict) in \(list.joined(separator: ", ").asPlainText); "
-      + Self.extent(of: report.programs)
+    return "mortal: \(verdict) in \(list.joined(separator: ", ").asPlainText)"
+      + Self.knownClause(of: report) + "; " + Self.extent(of: report.programs)
       + (report.errors.isEmpty
         ? "" : ", but could not look at \(report.errors.count.counting("program"))")
+  }
+
+  /// The part of a summary that counts what a baseline took out; empty with no baseline.
+  static func knownClause(of report: Report) -> String {
+    report.baseline.map { ", and \($0.known.grouped) known from the baseline" } ?? ""
   }
 
   /// How much was looked at, and for how long that stopped the program.

@@ -20,22 +20,3 @@ extension Int {
     return "\(number) \(units[units.startIndex])"
   }
 }
-
-extension String {
-  /// The text with its control characters spelled out, so that it cannot command a terminal.
-  package var asPlainText: String {
-    if utf8.allSatisfy({ (0x20..<0x7f).contains($0) }) { return self }
-    var plain = ""
-    for scalar in unicodeScalars {
-      let isCommand =
-        [.control, .lineSeparator, .paragraphSeparator].contains(scalar.properties.generalCategory)
-        || scalar.properties.isBidiControl
-      if isCommand {
-        plain += "\\u{\(String(scalar.value, radix: 16))}"
-      } else {
-        plain.unicodeScalars.append(scalar)
-      }
-    }
-    return plain
-  }
-}

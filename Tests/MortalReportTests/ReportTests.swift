@@ -4,39 +4,9 @@ import Testing
 @testable import MortalReport
 
 @Suite struct ReportTests {
-  private static func cycle(
-    _ type: String = "Connection", line: Int = 14, confidence: Confidence = .proved
-  ) -> Finding {
-    let closure = "closure in \(type).start(_:)"
-    var finding = Finding(
-      rule: .cycle, confidence: confidence, names: [type],
-      chain: [
-        ChainLink(holder: "App.\(type)", shortHolder: type, via: "onEvent", phrase: ".onEvent"),
-        ChainLink(
-          holder: closure, shortHolder: closure, via: "self", phrase: "captures self",
-          location: SourceLocation(file: "/app/Tests/../Sources/./A.swift", line: line)),
-      ], fix: "capture [weak self]")
-    (finding.count, finding.loopLength) = (1000, 2)
-    finding.add([
-      Retained(type: "closure context", shortType: "closure context", count: 1000, bytes: 32000),
-      Retained(type: "App.\(type)", shortType: type, count: 1000, bytes: 48000),
-    ])
-    return finding
-  }
-
-  private static func report(_ findings: [Finding]...) -> Report {
-    var report = Report(directory: "/app")
-    for run in findings {
-      let program = ProgramSummary(
-        name: "App", path: "/app/App", processID: 1, ending: "", objects: 2500, bytes: 100_000)
-      report.add(run, in: program)
-    }
-    return report
-  }
-
   @Test func aCycleIsDrawnAsALoop() {
     #expect(
-      TextFormat(usesColor: false).render(Self.report([Self.cycle()])) == """
+      TextFormat(usesColor: false).render(Sample.report([Sample.cycle()])) == """
         error: 1,000 leaked cycles keep 2,000 objects (78 KB) [cycle, proved]
            ┌─▶ Connection
            │     .onEvent
@@ -52,12 +22,12 @@ import Testing
 
   @Test func aCleanRunIsOneLine() {
     #expect(
-      TextFormat(usesColor: false).render(Self.report([], []))
+      TextFormat(usesColor: false).render(Sample.report([], []))
         == "mortal: no leaks in App (2 runs); looked at 5,000 objects (195 KB)\n")
   }
 
   @Test func jsonHasTheFixedFields() throws {
-    let text = try JSONFormat.render(Self.report([Self.cycle()]))
+    let text = try JSONFormat.render(Sample.report([Sample.cycle()]))
     let compact = text.split(separator: "\n").map { $0.drop { $0 == " " } }.joined()
     for part in [
       #""schema" : 1"#, #""rule" : "cycle""#, #""confidence" : "proved""#,
@@ -71,33 +41,33 @@ import Testing
   }
 
   @Test func equalFindingsFromSeveralRunsAreOne() {
-    let findings = Self.report([Self.cycle()], [Self.cycle(), Self.cycle("Other")]).findings
+    let findings = Sample.report([Sample.cycle()], [Sample.cycle(), Sample.cycle("Other")]).findings
     #expect(findings.map(\.count) == [2000, 1000])
     #expect(findings[0].bytes == 160_000)
   }
 
   @Test func fingerprintsNeverChange() {
     #expect(Fingerprint([]).description == "cbf29ce484222325")
-    #expect(Self.cycle().fingerprint.description == "7411cf195b1ff669")
+    #expect(Sample.cycle().fingerprint.description == "7411cf195b1ff669")
     #expect(Fingerprint(["ab", "c"]) != Fingerprint(["a", "bc"]))
   }
 
   @Test func twoClosuresOfOneFunctionGetDistinctFingerprints() {
-    let findings = Self.report([Self.cycle(line: 30), Self.cycle(line: 14)]).findings
+    let findings = Sample.report([Sample.cycle(line: 30), Sample.cycle(line: 14)]).findings
     #expect(Set(findings.map(\.fingerprint)).count == 2)
-    #expect(findings.first { $0.location?.line == 14 }?.fingerprint == Self.cycle().fingerprint)
+    #expect(findings.first { $0.location?.line == 14 }?.fingerprint == Sample.cycle().fingerprint)
   }
 
   @Test func onlyTheUsersFindingsAtTheThresholdFail() {
-    var toolchain = Self.cycle()
+    var toolchain = Sample.cycle()
     toolchain.isToolchain = true
-    #expect(!Self.report([toolchain]).hasFindings(atLeast: .suspect))
-    let report = Self.report([Self.cycle(confidence: .probable)])
+    #expect(!Sample.report([toolchain]).hasFindings(atLeast: .suspect))
+    let report = Sample.report([Sample.cycle(confidence: .probable)])
     #expect(Confidence.allCases.map(report.hasFindings(atLeast:)) == [true, true, false])
   }
 
   @Test(arguments: [false, true]) func namesCannotCommandATerminal(usesColor: Bool) {
-    let report = Self.report([Self.cycle("A\u{1b}]0;x\u{7}\n\u{202e}B")])
+    let report = Sample.report([Sample.cycle("A\u{1b}]0;x\u{7}\n\u{202e}B")])
     let text = TextFormat(usesColor: usesColor).render(report)
     #expect(text.contains(#"A\u{1b}]0;x\u{7}\u{a}\u{202e}B"#))
     #expect(!text.contains("\u{1b}]"))

@@ -1,0 +1,103 @@
+/// The findings that a project has accepted for now, so that only new ones fail.
+package struct Baseline: Equatable, Sendable {
+  /// One place at which a fault is known. It has no line or count, so it outlasts edits.
+  struct Entry: Hashable, Comparable {
+    /// Text, since a later release may have rules that this one lacks.
+    let rule: String
+    /// That of the finding's names, which several entries may share.
+    let fingerprint: Fingerprint
+    let file: String?
+    /// The chain in a few words, for whoever reviews the file.
+    let about: String
+
+    static func < (left: Self, right: Self) -> Bool {
+      (left.file ?? "", left.rule, left.about, left.fingerprint)
+        < (right.file ?? "", right.rule, right.about, right.fingerprint)
+    }
+  }
+
+  /// What a baseline did to a report.
+  package struct Outcome: Encodable, Equatable, Sendable {
+    /// How many findings it took out.
+    package var known = 0
+    /// How many of its entries matched no finding.
+    package var unmatched = 0
+  }
+
+  /// What a baseline makes of some findings.
+  struct Match {
+    var known: Set<Finding.Identity> = []
+    var unmatched = 0
+    /// For each set of equal findings of which only some are known, how many are.
+    var undecided: [(about: String, known: Int, found: Int)] = []
+  }
+
+  private struct Place: Hashable {
+    let fingerprint: Fingerprint
+    let location: SourceLocation?
+  }
+
+  let entries: [Entry]
+
+  init(entries: [Entry]) { self.entries = entries.sorted() }
+
+  /// Accepts every finding of the user's in a report, those that were known already included.
+  package init(accepting report: Report) {
+    self.init(entries: Self.faults(in: report.unsortedFindings).map(\.entry))
+  }
+
+  package var count: Int { entries.count }
+
+  /// Finds the known findings.
+  ///
+  /// Findings with equal names differ only in their order, which a new one may have changed. So
+  /// where there are more of them than entries, and their files and chains do not tell which is
+  /// new, none counts as known: hiding the wrong one would send its author to the wrong line.
+  func match(_ findings: some Sequence<Finding>) -> Match {
+    let listed = Dictionary(grouping: entries, by: \.fingerprint)
+    let found = Dictionary(grouping: Self.faults(in: findings), by: \.entry.fingerprint)
+    var match = Match()
+    for (fingerprint, entries) in listed {
+      let faults = found[fingerprint] ?? []
+      guard faults.count > entries.count else {
+        match.known.formUnion(faults.flatMap(\.identities))
+        match.unmatched += entries.count - faults.count
+        continue
+      }
+      let alike = Dictionary(grouping: faults, by: \.entry).filter { entry, alike in
+        alike.count <= entries.count { $0 == entry }
+      }
+      let certain = alike.values.flatMap { $0 }
+      match.known.formUnion(certain.flatMap(\.identities))
+      if certain.count < entries.count {
+        let about = (entries.first { alike[$0] == nil } ?? entries[0]).about
+        match.undecided.append(
+          (about, entries.count - certain.count, faults.count - certain.count))
+      }
+    }
+    match.undecided.sort(by: <)
+    return match
+  }
+
+  /// One fault for each fingerprint and place. Its confidence may differ from run to run.
+  private static func faults(in findings: some Sequence<Finding>)
+    -> [(entry: Entry, identities: [Finding.Identity])]
+  {
+    Dictionary(grouping: findings.filter { !$0.isToolchain }) {
+      Place(fingerprint: $0.fingerprint, location: $0.location)
+    }
+    .values.compactMap { findings in
+      findings.map(Entry.init).min().map { ($0, findings.map(\.identity)) }
+    }
+  }
+}
+
+extension Baseline.Entry {
+  init(_ finding: Finding) {
+    // A path outside the project differs from machine to machine.
+    let file = finding.location.map { $0.isAbsolute ? $0.fileName : $0.file }
+    self.init(
+      rule: finding.rule.rawValue, fingerprint: finding.fingerprint, file: file,
+      about: finding.outline)
+  }
+}
