@@ -52,7 +52,12 @@ let package = Package(
       dependencies: ["MortalArchive", "MortalFiles", "MortalGraph", "MortalXML"]),
 
     .target(name: "MortalGraph"),
-    .target(name: "MortalReport"),
+    .target(
+      name: "MortalReport",
+      resources: [
+        "body.html", "page.css", "finding.css", "elements.js", "source.js", "finding.js",
+        "types.js", "page.js",
+      ].map { .embedInCode("HTML/Page/" + $0) }),
     .target(name: "CMortalShim"),
     .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
@@ -84,7 +89,10 @@ let package = Package(
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(
       name: "MortalCLITests",
-      dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "SavedLeague", "TestSupport"]),
+      dependencies: [
+        "MortalCLI", "MortalReport", "LeakyWall", "Cures", "NibOwners", "SavedLeague",
+        "TestSupport",
+      ]),
   ]
 )
 

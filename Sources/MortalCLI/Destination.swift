@@ -7,10 +7,15 @@ struct Destination {
     help: "Write to a file instead of standard output.")
 
   private let path: String?
+  private let file: OutputFile?
 
+  /// Makes sure now that the answer can be written later.
   init(_ arguments: Arguments, mayReplaceInput: Bool = false) throws(Failure) {
     path = arguments[Self.option].flatMap { $0 == "-" ? nil : $0 }
     if !mayReplaceInput { try Self.refuseToReplace(arguments.operands, with: path) }
+    do { file = try path.map(OutputFile.init) } catch {
+      throw Failure("cannot write to '\(path ?? "")': \(error)")
+    }
   }
 
   static func refuseToReplace(
@@ -27,8 +32,8 @@ struct Destination {
 
   func write(_ bytes: [UInt8]) throws(Failure) {
     do {
-      guard let path else { return try File.standardOutput.write(bytes) }
-      try OutputFile(path: path).write(bytes)
+      guard let file else { return try File.standardOutput.write(bytes) }
+      try file.write(bytes)
     } catch {
       throw Failure("cannot write to \(path.map { "'\($0)'" } ?? "standard output"): \(error)")
     }

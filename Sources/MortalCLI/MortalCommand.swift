@@ -9,7 +9,7 @@ enum MortalCommand {
     name: "mortal", overview: "Find out why Swift objects are never freed.",
     example: "mortal run -- ./App",
     subcommands: [RunCommand.command] + HeapCommands.all + [
-      ArchiveCommand.command, NibCommand.command,
+      ExportCommand.command, ArchiveCommand.command, NibCommand.command,
     ])
 
   static func main() {

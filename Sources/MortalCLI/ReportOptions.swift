@@ -17,7 +17,7 @@ struct ReportOptions {
   }
 
   static func options(writingTo stream: Stream) -> [Option] {
-    [.format, stream.option, failOn] + BaselineOptions.options + [addresses]
+    [ReportFormat.option, stream.option, failOn] + BaselineOptions.options + [addresses]
   }
 
   private static let failOn = Option(
@@ -30,7 +30,7 @@ struct ReportOptions {
   let wantsAddresses: Bool
 
   private let stream: File
-  private let isJSON: Bool
+  private let format: ReportFormat
   private let threshold: Confidence?
   private let file: OutputFile?
   private let baselines: BaselineOptions
@@ -42,7 +42,7 @@ struct ReportOptions {
       try Destination.refuseToReplace(arguments.operands, with: arguments[stream.option])
     }
     wantsAddresses = arguments.contains(Self.addresses)
-    isJSON = arguments[.format] == "json"
+    format = arguments[ReportFormat.option].flatMap(ReportFormat.init) ?? .text
     threshold = arguments[Self.failOn].flatMap(Confidence.init)
     let path = arguments[stream.option].map { $0 == "-" ? "/dev/stdout" : $0 }
     baselines = try BaselineOptions(arguments, reportPath: path)
@@ -71,15 +71,16 @@ struct ReportOptions {
   }
 
   private func show(_ report: Report) throws {
-    let format = TextFormat(usesColor: file == nil && stream.isTerminal && Console.wantsColor)
-    let text = isJSON ? try JSONFormat.render(report) : format.render(report)
+    let text = try format.render(
+      report, usesColor: file == nil && stream.isTerminal && Console.wantsColor)
     guard let file else {
       return stream === File.standardError ? Console.write(text) : try stream.write(text)
     }
     do {
       try file.write(Array(text.utf8))
     } catch {
-      Console.write(text)
+      // A page is of no use in a terminal.
+      Console.write(format == .html ? Console.format.render(report) : text)
       throw Failure(
         "cannot write the report to '\(file.path)': \(error). It is printed above instead")
     }

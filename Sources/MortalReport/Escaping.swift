@@ -1,9 +1,13 @@
 extension Unicode.Scalar {
   /// Whether it moves, hides or reorders text instead of being seen.
   fileprivate var isCommand: Bool {
-    [.control, .lineSeparator, .paragraphSeparator].contains(properties.generalCategory)
+    if isASCII { return value < 0x20 || value == 0x7f }
+    return [.control, .lineSeparator, .paragraphSeparator].contains(properties.generalCategory)
       || properties.isBidiControl
   }
+
+  /// Every character that is escaped lies in the first plane, so four digits do.
+  var asJSONEscape: String { "\\u" + UInt64(value).hexadecimal(digits: 4) }
 }
 
 extension String {
@@ -15,23 +19,24 @@ extension String {
   /// The text in quotes, with the same value in JSON. It is safe in a terminal and in a `<script>`.
   package var asJSONString: String {
     let escaped = escaping("\"\\<") {
-      $0 == "\"" || $0 == "\\" ? "\\\($0)" : "\\u" + UInt64($0.value).hexadecimal(digits: 4)
+      $0 == "\"" || $0 == "\\" ? "\\\($0)" : $0.asJSONEscape
     }
     return "\"\(escaped)\""
   }
 
   /// Spells each control character, and each of some ASCII characters, in another way.
-  package func escaping(_ special: String, as spelling: (Unicode.Scalar) -> String) -> String {
-    let special = Array(special.utf8)
-    if utf8.allSatisfy({ $0 >= 0x20 && $0 < 0x7f && !special.contains($0) }) { return self }
-    var escaped = ""
-    for scalar in unicodeScalars {
-      if scalar.isASCII && special.contains(UInt8(scalar.value)) || scalar.isCommand {
-        escaped += spelling(scalar)
-      } else {
-        escaped.unicodeScalars.append(scalar)
-      }
+  func escaping(_ special: String, as spelling: (Unicode.Scalar) -> String) -> String {
+    // A bit for each ASCII character, since whole documents pass through here.
+    let specials = special.utf8.reduce(UInt128(0)) { $0 | 1 << $1 }
+    var (escaped, start) = ("", startIndex)
+    for (index, scalar) in zip(unicodeScalars.indices, unicodeScalars)
+    where scalar.isCommand || scalar.isASCII && specials >> scalar.value & 1 == 1 {
+      escaped += Substring(unicodeScalars[start..<index])
+      escaped += spelling(scalar)
+      start = unicodeScalars.index(after: index)
     }
+    if start == startIndex { return self }
+    escaped += Substring(unicodeScalars[start...])
     return escaped
   }
 }

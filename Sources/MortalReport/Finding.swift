@@ -106,10 +106,7 @@ package struct Finding: Sendable {
 
   /// The chain on one line, with no count, size or line number.
   var outline: String {
-    let links = chain.map { link in
-      let isAttached = link.phrase.first.map { ".[".contains($0) } ?? true
-      return link.shortHolder + (isAttached ? "" : " ") + link.phrase
-    }
+    let links = chain.map(\.sentence)
     return links.isEmpty
       ? statement ?? "" : (links + [target].compactMap { $0 }).joined(separator: " → ")
   }

@@ -1,13 +1,7 @@
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
-
 /// Writes a report for programs. Fields may be added, but none is ever renamed or removed.
 package enum JSONFormat {
   package static func render(_ report: Report) throws -> String {
-    try text(
+    try JSONText.readable(
       Document(
         findings: report.findings.map(Document.Finding.init), programs: report.programs,
         sources: report.sources, baseline: report.baseline, notes: report.notes,
@@ -19,15 +13,9 @@ package enum JSONFormat {
       CensusDocument.Row(
         type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: $0.retainedBytes)
     }
-    return try text(
+    return try JSONText.readable(
       CensusDocument(
         types: types, memory: census.memory, programs: [census.program], notes: census.notes))
-  }
-
-  private static func text(_ document: some Encodable) throws -> String {
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
-    return String(decoding: try encoder.encode(document), as: UTF8.self) + "\n"
   }
 }
 

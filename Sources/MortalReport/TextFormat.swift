@@ -11,7 +11,6 @@ package struct TextFormat {
   }
 
   private static let typesShown = 6
-  private static let programsShown = 6
   private static let answersShown = 10
 
   private let usesColor: Bool
@@ -36,7 +35,8 @@ package struct TextFormat {
       ]
     }
     lines += findings.filter(\.isToolchain).map { finding in
-      styled("note:", .strong) + " inside the toolchain's libraries, \(finding.message): "
+      styled("note:", .strong)
+        + " inside the toolchain's libraries, \(finding.message.asPlainText): "
         + finding.chain.map(\.shortHolder).joined(separator: " → ").asPlainText
     }
     lines += report.notes.map(render(note:))
@@ -68,11 +68,7 @@ package struct TextFormat {
       lines += draw(finding.chain, asLoop: true)
       if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
     } else if let lost = finding.chain.first {
-      let state =
-        finding.rule == .cycle
-        ? "is in a cycle of the toolchain's objects" : "is retained, but nothing points to it"
-      lines.append(
-        "   " + styled(lost.shortHolder, .strong) + " \(state)")
+      lines.append("   " + styled(lost.shortHolder, .strong) + " " + finding.lostState)
       if !lost.phrase.isEmpty { lines += draw(finding.chain, asLoop: false) }
     }
     if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
@@ -92,9 +88,7 @@ package struct TextFormat {
     chain.enumerated().flatMap { position, link in
       let isLast = position == chain.count - 1
       let place = link.location.map { "    " + styled("\($0.file):\($0.line)", .place) } ?? ""
-      let remarks =
-        (link.repeats > 1 ? "  × \(link.repeats.grouped)" : "")
-        + (link.isGuessed ? "  (guessed)" : "")
+      let remarks = link.remarks.map { "  " + $0 }.joined()
       let phrase = isLast ? styled(link.phrase, .link) : link.phrase.asPlainText
       return [
         (asLoop && position == 0 ? "   ┌─▶ " : "   │   ") + styled(link.shortHolder, .strong)
@@ -115,33 +109,9 @@ package struct TextFormat {
   }
 
   private func summary(of report: Report, findings: [Finding]) -> String {
-    var names: [String] = []
-    for program in report.programs where !names.contains(program.name) {
-      names.append(program.name)
-    }
-    var list = names.prefix(Self.programsShown).map { name in
-      let runs = report.programs.count { $0.name == name }
-      return runs > 1 ? "\(name) (\(runs.grouped) runs)" : name
-    }
-    if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
-
-    let own = findings.count { !$0.isToolchain }
-    let new = report.baseline == nil ? "" : "new "
-    let verdict =
-      switch report.question {
-      case .leaks where own == 0: styled("no \(new)leaks", .success)
-      case .leaks: styled(own.counting(new + "finding"), .strong)
-      case .holders(let type):
-        styled(
-          "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) on \(own.counting("path"))",
-          .strong)
-      case .growth where own == 0: styled("no \(new)growth", .success)
-      case .growth:
-        styled(
-          "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) on \(own.counting("path"))", .strong
-        )
-      }
-    return "mortal: \(verdict) in \(list.joined(separator: ", ").asPlainText)"
+    let isClean = findings.allSatisfy(\.isToolchain)
+    let verdict = styled(report.verdict(on: findings), isClean ? .success : .strong)
+    return "mortal: \(verdict) in \(report.subject.asPlainText)"
       + Self.knownClause(of: report) + "; " + Self.extent(of: report.programs)
       + (report.errors.isEmpty
         ? "" : ", but could not look at \(report.errors.count.counting("program"))")

@@ -20,3 +20,11 @@ extension Int {
     return "\(number) \(units[units.startIndex])"
   }
 }
+
+extension String {
+  /// At most `length` code points, and then an ellipsis.
+  func shortened(to length: Int) -> String {
+    let start = unicodeScalars.prefix(length)
+    return start.endIndex == endIndex ? self : String(start) + "…"
+  }
+}

@@ -1,4 +1,5 @@
 import MortalArchive
+import MortalReport
 
 /// An archive for programs: a flat list of objects that refer to each other by id.
 ///
@@ -16,9 +17,7 @@ struct ArchiveJSON: Encodable {
       format: document.format.description, objectCount: document.objectCount,
       top: document.top.map(\.key), classes: document.classNames, roots: Value.keyed(document.top),
       objects: try document.nodes().all.sorted { $0.id < $1.id }.map(Object.init))
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
-    return Array(try encoder.encode(json)) + "\n".utf8
+    return Array(try JSONText.readable(json).utf8)
   }
 
   private struct Object: Encodable {

@@ -28,6 +28,7 @@ struct Command: Sendable {
     if arguments.contains(.help) { return try print(syntax.help) }
     if arguments.contains(.version) { return try print("mortal \(MortalCommand.version)\n") }
     guard !subcommands.isEmpty, let word = arguments.operands.first else {
+      if !syntax.passesWordsOn { ClosedPipe.endsQuietly() }
       return try action(arguments)
     }
     let rest = arguments.operands.dropFirst()
@@ -49,6 +50,7 @@ struct Command: Sendable {
   }
 
   private func print(_ text: String) throws -> ExitStatus {
+    ClosedPipe.endsQuietly()
     try File.standardOutput.write(text)
     return .clean
   }

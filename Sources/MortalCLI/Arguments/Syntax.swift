@@ -14,8 +14,11 @@ struct Option: Hashable {
 
   static let help = Option(name: "help", letter: "h", help: "Show this help.")
   static let version = Option(name: "version", help: "Show the version.")
-  static let format = Option(
-    name: "format", value: .choice(["text", "json"], default: "text"), help: "The report's format.")
+  static let format = format(["text", "json"])
+
+  static func format(_ choices: [String]) -> Option {
+    Option(name: "format", value: .choice(choices, default: "text"), help: "The report's format.")
+  }
 
   var spellings: [String] { [letter.map { "-\($0)" }, "--\(name)"].compactMap { $0 } }
 

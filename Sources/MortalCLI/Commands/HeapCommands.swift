@@ -10,7 +10,7 @@ enum HeapCommands {
       action: leaks),
     command(
       "census", "<source>", "Count instances and bytes by type.",
-      options: [.format, Destination.option], action: census),
+      options: [censusFormat, Destination.option], action: census),
     command("why", "<type> <source>", "Show who keeps the instances of a type alive.", action: why),
     command(
       "snapshot", "<source>", "Save the graph of a heap, with none of its data.",
@@ -20,6 +20,7 @@ enum HeapCommands {
     ),
   ]
 
+  private static let censusFormat = Option.format(["text", "json", "html"])
   private static let snapshotFile = Option(
     name: "output", letter: "o", value: .text(placeholder: "file"),
     help: "The file to write. Required.")
@@ -71,10 +72,13 @@ enum HeapCommands {
     Console.show(progress: "Counting")
     let census = Census(of: snapshot)
     Console.show(progress: nil)
-    let format = TextFormat(usesColor: destination.isTerminal && Console.wantsColor)
-    try destination.write(
-      Array((arguments[.format] == "json" ? JSONFormat.render(census) : format.render(census)).utf8)
-    )
+    let text =
+      switch arguments[censusFormat] {
+      case "json": try JSONFormat.render(census)
+      case "html": try HTMLFormat.render(census)
+      default: TextFormat(usesColor: destination.isTerminal && Console.wantsColor).render(census)
+      }
+    try destination.write(Array(text.utf8))
     return .clean
   }
 

@@ -48,6 +48,7 @@ enum RunCommand {
       add(
         capture, to: &report, withAddresses: options.wantsAddresses, savingTo: arguments[snapshot])
     }
+    ClosedPipe.endsQuietly()
 
     // A terminal has just echoed ^C.
     if outcome.wasInterrupted, File.standardError.isTerminal { Console.write("\n") }

@@ -1,4 +1,5 @@
 import MortalNib
+import MortalReport
 
 /// A nib for programs: flat lists of objects and connections that refer to each other by id.
 ///
@@ -23,9 +24,7 @@ struct NibJSON: Encodable {
         object: $0.object.id, fate: $0.fate.rawValue, ownerMust: $0.ownerMust, keptBy: $0.keptBy,
         unretainedBy: $0.unretainedBy)
     }
-    let encoder = JSONEncoder()
-    encoder.outputFormatting = [.prettyPrinted, .sortedKeys, .withoutEscapingSlashes]
-    return Array(try encoder.encode(json)) + "\n".utf8
+    return Array(try JSONText.readable(json).utf8)
   }
 
   private init(_ nib: Nib, identifier: String? = nil) {

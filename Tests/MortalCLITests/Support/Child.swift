@@ -74,6 +74,9 @@ final class Child {
     return try child.wait()
   }
 
+  /// Whether a program that some tests need is there.
+  static func canRun(_ command: String...) -> Bool { (try? run(command))?.status == 0 }
+
   var output: String { text(of: 1) }
 
   func send(_ text: String) { Glibc.send(input, text, text.utf8.count, Int32(MSG_NOSIGNAL)) }

@@ -17,7 +17,7 @@ struct JSONReport: Decodable {
 
   struct Finding: Decodable {
     var rule, confidence, fingerprint, fix: String
-    var count: Int
+    var count, bytes: Int
     var line: Int?
     var chain: [Link]
     var retained: [Retained]

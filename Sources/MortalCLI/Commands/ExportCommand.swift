@@ -1,0 +1,52 @@
+import MortalHeap
+import MortalProcess
+import MortalReport
+
+/// `mortal export`: writes a heap for Chrome's memory panel or for Graphviz.
+enum ExportCommand {
+  static let command = Command(syntax, action: export)
+
+  private static let format = Option(
+    name: "format", value: .choice(["heapsnapshot", "dot"], default: nil),
+    help: "The format to write. Needed unless the output's name ends in one of these.")
+
+  private static let syntax = Syntax(
+    name: "mortal export", overview: "Write a heap for Chrome's memory panel or for Graphviz.",
+    operands: "<source>", options: [format, Destination.option],
+    discussion: """
+      A source is a process id, a core file or a snapshot. A heapsnapshot has every
+      object. DOT has the findings, and the paths to the most memory.
+
+      EXAMPLES:
+        mortal export 4242 --format heapsnapshot --output App.heapsnapshot
+        mortal export 4242 --format dot | dot -Tsvg > heap.svg
+      """)
+
+  private static func export(_ arguments: Arguments) throws -> ExitStatus {
+    let source = try arguments.exactOperands()[0]
+    let implied = ["heapsnapshot", "dot"].first {
+      arguments[Destination.option]?.hasSuffix("." + $0) == true
+    }
+    let isDOT = try (arguments[format] ?? implied ?? arguments.required(format)) == "dot"
+    let destination = try Destination(arguments)
+    guard isDOT || !destination.isTerminal else {
+      throw UsageError(
+        message: "a heapsnapshot is too long for a terminal; give --output.", syntax: syntax)
+    }
+    let snapshot = try HeapSource.open(source)
+    Console.show(progress: "Exporting")
+    let bytes = isDOT ? Array(graph(of: snapshot).utf8) : ChromeSnapshotWriter.bytes(of: snapshot)
+    Console.show(progress: nil)
+    // Neither format has a place for what limits it.
+    for note in snapshot.notes { Console.write("mortal: note: \(note.asPlainText)\n") }
+    try destination.write(bytes)
+    return .clean
+  }
+
+  private static func graph(of snapshot: HeapSnapshot) -> String {
+    var report = Report(directory: Path.currentDirectory)
+    report.add(HeapAnalysis(leaksIn: snapshot, withAddresses: false))
+    report.add(HeapAnalysis(largestHoldersIn: snapshot).findings)
+    return DOTFormat.render(report)
+  }
+}

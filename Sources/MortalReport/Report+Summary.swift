@@ -1,0 +1,32 @@
+/// The words with which every format sums a report up.
+extension Report {
+  private static let programsShown = 6
+
+  /// As in `5 findings` or `no leaks`, given this report's findings.
+  func verdict(on findings: [Finding]) -> String {
+    let (own, new) = (findings.count { !$0.isToolchain }, baseline == nil ? "" : "new ")
+    let paths = "on " + own.counting(new + "path")
+    return switch question {
+    case .leaks:
+      own > 0 ? own.counting(new + "finding") : "no \(new)\(sources == nil ? "leaks" : "findings")"
+    case .holders(let type): "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) \(paths)"
+    case .growth where own == 0: "no \(new)growth"
+    case .growth: "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) \(paths)"
+    }
+  }
+
+  /// What was looked at, as in `App (2 runs), Tool` or `120 files`.
+  var subject: String {
+    if let sources {
+      return (sources.swiftFiles + sources.objectiveCFiles + sources.nibs).counting("file")
+    }
+    var names: [String] = []
+    for program in programs where !names.contains(program.name) { names.append(program.name) }
+    var list = names.prefix(Self.programsShown).map { name in
+      let runs = programs.count { $0.name == name }
+      return runs > 1 ? "\(name) (\(runs.grouped) runs)" : name
+    }
+    if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
+    return list.joined(separator: ", ")
+  }
+}
