@@ -9,7 +9,7 @@ enum ReportFormat: String, CaseIterable {
   static let option = Option.format(allCases.map(\.rawValue))
 
   func render(_ report: Report, usesColor: Bool) throws -> String {
-    let sources = SourceFiles(read: Self.source(at:))
+    let sources = SourceLines(read: Self.source(at:))
     switch self {
     case .text: return TextFormat(usesColor: usesColor).render(report)
     case .json: return try JSONFormat.render(report)

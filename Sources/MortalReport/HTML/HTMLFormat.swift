@@ -3,9 +3,9 @@
 /// The page is its data, as JSON, and the files in `Page`, which draw what is in view. The script
 /// makes text nodes only, so no name is ever read as markup.
 package struct HTMLFormat {
-  private let sources: SourceFiles
+  private let sources: SourceLines
 
-  package init(sources: SourceFiles) { self.sources = sources }
+  package init(sources: SourceLines) { self.sources = sources }
 
   package func render(_ report: Report) throws -> String {
     try Self.page(for: PageData(report, sources: sources))

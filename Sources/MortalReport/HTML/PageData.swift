@@ -73,7 +73,7 @@ struct PageData: Encodable {
     }
   }
 
-  init(_ report: Report, sources: SourceFiles) {
+  init(_ report: Report, sources: SourceLines) {
     let findings = report.findings
     title = "\(report.verdict(on: findings)) in \(report.subject)"
     detail = [
@@ -94,7 +94,7 @@ struct PageData: Encodable {
       + "\(sources.objectiveCFiles.counting("Objective-C file")) and \(sources.nibs.counting("nib"))"
   }
 
-  private mutating func card(for finding: Finding, sources: inout SourceFiles) -> Card {
+  private mutating func card(for finding: Finding, sources: inout SourceLines) -> Card {
     let drawing = finding.drawing
     let steps = drawing.steps.map { step in
       Step(
@@ -118,7 +118,7 @@ struct PageData: Encodable {
   }
 
   /// Adds the lines around a location to the page.
-  private mutating func quote(_ location: SourceLocation?, from sources: inout SourceFiles)
+  private mutating func quote(_ location: SourceLocation?, from sources: inout SourceLines)
     -> Place?
   {
     guard let location else { return nil }

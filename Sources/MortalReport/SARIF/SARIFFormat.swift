@@ -2,11 +2,11 @@
 package struct SARIFFormat {
   private let version: String
   private let anchor: String?
-  private var sources: SourceFiles
+  private var sources: SourceLines
 
   /// - Parameter anchor: The file that gets the findings which have no line, since code scanning
   ///   takes none without a place. With `nil`, they go to a file named after their program.
-  package init(version: String, anchor: String?, sources: SourceFiles) {
+  package init(version: String, anchor: String?, sources: SourceLines) {
     (self.version, self.anchor, self.sources) = (version, anchor, sources)
   }
 

@@ -21,7 +21,7 @@ import Testing
     }
   }
 
-  @Test func aPageQuotesOnlySourceFilesAndOnlyNearTheirLines() throws {
+  @Test func aPageQuotesOnlySourceLinesAndOnlyNearTheirLines() throws {
     var report = Report()
     report.add(
       ["A.swift", "secrets.env"].map { file in
@@ -30,7 +30,7 @@ import Testing
         finding.site = .init(file: file, line: 1)
         return finding
       })
-    let sources = SourceFiles { Array("first of \($0)\n\n\nfourth".utf8) }
+    let sources = SourceLines { Array("first of \($0)\n\n\nfourth".utf8) }
     let page = try HTMLFormat(sources: sources).render(report)
     #expect(page.contains("first of A.swift"))
     #expect(!page.contains("first of secrets.env") && !page.contains("fourth"))

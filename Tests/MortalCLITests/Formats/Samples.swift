@@ -33,7 +33,7 @@ enum Hostile {
   static let file = "a b/<i>\"%é#.swift"
   static let line = "let é = \"</script><b>\"; keep(self)"
 
-  static var sources: SourceFiles { SourceFiles { _ in Array("// one\r\n\(line)\r\n".utf8) } }
+  static var sources: SourceLines { SourceLines { _ in Array("// one\r\n\(line)\r\n".utf8) } }
 
   /// A loop, a path, a lone object, and from source a loop, an open path and no chain at all.
   static var findings: [Finding] {

@@ -1,5 +1,5 @@
 /// The lines of the files that a report mentions. Each file is read once.
-package struct SourceFiles {
+package struct SourceLines {
   /// A snapshot can name any path, and only source belongs in a report.
   private static let endings = [
     ".swift", ".m", ".mm", ".h", ".c", ".cc", ".cpp", ".xib", ".storyboard",
