@@ -32,6 +32,8 @@ let package = Package(
     .library(name: "Mortal", targets: ["Mortal"]),
     .library(name: "MortalArchive", targets: ["MortalArchive"]),
     .library(name: "MortalNib", targets: ["MortalNib"]),
+    .library(name: "MortalTesting", targets: ["MortalTesting"]),
+    .library(name: "MortalWatch", targets: ["MortalWatch"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
   ],
   targets: [
@@ -56,6 +58,8 @@ let package = Package(
     .target(name: "CMortalShim"),
     .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
+    .target(name: "MortalWatch", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
+    .target(name: "MortalTesting", dependencies: ["MortalHeap", "MortalProcess", "MortalWatch"]),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [

@@ -66,7 +66,7 @@ struct FindingWriter {
       ?? (type.isUserClass || type.kind == .carrier && type.involvesUser)
     let ownFix =
       switch (leak.rule, loop) {
-      case (_, nil): Self.lostObjectFix
+      case (_, nil): Advice.lostObject
       case (.cycle, let loop?): loop.fix
       case (_, let loop?):
         loop.links.last?.link.closure != nil ? loop.fix : Self.rawLoopFix
@@ -75,12 +75,7 @@ struct FindingWriter {
     // The user cannot mend a leak in the toolchain, but can stop it from keeping anything of theirs.
     if !isUsers, !leak.pathToUser.isEmpty, !Toolchain.keepsByDesign(type) {
       let path = Chain(path: leak.pathToUser, folder: folder)
-      let known = path.links.lazy.compactMap { Toolchain.knownLeak(of: $0.link.holderName) }.first
-      let fix =
-        known.map { $0.fix(path.weakeningFix) }
-        ?? (loop == nil
-          ? ownFix
-          : "empty the \(path.links[0].link.shortHolderName) before its last use ends, since you cannot break the toolchain's own cycle")
+      let fix = Advice.fix(forToolchainLeak: path, isLoop: loop != nil)
       return Finding(
         rule: leak.rule, confidence: leak.confidence, names: path.identity, chain: path.reported,
         fix: fix)
@@ -93,9 +88,6 @@ struct FindingWriter {
     return finding
   }
 
-  private static let lostObjectFix =
-    "balance each Unmanaged.passRetained or retain() of it with a release, "
-    + "and deinitialize raw memory that holds it before freeing that"
   private static let rawLoopFix =
     "release the reference that is stored in raw memory or as Unmanaged when the work ends; "
     + "deinit cannot, since that reference keeps it from running"

@@ -57,4 +57,20 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
 /// Asks for huge pages, which make filling a large buffer several times faster.
 void mortal_prefer_huge_pages(void *start, size_t count);
 
+/// With this variable set to a number of milliseconds, a program that has `mortal_helper_main` runs
+/// that instead of `main`, and is killed when the time is up.
+#define MORTAL_HELPER_VARIABLE "MORTAL_HELPER_MILLISECONDS"
+
+/// The shared library that this code is in, or NULL if it is in the executable.
+const char *mortal_helper_library(void);
+
+bool mortal_has_sanitizer(void);
+int mortal_socket_pair(int ends[2]);
+
+/// Sends the bytes and then the end of the stream, with no signal if the peer has gone.
+int mortal_send_last(int socket, const void *bytes, size_t count);
+
+/// Lets one process trace this one in spite of Yama, or with 0, none.
+void mortal_allow_tracer(pid_t process);
+
 #endif

@@ -1,5 +1,20 @@
 /// What to do about an object that a holder keeps.
 enum Advice {
+  static let lostObject =
+    "balance each Unmanaged.passRetained or retain() of it with a release, "
+    + "and deinitialize raw memory that holds it before freeing that"
+
+  /// - Parameter path: From the leaked object to one of the user's.
+  static func fix(forToolchainLeak path: Chain, isLoop: Bool) -> String {
+    if let known = path.links.lazy.compactMap({ Toolchain.knownLeak(of: $0.link.holderName) }).first
+    {
+      return known.fix(path.weakeningFix)
+    }
+    guard isLoop else { return lostObject }
+    return
+      "empty the \(path.links[0].link.shortHolderName) before its last use ends, since you cannot break the toolchain's own cycle"
+  }
+
   static func fix(for keeping: Keeping, holder: Holder?, chain: Chain, in heap: HeapGraph) -> String
   {
     let capture = chain.links.last.flatMap {

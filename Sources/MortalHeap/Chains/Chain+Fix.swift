@@ -97,12 +97,14 @@ extension WrittenLink {
   }
 
   /// What to do about objects that pile up in a property.
-  var removalFix: String {
+  var removalFix: String { removalFix(of: target) }
+
+  func removalFix(of target: NodeType?) -> String {
     let subject = target.map { "each \($0.shortName)" } ?? "each element"
     return place.assignablePath.hasSuffix(Place.subscriptMark)
       ? "remove \(subject) from \(property) when its work ends, or limit the size of that"
       : "clear or shrink \(property) when the work ends"
   }
 
-  fileprivate var property: String { shortHolderName + assignable }
+  var property: String { shortHolderName + assignable }
 }

@@ -22,6 +22,10 @@ struct Holder: Hashable {
     static let isChild = Traits(rawValue: 16)
     /// A thread that was stopped while it ran.
     static let isBusy = Traits(rawValue: 32)
+    /// A task that runs a test, or that Swift Testing runs its tests from.
+    static let isTest = Traits(rawValue: 64)
+    /// A task that waits only for its turn to run.
+    static let isQueued = Traits(rawValue: 128)
 
     let rawValue: UInt8
   }

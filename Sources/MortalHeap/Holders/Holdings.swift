@@ -99,18 +99,25 @@ struct Holdings {
   }
 
   /// The best path to every node in use: from the holder that says most, through the fewest guesses.
-  var tree: SearchTree {
+  var tree: SearchTree { tree(trustingTypesFirst: false) }
+
+  /// - Parameter trustingTypesFirst: Whether a longer path of typed references beats a guessed one.
+  func tree(trustingTypesFirst: Bool) -> SearchTree {
     var tree = SearchTree(graph: heap.links)
     let waves: [[Holder.Kind]] = [
       [.global], [.task, .timer, .dispatchSource, .observer], [.stack], [.library],
     ]
     let isInUse = { (hop: Hop) in ownership.inUse.contains(target(of: hop)) }
+    // A task or a timer is a better start than whatever has its handle.
+    let isPlain = { (hop: Hop) in
+      !facts[Int(heap[target(of: hop)].type)].isStart && holds(hop) && !isAnonymous(hop)
+        && isInUse(hop)
+    }
     for kinds in waves {
-      // A task or a timer is a better start than whatever has its handle.
       tree.grow(from: holders { kinds.contains($0.kind) }) {
-        !facts[Int(heap[target(of: $0)].type)].isStart && holds($0) && !isAnonymous($0)
-          && isInUse($0)
+        (!trustingTypesFirst || heap.strength(of: $0.edge) == .strong) && isPlain($0)
       }
+      if trustingTypesFirst { tree.widen(following: isPlain) }
     }
     tree.widen { holds($0) && isInUse($0) }
     tree.grow(from: heap.roots + ownership.inconsistent) { holds($0) && isInUse($0) }

@@ -27,7 +27,7 @@ enum CycleRule {
         because: "a test case also holds it; set that property to nil in tearDown to be sure")
   }
 
-  private static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {
+  static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {
     var chooser = PathChooser(leaked)
     var collector = LeakCollector(rule: .cycle, heap: leaked.heap)
     for group in groups {

@@ -76,12 +76,15 @@ struct TaskReader {
 
   mutating func holder(of task: UnsafeRawBufferPointer, hasClosure: Bool) -> Holder {
     let isRunning =
-      task.word(at: Offset.status) & (Status.isRunning | Status.isEnqueued | Status.isLocked) != 0
+      task.word(at: Offset.status) & (Status.isRunning | Status.isLocked) != 0
     let returns = contexts(of: task).compactMap { reflection.memory.word(at: $0 &+ 8) }
     let frames = [task.word(at: Offset.resumeFunction)] + returns
     var holder = holders[frames] ?? describe(frames)
     holders[frames] = holder
-    if isRunning { return Holder(.task, "a running task") }
+    if task.word(at: Offset.status) & Status.isEnqueued != 0 {
+      return Holder(.task, "a task that is about to run", traits: .isQueued)
+    }
+    if isRunning { return Holder(.task, Frameworks.runningTask) }
 
     // The main task is meant to last. An `async let` lies inside its parent, where it cannot be seen.
     let records = records(of: task)
@@ -127,11 +130,11 @@ struct TaskReader {
   }
 
   private func describe(_ frames: [Address]) -> Holder {
-    var traits: Holder.Traits = []
-    for frame in frames {
-      guard let symbol = reflection.symbols.symbol(containing: frame),
-        let name = FunctionName(symbol: symbol.name)
-      else { continue }
+    let symbols = frames.map { reflection.symbols.symbol(containing: $0)?.name }
+    var traits: Holder.Traits =
+      symbols.contains { $0.map(Toolchain.runsTests) == true } ? .isTest : []
+    for (frame, symbol) in zip(frames, symbols) {
+      guard let name = symbol.flatMap(FunctionName.init(symbol:)) else { continue }
       guard name.kind != .thunk, !Toolchain.modules.contains(name.module) else {
         if name.member?.contains("sleep") == true { traits.insert(.sleeps) }
         continue

@@ -16,6 +16,7 @@ enum Frameworks {
   /// A worker that sleeps on one of this library's own semaphores has no work.
   static let dispatchLibrary = "libdispatch.so"
 
+  static let runningTask = "a running task"
   /// The box in which a `CheckedContinuation` keeps its task.
   static let checkedContinuation = "CheckedContinuationCanary"
 

@@ -1,17 +1,18 @@
 /// What Mortal knows by name about the libraries that come with Swift.
-enum Toolchain {
+package enum Toolchain {
   /// A leak that involves only these modules' types is not the user's to fix.
-  static let modules: Set<String> = [
+  package static let modules: Set<String> = [
     "Swift", "_Concurrency", "Synchronization", "Observation", "Distributed", "RegexBuilder",
     "_StringProcessing", "_RegexParser", "_Differentiation", "Runtime", "Glibc", "Cxx", "CxxStdlib",
     "Dispatch", "Foundation", "FoundationEssentials", "FoundationInternationalization",
     "FoundationNetworking", "FoundationXML", "_FoundationCollections", "CoreFoundation",
     "Testing", "_Testing_Foundation", "_TestDiscovery", "_TestingInterop", "XCTest",
-    Declaration.foreignModule, ownLibrary,
+    Declaration.foreignModule, ownLibrary, ownWatch, "MortalTesting",
   ]
 
   /// Mortal's own library is treated as one of them, so that its workings stay out of chains.
   static let ownLibrary = "Mortal"
+  static let ownWatch = "MortalWatch"
   /// The types and properties of that library which its users write.
   static let ownLibrarysNames: Set = ["CancelSource", "Lifetime", "Promise", "future", "token"]
 
@@ -42,6 +43,11 @@ enum Toolchain {
 
   /// XCTest means to keep every test case, and all that one holds, until the process ends.
   static func keepsByDesign(_ type: NodeType) -> Bool { type.name.hasPrefix("XCTest.") }
+
+  /// Whether a mangled name is that of a function of a test framework.
+  static func runsTests(symbol: String) -> Bool {
+    symbol.hasPrefix("$s7Testing") || symbol.hasPrefix("$s6XCTest")
+  }
 
   /// Whether a shared library is one of the toolchain's.
   static func owns(library name: String) -> Bool {

@@ -7,18 +7,26 @@ enum Subprocess {
     var ends: [Int32] = [0, 0]
     guard pipe(&ends) == 0 else { return nil }
     let reader = File(descriptor: ends[0])
-    let child = spawn(arguments, environment: environment, output: ends[1])
+    let child = spawn(arguments, environment: environment, sharing: ends[1], as: STDOUT_FILENO)
     close(ends[1])
     guard let child else { return nil }
 
     let output = try? reader.readAll()
     if output == nil { kill(child, SIGKILL) }
-    var status: Int32 = 0
-    while waitpid(child, &status, 0) < 0, mortal_errno() == EINTR { continue }
-    return status == 0 ? output : nil
+    return reap(child) == 0 ? output : nil
   }
 
-  private static func spawn(_ arguments: [String], environment: [String], output: Int32) -> pid_t? {
+  /// Waits for a child to end, and returns its status as `waitpid` gives it.
+  static func reap(_ child: pid_t) -> Int32 {
+    var status: Int32 = 0
+    while waitpid(child, &status, 0) < 0, mortal_errno() == EINTR { continue }
+    return status
+  }
+
+  /// Starts a program with `descriptor` as one of its standard streams, and nothing as the others.
+  static func spawn(
+    _ arguments: [String], environment: [String], sharing descriptor: Int32, as stream: Int32
+  ) -> pid_t? {
     #if os(Linux)
       var actions = posix_spawn_file_actions_t()
     #else
@@ -26,9 +34,10 @@ enum Subprocess {
     #endif
     posix_spawn_file_actions_init(&actions)
     defer { posix_spawn_file_actions_destroy(&actions) }
-    posix_spawn_file_actions_adddup2(&actions, output, STDOUT_FILENO)
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0)
-    posix_spawn_file_actions_addopen(&actions, STDERR_FILENO, "/dev/null", O_WRONLY, 0)
+    posix_spawn_file_actions_adddup2(&actions, descriptor, stream)
+    for other in STDIN_FILENO...STDERR_FILENO where other != stream {
+      posix_spawn_file_actions_addopen(&actions, other, "/dev/null", O_RDWR, 0)
+    }
 
     let argv = arguments.map { strdup($0) }
     let envp = environment.map { strdup($0) }

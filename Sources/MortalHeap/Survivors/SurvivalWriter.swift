@@ -1,0 +1,82 @@
+import MortalGraph
+import MortalReport
+
+/// Puts the reason for a survivor into words.
+struct SurvivalWriter {
+  let heap: HeapGraph
+  let closures: [ClosureSite: ClosureDescription]
+
+  private var folder: ChainFolder { ChainFolder(heap: heap, closures: closures) }
+
+  func survival(for reason: Inquiry.Reason) -> Survival {
+    var holder = heap.type(of: reason.start).holder
+    if reason.cause == .queuedWork, holder?.kind == .library {
+      holder = Holder(.dispatchSource, "work that waits on a queue")
+    }
+    if reason.cause == .test, holder != nil, holder?.site == nil {
+      holder = Holder(.task, "Swift Testing")
+    }
+    let way = Chain(path: reason.path, from: reason.start, as: holder, folder: folder)
+    let end = reason.path.last.map { heap.links.target(of: $0.edge) } ?? reason.start
+    func finding(_ chain: Chain, fix: String, isLoop: Bool) -> Finding {
+      var finding = Finding(
+        rule: .holder, confidence: .suspect, names: chain.identity, chain: chain.reported, fix: fix)
+      if isLoop {
+        finding.loopLength = chain.length
+      } else {
+        finding.target = heap.type(of: end).shortName
+      }
+      return finding
+    }
+    if !reason.loop.isEmpty {
+      let loop = Chain(loop: reason.loop, folder: folder)
+      let isUsers = loop.links.contains(where: \.link.isUsers)
+      let fix = isUsers ? loop.fix : Advice.fix(forToolchainLeak: way, isLoop: true)
+      return Survival(
+        cause: .cycle, finding: finding(loop, fix: fix, isLoop: true),
+        tail: reason.path.isEmpty ? nil : finding(way, fix: "", isLoop: false))
+    }
+    let shown =
+      reason.wayBack.isEmpty
+      ? way
+      : Chain(path: reason.path + reason.wayBack, from: reason.start, as: holder, folder: folder)
+    let fix = fix(for: reason, holder: holder, way: way)
+    let isPlain = way.links.allSatisfy {
+      $0.link.closure == nil && !$0.link.path.contains(Place.subscriptMark)
+    }
+    return Survival(
+      cause: reason.cause, finding: finding(shown, fix: fix, isLoop: !reason.wayBack.isEmpty),
+      isShared: reason.cause == .test || reason.cause == .global && isPlain)
+  }
+
+  private func fix(for reason: Inquiry.Reason, holder: Holder?, way: Chain) -> String {
+    let (first, last) = (way.links[0].link, way.links[way.links.count - 1].link)
+    let capture = last.closure != nil && last.isUsers ? way.weakeningFix + ", or " : ""
+    switch reason.cause {
+    case .test where holder?.site != nil:
+      return "make the object inside the check, since a variable outside it lasts longer"
+    case .test where first.isUsers:
+      return "set \(first.property) to nil in tearDown, since XCTest never releases a test case"
+    case .test:
+      return "make the object inside the test, since the test framework keeps what it is given"
+    case .thread where capture.isEmpty:
+      return
+        "let the variable that has it go out of scope first; if there is none, look for an unbalanced Unmanaged retain"
+    case .lost: return Advice.fix(forToolchainLeak: way, isLoop: false)
+    case .queuedWork, .thread: return capture + "wait for that work to end"
+    case .task where holder?.isWaitingTask != true:
+      return capture + "end the task, and wait for that, when the work ends"
+    case .task
+    where holder?.traits.contains(.awaitsContinuation) == true
+      && holder?.traits.contains(.isCancellable) != true:
+      return "resume the continuation on every path, also when the work is cancelled or disposed of"
+    case .global where last.closure == nil:
+      return last.isUsers ? last.removalFix : first.removalFix(of: last.target)
+    default:
+      let keeping = Keeping(
+        rule: .lingering, confidence: .suspect, start: reason.start, path: reason.path, count: 1,
+        retained: [])
+      return Advice.fix(for: keeping, holder: holder, chain: way, in: heap)
+    }
+  }
+}
