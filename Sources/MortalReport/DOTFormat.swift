@@ -18,18 +18,16 @@ package struct DOTFormat {
     let leaks = findings.filter { !$0.rule.isAnswer && !$0.isToolchain }
     let paths = findings.filter(\.rule.isAnswer)
     var graph = DOTFormat()
-    var (leaksShown, pathsShown) = (0, 0)
-    for leak in leaks where graph.nodeCount < budget {
-      graph.add(leak: leak)
-      leaksShown += 1
-    }
+    var boxes: [[String]] = []
+    for leak in leaks where graph.nodeCount < budget { boxes.append(graph.box(for: leak)) }
+    var pathsShown = 0
     for path in paths where graph.known.count < budget {
       graph.add(path: path)
       pathsShown += 1
     }
     let title = label(
       "\(report.subject): \(TextFormat.extent(of: report.programs))",
-      "\(leaksShown.grouped) of \(leaks.count.counting("finding")), "
+      "\(boxes.count.grouped) of \(leaks.count.counting("finding")), "
         + "and \(pathsShown.counting("path")) to the most memory in use")
     let header = [
       "graph [\(title), labelloc=t, fontname=Helvetica, fontsize=14, rankdir=LR];",
@@ -37,15 +35,14 @@ package struct DOTFormat {
         + "fontname=Helvetica, fontsize=11];",
       "edge [color=\"#5b6577\", fontname=Helvetica, fontsize=10];",
     ]
-    return "digraph heap {\n" + (header + graph.lines).map { "  \($0)\n" }.joined() + "}\n"
+    // Graphviz stacks the parts from the bottom up, and the worst leak belongs at the top.
+    let lines = header + graph.lines + boxes.reversed().joined()
+    return "digraph heap {\n" + lines.map { "  \($0)\n" }.joined() + "}\n"
   }
 
-  private mutating func add(leak: Finding) {
+  private mutating func box(for leak: Finding) -> [String] {
     let drawing = leak.drawing
     let title = Self.label(leak.message, "\(leak.rule.rawValue), \(leak.confidence.rawValue)")
-    lines.append("subgraph cluster_\(leak.fingerprint) {")
-    lines.append("  graph [\(title), fontsize=11, style=rounded, color=\(Self.red)];")
-    let start = lines.count
     var nodes = drawing.steps.map { addNode(Self.words(for: $0.link)) }
     if drawing.isLoop {
       nodes += nodes.prefix(1)
@@ -55,8 +52,9 @@ package struct DOTFormat {
     for (step, (source, target)) in zip(drawing.steps, zip(nodes, nodes.dropFirst())) {
       addEdge(step.link, from: source, to: target, isToBreak: step.isToBreak)
     }
-    for index in start..<lines.count { lines[index] = "  " + lines[index] }
-    lines.append("}")
+    defer { lines = [] }
+    let style = "graph [\(title), fontsize=11, style=rounded, color=\(Self.red)];"
+    return ["subgraph cluster_\(leak.fingerprint) {"] + ([style] + lines).map { "  " + $0 } + ["}"]
   }
 
   private mutating func add(path: Finding) {

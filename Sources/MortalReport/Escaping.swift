@@ -16,9 +16,9 @@ extension String {
     escaping("") { "\\u{\(String($0.value, radix: 16))}" }
   }
 
-  /// The text in quotes, with the same value in JSON. It is safe in a terminal and in a `<script>`.
+  /// The text in quotes, with the same value in JSON. It is safe in a terminal.
   package var asJSONString: String {
-    let escaped = escaping("\"\\<") {
+    let escaped = escaping("\"\\") {
       $0 == "\"" || $0 == "\\" ? "\\\($0)" : $0.asJSONEscape
     }
     return "\"\(escaped)\""
