@@ -34,7 +34,8 @@ package struct HTMLFormat {
       \(try JSONText.embedded(data))
       </script>
       <script>
-      \(text(Page.elements_js, Page.source_js, Page.finding_js, Page.types_js, Page.page_js))</script>
+      \(text(Page.elements_js, Page.source_js, Page.finding_js, Page.types_js, Page.page_js))\
+      </script>
       </body>
       </html>
 

@@ -91,7 +91,8 @@ struct PageData: Encodable {
 
   private static func extent(of sources: SourceSummary) -> String {
     "read \(sources.swiftFiles.counting("Swift file")), "
-      + "\(sources.objectiveCFiles.counting("Objective-C file")) and \(sources.nibs.counting("nib"))"
+      + "\(sources.objectiveCFiles.counting("Objective-C file")) and "
+      + sources.nibs.counting("nib")
   }
 
   private mutating func card(for finding: Finding, sources: inout SourceLines) -> Card {

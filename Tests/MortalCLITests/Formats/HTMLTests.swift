@@ -40,6 +40,16 @@ struct HTMLTests {
     #expect(try browser.texts("td").prefix(2) == ["LeakyWall.Post", "100"])
     try browser.click("td button")
     #expect(try browser.texts(".break .phrase") == [".parent"])
+    try browser.click(".facts a")
+    try eventually("the link is followed") {
+      (try? browser.value("document.querySelector('#search').value")) == "684d65d0d6b12891"
+    }
+
+    let colours = try ["light", "dark"].map { scheme -> String in
+      try browser.prefer(colorScheme: scheme)
+      return try browser.value("getComputedStyle(document.body).backgroundColor")
+    }
+    #expect(colours[0] != colours[1])
 
     try browser.open(Wall.file("census", format: "html").absoluteString)
     try browser.press("/")

@@ -67,7 +67,8 @@ import Testing
     let script = """
       import json, jsonschema, sys
       schema, *logs = [json.load(open(path, "rb")) for path in sys.argv[1:]]
-      print([error.message for log in logs for error in jsonschema.Draft4Validator(schema).iter_errors(log)])
+      validator = jsonschema.Draft4Validator(schema)
+      print([error.message for log in logs for error in validator.iter_errors(log)])
       """
     let schema = Workspace.sharedData.appending(path: "sarif/sarif-schema-2.1.0.json")
     let result = try Child.run([Self.python, "-c", script, schema.path] + files.map(\.path))

@@ -94,6 +94,11 @@ final class Browser {
 
   func type(_ text: String) throws { try send("Input.insertText", ["text": text]) }
 
+  func prefer(colorScheme: String) throws {
+    let feature = ["name": "prefers-color-scheme", "value": colorScheme]
+    try send("Emulation.setEmulatedMedia", ["features": [feature]])
+  }
+
   func click(_ selector: String) throws {
     let _: Bool = try value("document.querySelector('\(selector)').click(), true")
   }

@@ -75,9 +75,9 @@ function factsView(card, follow, namesPrograms) {
 
 function findingView(card, follow, namesPrograms) {
   const tag = card.grade === "answer" ? card.rule : `${card.rule}, ${card.grade}`;
+  const subject = card.place ? placeName(card.place).split("/").pop() : card.steps[0]?.name;
   const summary = element(
-    "summary", {}, element("h2", {}, card.message),
-    element("span.faint", {}, card.place ? placeName(card.place).split("/").pop() : card.steps[0]?.name),
+    "summary", {}, element("h2", {}, card.message), element("span.faint", {}, subject),
     element("span.tag", {}, tag));
   const hasOwnPlace = card.place && !card.steps.some((step) => isAt(step, card.place));
   const body = element(

@@ -161,7 +161,8 @@ function makeTools() {
   for (const grade of ["proved", "probable", "suspect", "toolchain"]) {
     const count = data.cards.filter((card) => card.grade === grade).length;
     const toggle = () => show({ grade: state.grade === grade ? null : grade });
-    if (count > 0) part("grades").append(choice("." + grade, grade, `${grouped(count)} ${grade}`, toggle));
+    if (count === 0) continue;
+    part("grades").append(choice("." + grade, grade, `${grouped(count)} ${grade}`, toggle));
   }
   const rules = Object.keys(data.rules);
   part("rule").append(option("", "Every rule"), ...rules.map((rule) => option(rule, rule)));
@@ -185,9 +186,8 @@ function makeTools() {
 }
 
 part("title").append(visible(data.title));
-part("title").classList.toggle(
-  "clean",
-  !data.census && data.errors.length === 0 && data.cards.every((card) => card.grade === "toolchain"));
+part("title").classList.toggle("clean", !data.census && data.errors.length === 0
+  && data.cards.every((card) => card.grade === "toolchain"));
 part("detail").append(visible(data.detail));
 if (data.memory) part("memory").append(...memoryView(data.memory));
 for (const error of data.errors) part("notes").append(element("li.error", {}, error));

@@ -42,7 +42,8 @@ function tableView(order, sortBy) {
 function typeView(row, fraction, follow) {
   const name = element("td", {}, follow ? button("", () => follow(row.name), row.type) : row.type);
   name.style.setProperty("--fraction", `${100 * fraction}%`);
-  const numbers = typeColumns.slice(1).map(({ key, format }) => element("td", {}, format(row[key])));
+  const numbers = typeColumns.slice(1)
+    .map(({ key, format }) => element("td", {}, format(row[key])));
   return element("tr", { tabIndex: -1 }, name, numbers);
 }
 
