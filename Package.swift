@@ -74,14 +74,16 @@ let package = Package(
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
       name: "MortalBenchmarks",
-      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalNib"],
+      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalNib", "MortalTesting"],
       path: "Benchmarks/Runner"
     ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
-    .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
-    .testTarget(name: "MortalArchiveTests", dependencies: ["MortalArchive", "TestSupport"]),
-    .testTarget(name: "MortalNibTests", dependencies: ["MortalNib", "TestSupport"]),
+    .testTarget(name: "MortalTests", dependencies: ["Mortal", "MortalTesting", "TestSupport"]),
+    .testTarget(
+      name: "MortalArchiveTests", dependencies: ["MortalArchive", "MortalTesting", "TestSupport"]),
+    .testTarget(
+      name: "MortalNibTests", dependencies: ["MortalNib", "MortalTesting", "TestSupport"]),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),

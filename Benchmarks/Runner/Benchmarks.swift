@@ -6,6 +6,7 @@
     "library": LibraryBenchmark.run,
     "nibs": NibBenchmark.run,
     "pause": PauseBenchmark.run,
+    "testing": TestingBenchmark.run,
   ]
 
   static func main() async throws {

@@ -84,7 +84,7 @@ import Testing
   }
 
   @Test func `a class that the property cannot hold is never made`() throws {
-    let survivors = try Census.survivors {
+    try Census.expectAllFreed {
       let branch = xmlArchive(xmlObject(class: 2), xmlClass("MortalArchiveTests.Branch"))
       #expect(try message(branch, as: Player.self) == "expected Player, found Branch")
       let unknown = try failure {
@@ -94,7 +94,6 @@ import Testing
       #expect(
         unknown.code == .unknownClass && unknown.message.contains("unknown class 'App.Coach'"))
     }
-    #expect(survivors == 0)
   }
 
   @Test func `a broken structure is named`() throws {

@@ -8,38 +8,35 @@ import Testing
 
   @Test func `a cyclic league of 1,200 teams is saved, loaded and released`() async throws {
     try await onSmallStack {
-      let survivors = try Census.survivors {
+      try Census.expectAllFreed {
         var league: League? = League(teamCount: 1200)
         var copy = try roundTrip(league)
         #expect(copy?.teams.count == 1200 && copy?.teams.last?.games.last?.away === copy?.teams[0])
         Archive.dismantle(&league)
         Archive.dismantle(&copy)
       }
-      #expect(survivors == 0)
     }
   }
 
   @Test func `a graph that is deep through arrays is saved, loaded and released`() async throws {
     try await onSmallStack {
-      let survivors = try Census.survivors {
+      try Census.expectAllFreed {
         var chain: Branch? = Branch.chain(depth: Self.depth)
         var copy = try roundTrip(chain)
         #expect(copy?.last.number == Self.depth - 1 && Census.alive == 2 * Self.depth)
         Archive.release(&chain)
         Archive.release(&copy)
       }
-      #expect(survivors == 0)
     }
   }
 
   @Test func `releasing leaves alone what is still in use`() {
-    let survivors = Census.survivors {
+    Census.expectAllFreed {
       var chain: Branch? = Branch.chain(depth: 5)
       let kept = chain?.children[0].children[0]
       Archive.release(&chain)
       #expect(chain == nil && kept?.last.number == 4 && Census.alive == 3)
     }
-    #expect(survivors == 0)
   }
 
   @Archivable final class Fragile {
@@ -57,7 +54,7 @@ import Testing
 
   @Test func `a load that fails releases a deep, cyclic graph`() async throws {
     try await onSmallStack {
-      let survivors = try Census.survivors {
+      try Census.expectAllFreed {
         var root: Fragile? = Fragile(older: [])
         root?.breaks = true
         for _ in 0..<5000 {
@@ -72,7 +69,6 @@ import Testing
         #expect(Census.alive == 5001)
         Archive.dismantle(&root)
       }
-      #expect(survivors == 0)
     }
   }
 

@@ -26,12 +26,13 @@ import Testing
     while tried < 400 || ContinuousClock.now < deadline {
       var generator = SeededGenerator(seed: seed)
       let data = damage(samples[tried % samples.count], using: &generator)
-      let survivors = try Census.survivors {
-        guard let document = try? ArchiveDocument(data: data) else { return }
-        opened += 1
-        try use(document)
+      try Census.expectAllFreed {
+        if let document = try? ArchiveDocument(data: data) {
+          opened += 1
+          try use(document)
+        }
+        #expect(Census.alive == 0, "seed \(seed), sample \(tried % samples.count)")
       }
-      #expect(survivors == 0, "seed \(seed), sample \(tried % samples.count)")
       (seed, tried) = (seed + 1, tried + 1)
     }
     #expect(opened > tried / 20)

@@ -49,7 +49,7 @@ import Testing
   @Test(arguments: 0..<40)
   func `random graphs come back the same, as the same bytes`(seed: Int) throws {
     let (count, format) = (1 + seed, bothFormats[seed % 2])
-    let survivors = try Census.survivors {
+    try Census.expectAllFreed {
       let (original, twin) = (
         Cell.random(seed: seed, count: count), Cell.random(seed: seed, count: count)
       )
@@ -60,7 +60,6 @@ import Testing
       #expect(try Archive.encode(twin, format: format) == data)
       for cell in [original, twin, copy] { Archive.dismantle(cell) }
     }
-    #expect(survivors == 0)
   }
 
   @Test func `objects that differ only in their links are written in one order`() throws {

@@ -69,8 +69,8 @@ struct RealFileTests {
     for row in try Self.rows(of: "expected.tsv") where row[1] != "typedstream" {
       let nib = try Self.open(row[0])
       for policy in NibPolicy.all {
-        let (made, left) = try Census.survivors(of: nib, under: policy)
-        #expect(made >= max(1, nib.topLevelObjects.count) && left == 0, "\(row[0]) under \(policy)")
+        let made = try Census.expectAllFreed(loading: nib, under: policy)
+        #expect(made >= max(1, nib.topLevelObjects.count), "\(row[0]) under \(policy)")
       }
     }
   }

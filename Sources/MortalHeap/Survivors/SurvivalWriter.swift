@@ -3,18 +3,27 @@ import MortalReport
 
 /// Puts the reason for a survivor into words.
 struct SurvivalWriter {
-  let heap: HeapGraph
-  let closures: [ClosureSite: ClosureDescription]
+  private static let testsVariable = "a variable of the test"
 
-  private var folder: ChainFolder { ChainFolder(heap: heap, closures: closures) }
+  private let heap: HeapGraph
+  private let folder: ChainFolder
+
+  init(heap: HeapGraph, closures: [ClosureSite: ClosureDescription]) {
+    let written = closures.mapValues { closure in
+      var closure = closure
+      if Toolchain.isMadeByTestMacro(closure.title) { closure.isToolchain = true }
+      return closure
+    }
+    (self.heap, folder) = (heap, ChainFolder(heap: heap, closures: written))
+  }
 
   func survival(for reason: Inquiry.Reason) -> Survival {
     var holder = heap.type(of: reason.start).holder
     if reason.cause == .queuedWork, holder?.kind == .library {
       holder = Holder(.dispatchSource, "work that waits on a queue")
     }
-    if reason.cause == .test, holder != nil, holder?.site == nil {
-      holder = Holder(.task, "Swift Testing")
+    if reason.cause == .test, let task = holder {
+      holder = Holder(.task, task.site == nil ? "Swift Testing" : Self.testsVariable)
     }
     let way = Chain(path: reason.path, from: reason.start, as: holder, folder: folder)
     let end = reason.path.last.map { heap.links.target(of: $0.edge) } ?? reason.start
@@ -53,7 +62,7 @@ struct SurvivalWriter {
     let (first, last) = (way.links[0].link, way.links[way.links.count - 1].link)
     let capture = last.closure != nil && last.isUsers ? way.weakeningFix + ", or " : ""
     switch reason.cause {
-    case .test where holder?.site != nil:
+    case .test where holder?.title == Self.testsVariable:
       return "make the object inside the check, since a variable outside it lasts longer"
     case .test where first.isUsers:
       return "set \(first.property) to nil in tearDown, since XCTest never releases a test case"

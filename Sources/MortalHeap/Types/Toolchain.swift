@@ -49,6 +49,9 @@ package enum Toolchain {
     symbol.hasPrefix("$s7Testing") || symbol.hasPrefix("$s6XCTest")
   }
 
+  /// Whether a function's name is one that `@Test` made up. The optimiser folds tests into those.
+  static func isMadeByTestMacro(_ name: String) -> Bool { name.contains("TestfMp_") }
+
   /// Whether a shared library is one of the toolchain's.
   static func owns(library name: String) -> Bool {
     guard name.hasPrefix("lib"), name.hasSuffix(".so") else { return false }

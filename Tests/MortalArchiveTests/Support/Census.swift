@@ -1,3 +1,4 @@
+import MortalTesting
 import Synchronization
 
 /// Counts the objects that are alive, for each test by itself.
@@ -16,11 +17,14 @@ final class Census: Sendable {
 
   static var alive: Int { current?.count.load(ordering: .relaxed) ?? -1 }
 
-  /// The number of members that `body` made and left alive.
-  static func survivors(of body: () throws -> Void) rethrows -> Int {
-    try $current.withValue(Census()) {
-      try body()
-      return alive
+  /// Fails unless every member that `body` makes is gone when it returns. Each keeps the census.
+  static func expectAllFreed(
+    filePath: StaticString = #filePath, fileID: StaticString = #fileID, line: UInt = #line,
+    _ body: () throws -> Void
+  ) rethrows {
+    try expectNoLeaks(within: .zero) {
+      let census = trackForLeaks(Census(), fileID: fileID, filePath: filePath, line: line)
+      try $current.withValue(census, operation: body)
     }
   }
 }

@@ -12,14 +12,14 @@ import Testing
     let counts: [Int]? = await withCheckedContinuation { continuation in
       let thread = Thread {
         let nib = try? Nib(bytes: bytes)
-        let census = try? nib.map { try Census.survivors(of: $0, under: .legacyMac) }
+        let census = try? nib.map { try Census.expectAllFreed(loading: $0, under: .legacyMac) }
         let unjudged = nib.map { $0.topLevelObjects.count - $0.verdicts(under: .iOS).count }
-        continuation.resume(returning: census.map { [$0.made, $0.left, unjudged ?? -1] })
+        continuation.resume(returning: census.map { [$0, unjudged ?? -1] })
       }
       thread.stackSize = 128 << 10
       thread.start()
     }
-    #expect(counts == [made, 0, 0])
+    #expect(counts == [made, 0])
   }
 
   @Test func nestedViews() async {

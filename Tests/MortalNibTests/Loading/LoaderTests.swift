@@ -110,7 +110,7 @@ import Testing
       Sample.object($0, $1, Sample.outlet($2, $3))
     }
     let nib = try Nib(xml: Sample.xib(objects.joined(), runtime: "MacOSX.Cocoa"))
-    #expect(try Census.survivors(of: nib, under: policy) == (2, 0))
+    #expect(try Census.expectAllFreed(loading: nib, under: policy) == 2)
   }
 
   @Test func aSceneKeepsItsLooseObjectsAndMakesNoPrototype() throws {
@@ -134,7 +134,7 @@ import Testing
     let container = sketch.object("UINavigationController", ["UIRoot": controller])
     let outlet = sketch.outlet("sceneViewController", from: owner, to: controller)
     sketch.setUIKitRoot(top: [container, owner], others: [controller], connections: [outlet])
-    #expect(try Census.survivors(of: Nib(bytes: sketch.nibArchive), under: .iOS) == (2, 0))
+    #expect(try Census.expectAllFreed(loading: Nib(bytes: sketch.nibArchive), under: .iOS) == 2)
   }
 
   @Test func aControllerLoadsOnceAndTriesAgainAfterAFailure() throws {

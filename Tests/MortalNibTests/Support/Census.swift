@@ -1,4 +1,5 @@
 import MortalNib
+import MortalTesting
 
 /// Watches objects without keeping them.
 final class Census {
@@ -14,19 +15,20 @@ final class Census {
     return object
   }
 
-  /// Loads a nib into stand-ins, releases them as the policy asks, and counts what is left.
-  static func survivors(of nib: Nib, under policy: NibPolicy) throws -> (made: Int, left: Int) {
+  /// Loads a nib into stand-ins, releases them as the policy asks, and fails if any is left.
+  /// Returns how many were made.
+  @discardableResult
+  static func expectAllFreed(loading nib: Nib, under policy: NibPolicy) throws -> Int {
     let census = Census()
-    func load() throws {
+    try expectNoLeaks(within: .zero) {
       var loader = NibLoader(policy: policy)
       loader.log = { _ in }
       for name in Set(nib.objects.map(\.className)) {
-        loader.register({ census.watch(NibObject()) }, as: name)
+        loader.register({ census.watch(trackForLeaks(NibObject())) }, as: name)
       }
-      let objects = try loader.load(nib, owner: census.watch(NibObject()))
+      let objects = try loader.load(nib, owner: trackForLeaks(NibObject()))
       if policy.retainsTopLevelObjects { for object in objects { object.releaseExtraRetain() } }
     }
-    try load()
-    return (census.seen - 1, census.alive)
+    return census.seen
   }
 }

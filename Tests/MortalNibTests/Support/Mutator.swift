@@ -52,8 +52,8 @@ struct Mutator {
       if nib.verdicts(under: policy).count != nib.topLevelObjects.count {
         faults.append("a verdict is missing")
       }
-      if (try? Census.survivors(of: nib, under: policy).left) != 0 {
-        faults.append("a load failed or leaked")
+      if (try? Census.expectAllFreed(loading: nib, under: policy)) == nil {
+        faults.append("a load failed")
       }
     }
   }

@@ -1,3 +1,4 @@
+import MortalTesting
 import Testing
 
 @testable import Mortal
@@ -91,11 +92,9 @@ import Testing
   }
 
   @Test func aRegistrationDoesNotKeepItsActor() async throws {
-    let (inbox, (promise, future)) = (Held(Inbox()), makePromise())
-    weak let watched = inbox.value
-    let seen = await inbox.value?.listenWeakly(to: future)
-    inbox.release()
-    await until { watched == nil }
+    let (promise, future) = makePromise()
+    var seen: Future<Int?>?
+    await expectNoLeaks { seen = await trackForLeaks(Inbox()).listenWeakly(to: future) }
     promise.succeed(1)
     #expect(try await seen?.value == .some(nil))
   }

@@ -1,4 +1,5 @@
 import Foundation
+import MortalTesting
 import Testing
 
 @testable import Mortal
@@ -81,14 +82,15 @@ import Testing
     @MainActor class Badge { var counts: [Int] = [] }
     final class ExactBadge: Badge, LifetimeOwner { let lifetime = Lifetime() }
     let (stream, continuation) = AsyncStream<Int>.makeStream()
-    var badge: Badge? = isExact ? ExactBadge() : Badge()
-    weak let watched = badge
-    let task = badge.map { stream.consume(owner: $0) { $0.counts.append($1) } }
-    for count in [1, 2] { continuation.yield(count) }
-    await until { badge?.counts == [1, 2] }
-    badge = nil
+    var task: Task<Void, any Error>?
+    await expectNoLeaks {
+      let badge = trackForLeaks(isExact ? ExactBadge() : Badge())
+      task = stream.consume(owner: badge) { $0.counts.append($1) }
+      for count in [1, 2] { continuation.yield(count) }
+      await until { badge.counts == [1, 2] }
+    }
     _ = await task?.result
-    #expect(watched == nil && task?.isCancelled == true)
+    #expect(task?.isCancelled == true)
   }
 
   @Test func anActorConsumesASequenceInItsOwnIsolation() async throws {

@@ -1,4 +1,5 @@
 import Foundation
+import MortalTesting
 import Testing
 
 @testable import Mortal
@@ -60,14 +61,12 @@ final class ExactOwner: LifetimeOwner, Sendable {
   }
 
   @Test(arguments: [true, false]) func aTimerWhoseOwnerIsGoneNeverTicks(isDue: Bool) async {
-    let owner = Held(PlainOwner())
-    weak let watched = owner.value
-    _ = owner.value.map {
-      WeakTimer.repeating(every: .seconds(1), clock: clock, owner: $0, probe.step(()))
+    await expectNoLeaks {
+      let owner = trackForLeaks(PlainOwner())
+      WeakTimer.repeating(every: .seconds(1), clock: clock, owner: owner, probe.step(()))
     }
-    owner.release()
     if isDue { clock.advance(by: .seconds(1)) } else { OwnerWatch.sweep() }
-    await until { watched == nil && probe.alive == 0 }
+    await until { probe.alive == 0 }
     #expect(probe.calls.isEmpty)
   }
 
@@ -111,18 +110,20 @@ final class ExactOwner: LifetimeOwner, Sendable {
   }
 
   @MainActor @Test func foundationsTimerKeepsAnInteractorAndAWeakOneDoesNot() async {
-    var (leaking, cured): (WallInteractor?, WallInteractor?) = (WallInteractor(), WallInteractor())
-    weak let (watchedLeaking, watchedCured) = (leaking, cured)
+    var leaking: WallInteractor? = WallInteractor()
+    weak let watched = leaking
     let timer = leaking?.syncByFoundation()
     leaking?.forgetTimer()
-    cured?.sync(on: clock)
-    clock.advance(by: .seconds(15))
-    await until { cured?.fetches == 1 }
-
-    (leaking, cured) = (nil, nil)
-    #expect(watchedLeaking != nil)
-    await until { watchedCured == nil }
+    leaking = nil
+    #expect(watched != nil)
     timer?.invalidate()
+
+    await expectNoLeaks {
+      let cured = trackForLeaks(WallInteractor())
+      cured.sync(on: clock)
+      clock.advance(by: .seconds(15))
+      await until { cured.fetches == 1 }
+    }
   }
 
   @Test func theStandardClocksQueueRingsWhatIsDueAndNothingElse() async throws {

@@ -1,3 +1,4 @@
+import MortalTesting
 import TestSupport
 import Testing
 
@@ -169,9 +170,10 @@ import Testing
     let agrees = program.agrees()
     #expect(agrees && program.probe.alive == 0)
 
-    let survivors = (program.tokens.map(\.token.cell) + program.futures.map(\.future.cell))
-      .filter { $0 !== Cell.immortal && $0 !== Cell.succeeded }.map { WeakReference<Cell>($0) }
-    (program.tokens, program.futures) = ([], [])
-    #expect(!survivors.isEmpty && survivors.allSatisfy { $0.object == nil })
+    expectNoLeaks(within: .zero) {
+      for cell in program.tokens.map(\.token.cell) + program.futures.map(\.future.cell)
+      where cell !== Cell.immortal && cell !== Cell.succeeded { trackForLeaks(cell) }
+      (program.tokens, program.futures) = ([], [])
+    }
   }
 }

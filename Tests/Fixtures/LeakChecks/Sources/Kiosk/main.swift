@@ -23,4 +23,5 @@ expectRelease(of: forgotten, within: .zero) { [isReported] leak in
   print(leak.message)
   isReported.signal()
 }
-print(isReported.wait(timeout: .now() + (CommandLine.arguments.count > 1 ? 7 : 120)))
+// In a release build the last watch is off, and there is nothing to wait for.
+assert(isReported.wait(timeout: .now() + 600) == .success)

@@ -46,12 +46,13 @@ struct Checks {
   @Test(.noLeaks) func throwsEarly() throws { throw Refusal() }
   @Test(.noLeaks) func throwsTheObject() throws { throw Refusal(screen: trackForLeaks(Screen())) }
   @Test func throwsAndLeaks() {
-    #expect(throws: Refusal.self) {
+    let result = Result {
       try expectNoLeaks {
         trackForLeaks(Screen()).open()
         throw Refusal()
       }
     }
+    #expect(throws: Refusal.self) { try result.get() }
   }
 }
 

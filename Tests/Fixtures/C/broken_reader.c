@@ -1,0 +1,8 @@
+// Makes a process do FAULT when it reads another's memory, which it does with that one stopped.
+
+#include <stdlib.h>
+#include <unistd.h>
+
+ssize_t process_vm_readv(void) {
+  for (;;) FAULT;
+}

@@ -1,0 +1,55 @@
+import MortalGraph
+import Testing
+
+@testable import MortalHeap
+
+@Suite struct SurvivalTests {
+  private var heap = HeapSketch()
+
+  private func survival(of node: Node) throws -> Survival {
+    try #require(heap.snapshot.survivals(at: [UInt(node)])[UInt(node)])
+  }
+
+  @Test mutating func aStaleWordOfAnotherTestDoesNotHideATimer() throws {
+    let screen = heap.object("Screen")
+    heap.retain(screen)
+    heap.link(heap.holder(.task, "another test", .isTest), "", to: screen, .guessed)
+    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
+    heap.link(heap.holder(.timer, "a timer"), "", to: screen, .guessed)
+    #expect(try survival(of: screen).cause == .timer)
+  }
+
+  @Test mutating func aStaleWordDoesNotHideACycleWithAGuessedLink() throws {
+    let (screen, model) = (heap.object("Screen"), heap.object("Model"))
+    heap.link(screen, ".model", to: model)
+    heap.link(model, ".owner", to: screen, .guessed)
+    heap.retain(screen)
+    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
+    #expect(try survival(of: screen).finding.words == ["Screen .model", "Model .owner"])
+  }
+
+  @Test mutating func aStackIsNamedWhenNothingElseExplainsTheCount() throws {
+    let screen = heap.object("Screen")
+    heap.retain(screen)
+    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
+    #expect(try survival(of: screen).cause == .thread)
+  }
+
+  @Test mutating func theObjectsOwnLoopIsShownThoughAShorterOneIsNear() throws {
+    let (screen, list, row) = (heap.object("Screen"), heap.object("List"), heap.object("Row"))
+    heap.link(list, ".next", to: list)
+    heap.link(screen, ".list", to: list)
+    heap.link(list, ".row", to: row)
+    heap.link(row, ".owner", to: screen)
+    #expect(try survival(of: screen).finding.words == ["Screen .list", "List .row", "Row .owner"])
+  }
+
+  @Test(arguments: [(".current", true), (".all[…]", false)])
+  mutating func onlyPlainPropertiesOfAGlobalShareAnObject(path: String, isShared: Bool) throws {
+    let (store, screen) = (heap.object("Store"), heap.object("Screen"))
+    heap.retain(store)
+    heap.link(heap.holder(.global, "static Store.shared"), "", to: store, .guessed)
+    heap.link(store, path, to: screen)
+    #expect(try survival(of: screen).isShared == isShared)
+  }
+}
