@@ -13,13 +13,25 @@ extension CompactGraph {
     following isFollowed: (_ edge: Int) -> Bool,
     visit: (Node) -> Void = { _ in }
   ) {
-    var pending: [Node] = []
-    for first in start where visited.insert(first) {
-      pending.append(first)
-      while let node = pending.popLast() {
-        visit(node)
-        for edge in edges(from: node) where isFollowed(edge) && visited.insert(target(of: edge)) {
-          pending.append(target(of: edge))
+    // No node is pending twice, and the pages that the search never needs cost nothing.
+    let pending = UnsafeMutablePointer<Node>.allocate(capacity: nodeCount)
+    defer { pending.deallocate() }
+    visited.words.withUnsafeMutableBufferPointer { words in
+      var count = 0
+      @inline(__always) func add(_ node: Node) {
+        let (index, bit) = (Int(node >> 6), UInt64(1) &<< UInt64(node & 63))
+        guard words[index] & bit == 0 else { return }
+        words[index] |= bit
+        pending[count] = node
+        count &+= 1
+      }
+      for first in start {
+        add(first)
+        while count > 0 {
+          count &-= 1
+          let node = pending[count]
+          visit(node)
+          for edge in edges(from: node) where isFollowed(edge) { add(target(of: edge)) }
         }
       }
     }

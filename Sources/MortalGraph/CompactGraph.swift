@@ -9,7 +9,7 @@ package typealias Node = UInt32
 @usableFromInline
 package struct CompactGraph: Sendable {
   /// The most nodes, and the most edges, that a graph can hold.
-  package static let capacity = Int(UInt32.max) - 1
+  @inlinable package static var capacity: Int { Int(UInt32.max) - 1 }
 
   @usableFromInline var firstEdges: [UInt32] = [0]
   @usableFromInline var targets: [Node] = []
@@ -34,9 +34,21 @@ package struct CompactGraph: Sendable {
 
   @inlinable package func target(of edge: Int) -> Node { targets[edge] }
 
-  package mutating func reserve(nodes: Int, edges: Int) {
-    firstEdges.reserveCapacity(nodes + 1)
-    targets.reserveCapacity(edges)
+  package mutating func reserve(
+    nodes: Int, edges: Int, with reserve: (inout [UInt32], Int) -> Void = { $0.reserveCapacity($1) }
+  ) {
+    reserve(&firstEdges, nodes + 1)
+    reserve(&targets, edges)
+  }
+
+  /// Adds the nodes of a graph whose targets are already numbered as in this one.
+  package mutating func append(nodesOf other: CompactGraph) {
+    let (start, offset) = (firstEdges.count, UInt32(targets.count))
+    firstEdges += other.firstEdges.dropFirst()
+    firstEdges.withUnsafeMutableBufferPointer {
+      for node in start..<$0.count { $0[node] += offset }
+    }
+    targets += other.targets
   }
 
   /// Adds an edge from the node being built.

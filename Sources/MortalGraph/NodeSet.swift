@@ -2,10 +2,25 @@
 @usableFromInline
 package struct NodeSet: Sendable {
   @usableFromInline var words: [UInt64]
+  private let capacity: Int
 
   /// Creates an empty set with room for the nodes below `capacity`.
   package init(capacity: Int) {
-    words = Array(repeating: 0, count: (capacity + 63) / 64)
+    (words, self.capacity) = (Array(repeating: 0, count: (capacity + 63) / 64), capacity)
+  }
+
+  /// The nodes below the capacity that are not in the set.
+  package var complement: NodeSet {
+    var rest = self
+    rest.words = words.map(~)
+    if capacity % 64 != 0 { rest.words[words.count - 1] &= 1 << UInt64(capacity % 64) - 1 }
+    return rest
+  }
+
+  package func subtracting(_ other: NodeSet) -> NodeSet {
+    var rest = self
+    rest.words = zip(words, other.words).map { $0 & ~$1 }
+    return rest
   }
 
   @inlinable package func contains(_ node: Node) -> Bool {
@@ -23,4 +38,28 @@ package struct NodeSet: Sendable {
   @inlinable package mutating func remove(_ node: Node) {
     words[Int(node >> 6)] &= ~(1 &<< UInt64(node & 63))
   }
+}
+
+extension NodeSet: Sequence {
+  /// Gives the nodes in order, and passes over 64 absent ones at a time.
+  @usableFromInline
+  package struct Iterator: IteratorProtocol {
+    @usableFromInline let words: [UInt64]
+    @usableFromInline var index = -1
+    @usableFromInline var rest: UInt64 = 0
+
+    @usableFromInline init(words: [UInt64]) { self.words = words }
+
+    @inlinable package mutating func next() -> Node? {
+      while rest == 0 {
+        guard index + 1 < words.count else { return nil }
+        index += 1
+        rest = words[index]
+      }
+      defer { rest &= rest - 1 }
+      return Node(truncatingIfNeeded: index << 6 | rest.trailingZeroBitCount)
+    }
+  }
+
+  @inlinable package func makeIterator() -> Iterator { Iterator(words: words) }
 }

@@ -50,11 +50,11 @@ final class LeakCheck: Sendable {
     }
     alive.removeAll { !$0.isAlive }
     guard let error, !alive.isEmpty else { return alive }
-    var held = Set<UInt>()
+    var held = Set<TrackedObject.ID>()
     OwnedObjects.visit(in: error, from: ()) { object, _ in
-      held.insert(UInt(bitPattern: ObjectIdentifier(object)))
+      held.insert(.init(of: object))
       return ()
     }
-    return alive.filter { !held.contains($0.address) }
+    return alive.filter { !held.contains($0.id) }
   }
 }

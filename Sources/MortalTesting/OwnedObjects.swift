@@ -8,6 +8,7 @@ enum OwnedObjects {
   /// object's owner. If it returns `nil`, the object is not entered.
   static func visit<Mark>(in root: Any, from mark: Mark, _ visit: (AnyObject, Mark) -> Mark?) {
     var (level, seen) = ([(value: root, mark: mark)], Set<ObjectIdentifier>())
+    var seenValues = Set<[UInt8]>()
     var isToolchains: [ObjectIdentifier: Bool] = [:]
     func isToolchain(_ type: Any.Type) -> Bool {
       if let known = isToolchains[ObjectIdentifier(type)] { return known }
@@ -23,7 +24,11 @@ enum OwnedObjects {
       while var (value, mark) = level.popLast() {
         let type = type(of: value)
         guard type is AnyClass else {
-          level += parts(ofValue: value, isToolchains: isToolchain(type)).map { ($0, mark) }
+          let parts = parts(ofValue: value, isToolchains: isToolchain(type))
+          // Copies of an array or an indirect enum share what they hold, however often they nest.
+          if parts.count < 2 || seenValues.insert(identity(of: value)).inserted {
+            level += parts.map { ($0, mark) }
+          }
           continue
         }
         let object = value as AnyObject
@@ -37,6 +42,11 @@ enum OwnedObjects {
       }
       level = next
     }
+  }
+
+  private static func identity(of value: Any) -> [UInt8] {
+    func bytes<Value>(of value: Value) -> [UInt8] { withUnsafeBytes(of: value, Array.init) }
+    return bytes(of: ObjectIdentifier(type(of: value))) + _openExistential(value, do: bytes)
   }
 
   private static func parts(ofValue value: Any, isToolchains: Bool) -> [Any] {
@@ -57,33 +67,16 @@ enum OwnedObjects {
   private static func strongFields(of value: Any, declaredIn isWanted: (Any.Type) -> Bool) -> [Any]
   {
     let type = type(of: value)
-    var (fields, end) = ([Any](), fieldCount(of: type))
+    var (fields, end) = ([Any](), StoredProperty.count(in: type))
     for mirror in sequence(first: Mirror(reflecting: value), next: \.superclassMirror) {
       guard isWanted(mirror.subjectType), mirror.children.count <= end else { break }
       end -= mirror.children.count
       for (offset, index) in mirror.children.indices.enumerated() {
-        var field = FieldDescription()
-        _ = describeField(of: type, at: end + offset, in: &field)
-        field.freeName?(field.name)
-        if field.isStrong { fields.append(mirror.children[index].value) }
+        if StoredProperty(of: type, at: end + offset).isStrong {
+          fields.append(mirror.children[index].value)
+        }
       }
     }
     return fields
   }
 }
-
-/// What the runtime fills in about a stored property. The layout is part of its stable interface.
-private struct FieldDescription {
-  var name: UnsafePointer<CChar>?
-  var freeName: (@convention(c) (UnsafePointer<CChar>?) -> Void)?
-  var isStrong = false
-  var isVariable = false
-}
-
-@_silgen_name("swift_reflectionMirror_recursiveCount")
-private func fieldCount(of type: Any.Type) -> Int
-
-@_silgen_name("swift_reflectionMirror_recursiveChildMetadata")
-private func describeField(
-  of type: Any.Type, at index: Int, in description: UnsafeMutablePointer<FieldDescription>
-) -> Any.Type

@@ -41,7 +41,7 @@ public func trackForLeaks<Object: AnyObject>(
 enum Misuse {
   static let noCheck =
     "trackForLeaks has no check around it. Add .noLeaks to the @Test or its @Suite, or wrap the code "
-    + "in expectNoLeaks { }. In XCTest, call it on the test case. A detached task, a queue and a "
+    + "in expectNoLeaks { }. In XCTest, call it on the test case, also in a helper or a child task. A detached task, a queue and a "
     + "thread are outside the check, so track the object before handing it over."
   static let checkHasEnded =
     "trackForLeaks was called after its check had ended. Await the task that calls it."

@@ -63,7 +63,17 @@ private final class CheckedRun: XCTestCaseRun {
   }
 
   override func stop() {
+    releaseTeardownBlocks()
     Teardown.finish(ObjectIdentifier(self), isSkipped: hasBeenSkipped)
     super.stop()
+  }
+
+  /// XCTest keeps the blocks after it has run them, and so all that they captured.
+  private func releaseTeardownBlocks() {
+    let mirrors = sequence(first: Mirror(reflecting: test), next: \.superclassMirror)
+    guard let own = mirrors.first(where: { $0.subjectType == XCTestCase.self }),
+      let state = own.children.first(where: { $0.label == "teardownBlocksState" })?.value
+    else { return }
+    StoredProperty.set("blocks", of: state as AnyObject, to: [() throws -> Void]())
   }
 }

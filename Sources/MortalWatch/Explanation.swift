@@ -30,18 +30,18 @@ package struct Explanation: Codable, Hashable, Sendable {
     lines.append("   fix: " + survival.finding.fix.asPlainText)
   }
 
-  /// Has a helper look at this process, and returns one explanation for each address.
-  static func all(for addresses: [UInt]) -> [Explanation] {
+  /// Has a helper look at this process, and returns one explanation for each object.
+  static func all(for objects: [TrackedObject.ID]) -> [Explanation] {
     let seconds = Environment["MORTAL_LOOK_SECONDS"].flatMap { Int($0) }
     do {
       let answer = try Helper.ask(
-        Array(JSONEncoder().encode(addresses)),
+        Array(JSONEncoder().encode(objects)),
         within: .seconds(min(max(1, seconds ?? 60), 86_400)))
       let all = try? JSONDecoder().decode([Explanation].self, from: Data(answer))
-      guard let all, all.count == addresses.count else { throw Helper.Failure.crashed }
+      guard let all, all.count == objects.count else { throw Helper.Failure.crashed }
       return all
     } catch {
-      return addresses.map { _ in Explanation(missingBecause: "\(error)") }
+      return objects.map { _ in Explanation(missingBecause: "\(error)") }
     }
   }
 }
@@ -50,7 +50,8 @@ package struct Explanation: Codable, Hashable, Sendable {
 @_cdecl("mortal_helper_main")
 package func explainSurvivors() {
   Helper.serve { question, asker in
-    let addresses = (try? JSONDecoder().decode([UInt].self, from: Data(question))) ?? []
+    let objects = try? JSONDecoder().decode([TrackedObject.ID].self, from: Data(question))
+    let addresses = objects?.map(\.address) ?? []
     var all: [Explanation]
     do {
       let snapshot = try HeapSnapshot(of: FrozenProcess.copy(ofRunning: asker).copy)

@@ -4,7 +4,7 @@ import Synchronization
 /// Gathers the survivors of many checks, so that they share one look at the heap.
 enum Lookout {
   private struct Request {
-    let addresses: [UInt]
+    let objects: [TrackedObject.ID]
     let reply: @Sendable ([Explanation]) -> Void
   }
 
@@ -19,8 +19,10 @@ enum Lookout {
   private static let queue = DispatchQueue(label: "mortal.lookout")
   private static let requests = Guarded<[Request]>([])
 
-  static func explain(_ addresses: [UInt], reply: @escaping @Sendable ([Explanation]) -> Void) {
-    requests.withLock { $0.append(Request(addresses: addresses, reply: reply)) }
+  static func explain(
+    _ objects: [TrackedObject.ID], reply: @escaping @Sendable ([Explanation]) -> Void
+  ) {
+    requests.withLock { $0.append(Request(objects: objects, reply: reply)) }
     queue.async { look() }
   }
 
@@ -33,10 +35,10 @@ enum Lookout {
       defer { requests = [] }
       return requests
     }
-    var answers = Explanation.all(for: batch.flatMap(\.addresses))[...]
+    var answers = Explanation.all(for: batch.flatMap(\.objects))[...]
     for request in batch {
-      request.reply(Array(answers.prefix(request.addresses.count)))
-      answers = answers.dropFirst(request.addresses.count)
+      request.reply(Array(answers.prefix(request.objects.count)))
+      answers = answers.dropFirst(request.objects.count)
     }
   }
 }

@@ -46,10 +46,10 @@ package struct Survivor: Sendable {
     let topmost = alive.filter {
       !sequence(first: $0, next: \.owner).dropFirst().contains { listed.contains(.init($0)) }
     }
-    var seen = Set<UInt>()
-    let groups = grouped(topmost.filter { $0.isAlive && seen.insert($0.address).inserted })
+    var seen = Set<TrackedObject.ID>()
+    let groups = grouped(topmost.filter { $0.isAlive && seen.insert($0.id).inserted })
     guard !groups.isEmpty else { return reply([]) }
-    let asked = groups.flatMap { $0.prefix(samples) }.map(\.address)
+    let asked = groups.flatMap { $0.prefix(samples) }.map(\.id)
     Lookout.explain(asked) { answers in
       let answers = Dictionary(uniqueKeysWithValues: zip(asked, answers))
       reply(groups.compactMap { Survivor($0, answers: answers, hasBacklog: hasBacklog) })
@@ -57,14 +57,16 @@ package struct Survivor: Sendable {
   }
 
   /// An object that is alive after the look had its address throughout, so its answer is its own.
-  private init?(_ group: [TrackedObject], answers: [UInt: Explanation], hasBacklog: Bool) {
+  private init?(
+    _ group: [TrackedObject], answers: [TrackedObject.ID: Explanation], hasBacklog: Bool
+  ) {
     let isExcused = { (object: TrackedObject) in
-      object.owner != nil && answers[object.address]?.isShared == true
+      object.owner != nil && answers[object.id]?.isShared == true
     }
     guard !group.prefix(Self.samples).allSatisfy(isExcused) else { return nil }
     objects = group.filter { $0.isAlive && !isExcused($0) }
     guard !objects.isEmpty else { return nil }
-    for answer in objects.compactMap({ answers[$0.address] }) where !explanations.contains(answer) {
+    for answer in objects.compactMap({ answers[$0.id] }) where !explanations.contains(answer) {
       explanations.append(answer)
     }
     if explanations.isEmpty {
@@ -91,7 +93,7 @@ package struct Survivor: Sendable {
     case .global: "a global"
     case .task: "a task"
     case .timer: "a timer"
-    case .dispatchSource: "a dispatch source"
+    case .dispatchSource: "Dispatch"
     case .observer: "an observer"
     case .thread: "code that is running"
     case .queuedWork: "work that has yet to run"

@@ -2,6 +2,15 @@
 ///
 /// Sharing it is safe: nothing changes it, and its object is only ever compared with `nil`.
 package final class TrackedObject: @unchecked Sendable {
+  /// An address in a disguise, so that a list of them does not seem to hold the objects.
+  package struct ID: Hashable, Codable, Sendable {
+    private let complement: UInt
+
+    package init(of object: AnyObject) { complement = ~UInt(bitPattern: ObjectIdentifier(object)) }
+
+    var address: UInt { ~complement }
+  }
+
   package let site: Site
   /// How long it may outlast the check.
   package let wait: Duration
@@ -10,15 +19,13 @@ package final class TrackedObject: @unchecked Sendable {
   let owner: TrackedObject?
 
   private weak let object: AnyObject?
-  /// The complement of its address, so that this is no pointer to it.
-  private let disguise: UInt
+  package let id: ID
 
   package init(_ object: AnyObject, at site: Site, wait: Duration, owner: TrackedObject? = nil) {
     (self.site, self.wait, self.owner) = (site, wait, owner)
-    (type, disguise) = (Swift.type(of: object), ~UInt(bitPattern: ObjectIdentifier(object)))
+    (type, id) = (Swift.type(of: object), ID(of: object))
     self.object = object
   }
 
   package var isAlive: Bool { object != nil }
-  package var address: UInt { ~disguise }
 }

@@ -12,11 +12,16 @@ import Testing
     ProcessInfo.processInfo.environment["MORTAL_CHECKS_CONFIGURATION"] ?? "debug"
   private static let built = Mutex<URL?>(nil)
 
-  private static let cycle = ["a cycle keeps", ".onTap", "captures self", "Screen.swift:31"]
+  private static let cycle = ["a cycle keeps", ".onTap", "captures self", "Screen.swift:33"]
   private static let registry = ["a global keeps", "static Registry.screens"]
   private static let stuckTask = ["suspended in Screen.awaitReply()", ".waiter", "resume the"]
   private static let stream = ["suspended in Screen.listen()", "cancel the task"]
   private static let timer = ["a repeating timer", "closure in Screen.startTimer()"]
+
+  private static let stoppedTimer = [
+    "closure in Screen.stopTimerEarly()", "never releases its block",
+  ]
+  private static let workItem = ["a cycle keeps", ".search", "closure in Screen.debounce()"]
 
   /// The tests that must fail, and what each must say.
   private static let swiftTestingFailures: [String: [String]] = [
@@ -35,10 +40,14 @@ import Testing
     "throwsEarly": ["the test's own error"], "throwsTheObject": ["the test's own error"],
     "throwsAndLeaks": cycle, "leaksInASuite": cycle, "leaksAProperty": cycle,
     "ownedPart": ["Item, which Screen owned,", ".onChange"], "ownerOnly": cycle,
+    "partBehindSharedBoxes": [".onChange"], "workItem": workItem,
+    "operation": ["a cycle keeps", ".queue", "closure in Screen.enqueue()"],
+    "stoppedTimer": stoppedTimer,
   ]
   private static let xcTestFailures: [String: [String]] = [
     "testClosure": cycle, "testRegistry": registry, "testStuckTask": stuckTask, "testTimer": timer,
-    "testBlocking": cycle, "testAwaited": cycle, "testLeaksPastTearDown": cycle,
+    "testWorkItem": workItem, "testStoppedTimer": stoppedTimer, "testBlocking": cycle,
+    "testAwaited": cycle, "testLeaksPastTearDown": cycle,
     "testForgottenProperty": ["set CheckCases.forgotten to nil"],
     "testFreeFunction": ["call it on the test case"],
   ]
@@ -49,7 +58,7 @@ import Testing
     #expect(
       log.passed.isSuperset(of: [
         "cured", "releasedLater", "blockingAndClean", "awaitedOnTheMainActor", "onTheMainActor",
-        "nested", "longWait", "nothingToTrack", "keepsAProperty", "sharedPart",
+        "nested", "longWait", "nothingToTrack", "keepsAProperty", "sharedPart", "partMadeOutside",
       ]))
     let warned = Set(log.issues.filter(\.isWarning).map(\.test))
     #expect(warned.subtracting(["blockingAndClean"]) == ["IdleSuite", "blockingTheMainActor"])
@@ -59,7 +68,10 @@ import Testing
     let log = TestLog(try Self.run([Self.tests()]))
     try Self.expect(log, toFail: Self.xcTestFailures)
     #expect(
-      log.passed == ["testCured", "testReleasedLater", "testMainQueue", "testReleasedInTearDown"])
+      log.passed == [
+        "testCured", "testReleasedLater", "testMainQueue", "testReleasedInTearDown",
+        "testClosedInATeardownBlock",
+      ])
   }
 
   @Test func amongAThousandCleanTestsTheTenLeakingOnesFail() throws {

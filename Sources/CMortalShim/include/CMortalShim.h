@@ -57,6 +57,8 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
 /// Asks for huge pages, which make filling a large buffer several times faster.
 void mortal_prefer_huge_pages(void *start, size_t count);
 
+static inline void mortal_prefetch(const void *address) { __builtin_prefetch(address); }
+
 /// With this variable set to a number of milliseconds, a program that has `mortal_helper_main` runs
 /// that instead of `main`, and is killed when the time is up.
 #define MORTAL_HELPER_VARIABLE "MORTAL_HELPER_MILLISECONDS"

@@ -13,7 +13,7 @@ extension Chain {
     }
     let store = links.dropLast().last { $0.link.closure == nil && $0.link.isUsers }?.link
     guard let link = links.last?.link, link.closure != nil, link.isUsers, link.target != nil,
-      let store, !store.assignable.isEmpty
+      let store, !store.assignable.isEmpty, !store.assignable.contains("$")
     else { return weakeningFix }
     return weakeningFix + ", or clear \(store.assignable.dropFirst()) when the work ends"
       + cure(for: store)

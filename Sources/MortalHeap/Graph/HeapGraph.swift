@@ -19,7 +19,7 @@ struct HeapGraph {
   }
 
   var links = CompactGraph()
-  var entries: [Entry] = []
+  var entries = EntryTable()
   var types: [NodeType] = []
   /// Each edge's position in `labels`.
   var labelOfEdge: [UInt32] = []
@@ -30,11 +30,21 @@ struct HeapGraph {
   /// Whether the program had ended of its own accord, so that none of its code will run again.
   var hasExited = false
 
-  subscript(node: Node) -> Entry { entries[Int(node)] }
+  @inline(__always) subscript(node: Node) -> Entry { entries[Int(node)] }
 
   func type(of node: Node) -> NodeType { types[Int(self[node].type)] }
 
   func kind(of node: Node) -> NodeType.Kind { types[Int(self[node].type)].kind }
+
+  /// The nodes whose types pass a test, which is put once to each type.
+  func nodes(where test: (NodeType) -> Bool) -> [Node] {
+    let (passes, records) = (types.map(test), entries.records)
+    var nodes: [Node] = []
+    for index in records.indices where passes[Int(records[index].type)] {
+      nodes.append(Node(index))
+    }
+    return nodes
+  }
 
   func label(of edge: Int) -> EdgeLabel { labels[Int(labelOfEdge[edge])] }
 

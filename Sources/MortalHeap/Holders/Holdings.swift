@@ -25,10 +25,8 @@ struct Holdings {
         $0.mark
       )
     }
-    holders = heap.links.nodes.filter { [facts] in
-      facts[Int(heap[$0].type)].isStart && ownership.inUse.contains($0)
-    }
-    for block in heap.links.nodes where heap.kind(of: block) == .block {
+    holders = heap.nodes { $0.holder != nil }.filter(ownership.inUse.contains)
+    for block in heap.nodes(where: { $0.kind == .block }) {
       for edge in heap.links.edges(from: block) where heap.label(of: edge).closure != nil {
         blockCounts[heap.links.target(of: edge), default: 0] += 1
       }

@@ -1,4 +1,5 @@
 import MortalGraph
+import MortalProcess
 
 /// Decides which nodes are leaked, in two independent ways.
 ///
@@ -7,53 +8,55 @@ import MortalGraph
 /// what no root reaches, following every word that might be a pointer.
 struct Ownership {
   /// Objects that only each other's strong references keep alive.
-  private(set) var proved: NodeSet
+  let proved: NodeSet
   /// Swift objects that are proved leaked or that no root reaches, in order.
-  private(set) var leakedObjects: [Node] = []
+  let leakedObjects: [Node]
   /// Nodes that are not leaked.
-  private(set) var inUse: NodeSet
+  let inUse: NodeSet
   /// Objects with more strong edges than their count, as when a thread was stopped in mid-change.
   private(set) var inconsistent: [Node] = []
 
   private let graph: HeapGraph
-  private var strongEdges: [UInt32]
+  private let strongEdges: [UInt32]
 
   init(of graph: HeapGraph) {
     self.graph = graph
     let links = graph.links
-    let strengths = graph.labels.map(\.strength)
-    func strength(_ edge: Int) -> Strength { strengths[Int(graph.labelOfEdge[edge])] }
+    let (records, labelOfEdge) = (graph.entries.records, graph.labelOfEdge)
+    let isStrong = graph.labels.map { $0.strength == .strong }
+    let keepsInUse = graph.labels.map(\.strength.keepsInUse)
+    let isObject = graph.types.map(\.kind.isSwiftObject)
 
-    strongEdges = Array(repeating: 0, count: links.nodeCount)
-    for edge in 0..<links.edgeCount where strength(edge) == .strong {
+    var strongEdges: [UInt32] = []
+    strongEdges.reserveHugePages(for: links.nodeCount)
+    strongEdges += repeatElement(0, count: links.nodeCount)
+    for edge in labelOfEdge.indices where isStrong[Int(labelOfEdge[edge])] {
       strongEdges[Int(links.target(of: edge))] += 1
     }
+    self.strongEdges = strongEdges
 
-    var held = NodeSet(capacity: links.nodeCount)
-    let heldFromOutside = links.nodes.lazy.filter { [strongEdges] in
-      graph[$0].strongCount == 0 || graph[$0].strongCount != strongEdges[Int($0)]
-    }
-    links.search(from: heldFromOutside, visited: &held) { strength($0) == .strong }
-    // A thread that was stopped in mid-change may own a reference that an edge still shows too.
-    let busy = graph.roots.filter {
-      graph.types[Int(graph[$0].type)].holder?.traits.contains(.isBusy) == true
-    }
-    links.search(from: busy.lazy.flatMap(links.edges(from:)).map(links.target(of:)), visited: &held)
-    { strength($0) == .strong }
-    proved = NodeSet(capacity: links.nodeCount)
+    var heldFromOutside = NodeSet(capacity: links.nodeCount)
     for node in links.nodes {
-      if !held.contains(node) { proved.insert(node) }
-      let count = graph[node].strongCount
-      if count > 0, strongEdges[Int(node)] > count { inconsistent.append(node) }
+      let (count, edges) = (records[Int(node)].strongCount, strongEdges[Int(node)])
+      guard count == 0 || count != edges else { continue }
+      heldFromOutside.insert(node)
+      if count > 0, edges > count { inconsistent.append(node) }
     }
+    // A thread that was stopped in mid-change may own a reference that an edge still shows too.
+    for root in graph.roots where graph.type(of: root).holder?.traits.contains(.isBusy) == true {
+      for edge in links.edges(from: root) { heldFromOutside.insert(links.target(of: edge)) }
+    }
+    var held = NodeSet(capacity: links.nodeCount)
+    links.search(from: heldFromOutside, visited: &held) { isStrong[Int(labelOfEdge[$0])] }
+    proved = held.complement
 
     // A proof outweighs a stale word, so tracing does not enter what counting has settled.
-    inUse = proved
-    links.search(from: graph.roots + inconsistent, visited: &inUse) { strength($0).keepsInUse }
-    for node in links.nodes {
-      if proved.contains(node) { inUse.remove(node) }
-      if !inUse.contains(node), graph.kind(of: node).isSwiftObject { leakedObjects.append(node) }
+    var reached = proved
+    links.search(from: graph.roots + inconsistent, visited: &reached) {
+      keepsInUse[Int(labelOfEdge[$0])]
     }
+    inUse = reached.subtracting(proved)
+    leakedObjects = inUse.complement.filter { isObject[Int(records[Int($0)].type)] }
   }
 
   /// How many of an object's strong references no typed edge accounts for.

@@ -97,23 +97,26 @@ struct EdgeScanner {
   private func isFree(_ address: Address) -> Bool { address % 16 == 0 && walked.covers(address) }
 
   /// The block that a word of unknown type would keep in use.
-  func block(pointedAtBy word: UInt) -> Int? {
+  @inline(__always) func block(pointedAtBy word: UInt) -> Int? {
     let address = word & Self.pointerMask
-    guard let node = table.index(containing: address) else { return nil }
+    return table.index(containing: address).flatMap { isStale(address, in: $0) ? nil : $0 }
+  }
+
+  private func isStale(_ address: Address, in node: Int) -> Bool {
     // A block's last word doubles as the header of the next chunk, where the allocator's own
     // links point. Old links linger in reused memory, and would hide the object before them.
     let block = table.blocks[node]
     if address &- block.start >= 16, memory.word(at: block.start).map(frameHolders.contains) == true
     {
-      return nil
+      return true
     }
     if address == block.range.upperBound &- 8, address % 16 == 0, block.size > 8,
       let bytes = memory.bytes(at: block.start, count: ObjectHeader.size),
       ObjectHeader(bytes, at: block.start, in: memory) != nil
     {
-      return nil
+      return true
     }
-    return node
+    return false
   }
 
   private mutating func scanEnum(_ value: UnsafeRawBufferPointer, choice: Int, guess: UInt32) {

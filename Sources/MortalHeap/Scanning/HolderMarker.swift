@@ -16,17 +16,16 @@ struct HolderMarker {
     var marker = Self(
       memory: process.memory, table: table, images: process.images.map(\.range).merged(),
       graph: graph)
-    let timers = marker.graph.types.map {
-      $0.lineage.last { $0 != "NSObject" } == Frameworks.timer && !$0.isUserClass
+    func isTimer(_ type: NodeType) -> Bool {
+      type.lineage.last { $0 != "NSObject" } == Frameworks.timer && !type.isUserClass
     }
-    let centers = marker.graph.types.map { $0.lineage.last == Frameworks.notificationCenter }
-    for node in 0..<Node(table.blocks.count) {
-      let type = marker.graph[node].type
-      if type == ShapeCatalog.rawType {
+    func isCenter(_ type: NodeType) -> Bool { type.lineage.last == Frameworks.notificationCenter }
+    for node in marker.graph.nodes(where: { $0 == .raw || isTimer($0) || isCenter($0) }) {
+      if marker.graph[node].type == ShapeCatalog.rawType {
         marker.markDispatchSource(node)
-      } else if type < timers.count, timers[Int(type)] {
+      } else if isTimer(marker.graph.type(of: node)) {
         marker.markTimer(node)
-      } else if type < centers.count, centers[Int(type)] {
+      } else if isCenter(marker.graph.type(of: node)) {
         marker.markObservers(of: node)
       }
     }
@@ -132,6 +131,6 @@ struct HolderMarker {
       variants[type] = UInt32(graph.types.count)
       graph.types.append(type)
     }
-    graph.entries[Int(node)].type = variants[type] ?? 0
+    graph.entries.records[Int(node)].type = variants[type] ?? 0
   }
 }

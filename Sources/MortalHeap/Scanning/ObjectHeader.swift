@@ -12,7 +12,9 @@ struct ObjectHeader {
   let isDying: Bool
 
   /// Fails unless the second word could be the counts of an object at `address`.
-  init?(_ bytes: UnsafeRawBufferPointer, at address: Address, in memory: FrozenMemory) {
+  @inline(__always) init?(
+    _ bytes: UnsafeRawBufferPointer, at address: Address, in memory: FrozenMemory
+  ) {
     metadata = bytes.word(at: 0)
     var counts = bytes.word(at: 8)
     guard metadata % 8 == 0, metadata >= 4096, metadata < 1 << 47 else { return nil }

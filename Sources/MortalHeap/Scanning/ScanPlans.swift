@@ -145,7 +145,7 @@ struct ScanPlans {
     }
   }
 
-  private mutating func index(of label: EdgeLabel) -> UInt32 {
+  mutating func index(of label: EdgeLabel) -> UInt32 {
     if let known = labelIndexes[label] { return known }
     labelIndexes[label] = UInt32(labels.count)
     labels.append(label)

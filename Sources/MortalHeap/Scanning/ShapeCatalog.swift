@@ -47,9 +47,16 @@ struct ShapeCatalog {
   }
 
   /// The position in `shapes` of the object in `bytes`, or `nil` if it is not a Swift object.
-  mutating func shape(of bytes: UnsafeRawBufferPointer, metadata: Address) -> Int? {
+  @inline(__always) mutating func shape(of bytes: UnsafeRawBufferPointer, metadata: Address) -> Int?
+  {
     let slot = Int(metadata >> 3 & 1023)
-    if recent[slot].metadata == metadata { return recent[slot].shape }
+    return recent[slot].metadata == metadata
+      ? recent[slot].shape : lookUpShape(of: bytes, metadata: metadata, slot: slot)
+  }
+
+  private mutating func lookUpShape(of bytes: UnsafeRawBufferPointer, metadata: Address, slot: Int)
+    -> Int?
+  {
     switch entries[metadata] ?? classify(metadata) {
     case .notAnObject:
       return nil
@@ -83,6 +90,18 @@ struct ShapeCatalog {
     contextTypes[metadata] = UInt32(knownTypes.count)
     knownTypes.append(NodeType(.carrier, "box", involvesUser: involvesUser))
     return UInt32(knownTypes.count - 1)
+  }
+
+  /// Takes over the types and the labels of another catalog, and returns their positions here.
+  mutating func adopt(_ other: ShapeCatalog) -> (types: [UInt32], labels: [UInt32]) {
+    let contexts = Dictionary(uniqueKeysWithValues: other.contextTypes.map { (Int($1), $0) })
+    let types = other.knownTypes.enumerated().map { position, type in
+      guard position > Self.blockType else { return UInt32(position) }
+      return contexts[position].map { index(ofContext: $0, involvesUser: type.involvesUser) }
+        ?? index(of: type)
+    }
+    gaps.formUnion(other.gaps)
+    return (types, other.plans.labels.map { plans.index(of: $0) })
   }
 
   private mutating func add(_ shape: ObjectShape) -> Int {

@@ -19,7 +19,6 @@ struct Inquiry {
   }
 
   private let leaked: LeakedGraph
-  private let holdings: Holdings
   /// Whether an answer that says little is better than none.
   private let isFinal: Bool
   private var tree: SearchTree
@@ -33,8 +32,7 @@ struct Inquiry {
 
   init(_ heap: HeapGraph, isFinal: Bool) {
     (leaked, self.isFinal) = (LeakedGraph(of: heap), isFinal)
-    holdings = Holdings(of: heap, ownership: leaked.ownership)
-    tree = holdings.tree(trustingTypesFirst: true)
+    tree = Holdings(of: heap, ownership: leaked.ownership).tree(trustingTypesFirst: true)
     var lost: [Node] = []
     for group in leaked.heads {
       let extra = leaked.isProved(group) ? [] : leaked.overRetainedMembers(of: group)
@@ -66,7 +64,7 @@ struct Inquiry {
     }
     let start = path.first?.source ?? object
     var reason = Reason(cause: cause(at: start), start: start, path: path)
-    guard isFinal || !isVague(reason) else { return nil }
+    guard isFinal || !isVague(reason) else { return ownLoop(of: object) }
     if heap.type(of: start).holder?.isWaitingTask == true, reason.cause == .task {
       reason.wayBack =
         finder.shortestPath(from: object, limit: 8) { [heap] edge in
@@ -86,9 +84,16 @@ struct Inquiry {
     let start = heap.type(of: reason.start)
     if reason.cause == .lost { return Toolchain.knownLeak(of: start.name) == nil }
     return start.holder?.kind == .library && reason.cause != .queuedWork
-      || reason.path.contains {
-        holdings.isAnonymous($0) && heap.kind(of: holdings.target(of: $0)).isSwiftObject
-      }
+  }
+
+  /// A loop that a stale pointer to one of its blocks has made look as if it were in use.
+  private mutating func ownLoop(of object: Node) -> Reason? {
+    let loop = finder.shortestLoop(through: object, limit: 24) { [heap] edge in
+      let target = heap.type(of: heap.links.target(of: edge))
+      return heap.strength(of: edge).keepsInUse && target.kind != .raw && target.holder == nil
+        && (heap.strength(of: edge) != .unsafe || target.kind == .block)
+    }
+    return loop.map { Reason(cause: .cycle, start: object, path: [], loop: $0) }
   }
 
   private mutating func loop(in group: Int) -> [Hop]? {

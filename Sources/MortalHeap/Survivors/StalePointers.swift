@@ -2,7 +2,7 @@ import MortalGraph
 
 /// Where a word may point at a tracked object only because a test, or its check, once handled it.
 enum StalePointers {
-  /// On any stack, and in any task but one that is suspended in the code under test.
+  /// On any stack, in memory that nothing owns, and in any task but one that is suspended in the code under test.
   case anywhere
   /// In the tasks that run none of the user's code.
   case inTheTestRunner
@@ -23,18 +23,20 @@ extension HeapGraph {
   func without(_ stale: StalePointers) -> HeapGraph {
     let isRecord = types.map { $0.name.hasPrefix(Toolchain.ownWatch + ".") }
     let isDoubted = types.map { $0.holder.map(stale.mayLie) ?? false }
-    let dispatchRecords = dispatchRecords
+    let isUsers = types.map { $0.involvesUser && $0.holder == nil }
+    let isTyped = labels.map { $0.strength == .strong }
+    let (unexplained, doubtedMemory) = (unexplainedObjects, doubtedMemory(stale))
     var result = self
     (result.links, result.labelOfEdge) = (CompactGraph(), [])
     for node in links.nodes {
       let type = Int(self[node].type)
       for edge in links.edges(from: node) where !isRecord[type] {
         let target = links.target(of: edge)
-        if isDoubted[type], strength(of: edge) != .strong { continue }
-        if dispatchRecords.contains(node), kind(of: target).isSwiftObject,
-          self[target].strongCount > 0
-        {
-          continue
+        if !isTyped[Int(labelOfEdge[edge])] {
+          if isDoubted[type] || self[target].strongCount > 0 && !unexplained.contains(target) {
+            continue
+          }
+          if doubtedMemory.contains(node), isUsers[Int(self[target].type)] { continue }
         }
         result.links.addEdge(to: target)
         result.labelOfEdge.append(labelOfEdge[edge])
@@ -44,17 +46,35 @@ extension HeapGraph {
     return result
   }
 
-  /// A source and its handlers hold objects only through blocks. Their other words are never cleared.
-  private var dispatchRecords: NodeSet {
-    let isSource = types.map { $0.holder?.kind == .dispatchSource }
-    var records = NodeSet(capacity: links.nodeCount)
-    for source in links.nodes where isSource[Int(self[source].type)] {
-      records.insert(source)
+  /// The objects that something other than a typed reference holds.
+  private var unexplainedObjects: NodeSet {
+    var rest = entries.records.map { Int($0.strongCount) }
+    for edge in labelOfEdge.indices where strength(of: edge) == .strong {
+      rest[Int(links.target(of: edge))] -= 1
+    }
+    var objects = NodeSet(capacity: links.nodeCount)
+    for node in links.nodes where rest[Int(node)] > 0 { objects.insert(node) }
+    return objects
+  }
+
+  /// The raw memory that keeps the words of its earlier tenants, and has no business with the user's objects.
+  private func doubtedMemory(_ stale: StalePointers) -> NodeSet {
+    var memory = NodeSet(capacity: links.nodeCount)
+    // A source and its handlers hold objects only through blocks.
+    for source in nodes(where: { $0.holder?.kind == .dispatchSource }) {
+      memory.insert(source)
       for part in links.edges(from: source).map(links.target(of:))
       where kind(of: part) == .raw && self[part].bytes <= Frameworks.dispatchWorkSize + 8 {
-        records.insert(part)
+        memory.insert(part)
       }
     }
-    return records
+    guard stale == .anywhere else { return memory }
+    for node in nodes(where: { $0 == .raw || $0.holder?.kind == .library }) { memory.insert(node) }
+    for owner in nodes(where: \.involvesUser) {
+      for edge in links.edges(from: owner) where strength(of: edge) == .unsafe {
+        memory.remove(links.target(of: edge))
+      }
+    }
+    return memory
   }
 }

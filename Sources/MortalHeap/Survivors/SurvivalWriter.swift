@@ -4,6 +4,10 @@ import MortalReport
 /// Puts the reason for a survivor into words.
 struct SurvivalWriter {
   private static let testsVariable = "a variable of the test"
+  /// An object in such a property has signed up with its holder, and is not that one's to share.
+  private static let audienceNames = [
+    "delegate", "datasource", "listener", "observer", "handler", "target", "owner",
+  ]
 
   private let heap: HeapGraph
   private let folder: ChainFolder
@@ -52,10 +56,11 @@ struct SurvivalWriter {
     let fix = fix(for: reason, holder: holder, way: way)
     let isPlain = way.links.allSatisfy {
       $0.link.closure == nil && !$0.link.path.contains(Place.subscriptMark)
+        && !Self.audienceNames.contains(where: $0.link.names.lowercased().hasSuffix)
     }
     return Survival(
       cause: reason.cause, finding: finding(shown, fix: fix, isLoop: !reason.wayBack.isEmpty),
-      isShared: reason.cause == .test || reason.cause == .global && isPlain)
+      isShared: reason.cause == .test || [.global, .thread].contains(reason.cause) && isPlain)
   }
 
   private func fix(for reason: Inquiry.Reason, holder: Holder?, way: Chain) -> String {
@@ -64,10 +69,12 @@ struct SurvivalWriter {
     switch reason.cause {
     case .test where holder?.title == Self.testsVariable:
       return "make the object inside the check, since a variable outside it lasts longer"
-    case .test where first.isUsers:
+    case .test
+    where first.isUsers && !way.links.contains { $0.link.holderName.hasPrefix("XCTest.") }:
       return "set \(first.property) to nil in tearDown, since XCTest never releases a test case"
     case .test:
-      return "make the object inside the test, since the test framework keeps what it is given"
+      return capture
+        + "make the object inside the test, since the test framework keeps what it is given"
     case .thread where capture.isEmpty:
       return
         "let the variable that has it go out of scope first; if there is none, look for an unbalanced Unmanaged retain"

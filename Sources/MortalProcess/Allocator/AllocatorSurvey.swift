@@ -1,4 +1,5 @@
 /// What could be learnt from a process's allocator.
+@usableFromInline
 package struct AllocatorSurvey: Sendable {
   /// Why some or all of the heap was not walked.
   package enum Gap: Equatable, Sendable {
@@ -15,7 +16,7 @@ package struct AllocatorSurvey: Sendable {
   package var gap: Gap?
 
   /// The bytes that glibc adds to each block.
-  package static let blockOverhead = 8
+  @inlinable package static var blockOverhead: Int { 8 }
 
   package init(of process: FrozenProcess) {
     let replacement = process.images.first {

@@ -42,27 +42,35 @@ package struct BlockTable: Sendable {
   package init(_ blocks: [Block]) {
     self.blocks = blocks
     bounds = (blocks.first?.start ?? 0)..<(blocks.last?.range.upperBound ?? 0)
-    var previous: Address = 0
-    for (index, block) in blocks.enumerated() {
-      if index == 0 || block.start - previous > Self.longestGap {
-        spans.append(Span(start: block.start, firstPage: pages.count, lastPage: pages.count))
-      }
-      let span = spans.count - 1
-      let offset = block.start - spans[span].start
-      let page = spans[span].firstPage + Int(offset >> 10)
-      while pages.count <= page { pages.append(Page(starts: 0, blocksBefore: index)) }
-      pages[page].starts |= 1 &<< UInt64(offset >> 4 & 63)
-      spans[span].lastPage = page
-      previous = block.start
+    var index = 0
+    while index < blocks.count {
+      let (start, firstPage) = (blocks[index].start, pages.count)
+      var pageEnd = start
+      repeat {
+        var page = Page(starts: 0, blocksBefore: index)
+        pageEnd += 1024
+        while index < blocks.count, blocks[index].start < pageEnd {
+          page.starts |= 1 &<< UInt64((blocks[index].start &- start) >> 4 & 63)
+          index += 1
+        }
+        pages.append(page)
+      } while index < blocks.count
+        && blocks[index].start - blocks[index - 1].start <= Self.longestGap
+      spans.append(Span(start: start, firstPage: firstPage, lastPage: pages.count - 1))
     }
   }
 
   /// The index of the block that holds `address`.
-  @inlinable package func index(containing address: Address) -> Int? {
-    guard bounds.contains(address) else { return nil }
-    let span = spans[spans.firstIndex(past: { $0.start > address }) - 1]
-    let offset = address - span.start
-    let position = span.firstPage + Int(offset >> 10)
+  @inlinable @inline(__always) package func index(containing address: Address) -> Int? {
+    bounds.contains(address) ? index(inBounds: address) : nil
+  }
+
+  @inlinable func index(inBounds address: Address) -> Int? {
+    // A heap has few spans, and nearly all of its blocks are in the first.
+    let isInFirst = spans.count == 1 || address < spans[1].start
+    let span = spans[isInFirst ? 0 : spans.firstIndex(past: { $0.start > address }) - 1]
+    let offset = address &- span.start
+    let position = span.firstPage &+ Int(truncatingIfNeeded: offset >> 10)
     let page = pages[min(position, span.lastPage)]
     let upToHere: UInt64 =
       position > span.lastPage ? .max : .max &>> (63 - UInt64(offset >> 4 & 63))

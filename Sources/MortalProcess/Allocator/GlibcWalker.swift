@@ -1,3 +1,5 @@
+import CMortalShim
+
 /// Lists the live chunks of glibc's allocator.
 ///
 /// A chunk begins with the size of the free chunk before it, and then its own size, whose lowest
@@ -30,7 +32,7 @@ struct GlibcWalker {
       heaps += arena.heaps(in: memory).map { ($0.range, $0.firstChunk, arena.top) }
     }
     // Address space is all that the unused part of this costs.
-    blocks.reserveCapacity(heaps.reduce(0) { $0 + $1.range.count } / Int(Self.smallestChunk))
+    blocks.reserveHugePages(for: heaps.reduce(0) { $0 + $1.range.count } / Int(Self.smallestChunk))
     for heap in heaps.sorted(by: { $0.range.lowerBound < $1.range.lowerBound }) {
       guard heap.range.lowerBound >= walked.last?.upperBound ?? 0 else { continue }
       let end = walk(from: heap.firstChunk, to: heap.range.upperBound, top: heap.top)
@@ -71,10 +73,14 @@ struct GlibcWalker {
     for first in arenas.flatMap({ $0.fastBins(in: memory) }) where first != 0 {
       cached += list(from: first, skipping: Self.headerSize, limit: blocks.count)
     }
-    if !cached.isEmpty {
-      for index in cached.compactMap(indexOfBlock) { blocks[index].size = 0 }
-      blocks.removeAll { $0.size == 0 }
+    let gone = Set(cached.compactMap(indexOfBlock)).sorted() + [blocks.count]
+    blocks.withUnsafeMutableBufferPointer { blocks in
+      for (earlier, (index, next)) in zip(gone, gone.dropFirst()).enumerated() {
+        _ = blocks[(index - earlier)...].update(
+          fromContentsOf: UnsafeBufferPointer(rebasing: blocks[index + 1..<next]))
+      }
     }
+    blocks.removeLast(gone.count - 1)
     return (blocks, walked)
   }
 
@@ -85,6 +91,8 @@ struct GlibcWalker {
     }
     var offset = 0
     while start.offset(by: offset) != top {
+      // Each size leads to the next, so the processor cannot guess ahead by itself.
+      mortal_prefetch(heap.baseAddress?.advanced(by: offset + 1024))
       let size = heap.word(at: offset + 8) & ~7
       let room = UInt(heap.count - offset)
       // A heap that its arena has outgrown ends in a fence of two tiny chunks.

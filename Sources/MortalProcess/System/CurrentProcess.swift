@@ -2,6 +2,8 @@ import CMortalShim
 
 /// The process that mortal itself runs in.
 package enum CurrentProcess {
+  package static let processors = max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN)))
+
   package static func exit(_ status: Int32) -> Never { CMortalShim.exit(status) }
 }
 

@@ -44,7 +44,7 @@ import Testing
     #expect(try survival(of: screen).finding.words == ["Screen .list", "List .row", "Row .owner"])
   }
 
-  @Test(arguments: [(".current", true), (".all[…]", false)])
+  @Test(arguments: [(".current", true), (".all[…]", false), (".delegate", false)])
   mutating func onlyPlainPropertiesOfAGlobalShareAnObject(path: String, isShared: Bool) throws {
     let (store, screen) = (heap.object("Store"), heap.object("Screen"))
     heap.retain(store)

@@ -44,3 +44,14 @@ public actor Basket {
 
   public func watchItself() { onChange = { _ = self } }
 }
+
+public final class Shelf {
+  public indirect enum Rows {
+    case item(Item)
+    case pair(Rows, Rows)
+  }
+
+  let rows: Rows
+
+  public init(_ rows: Rows) { self.rows = rows }
+}

@@ -15,6 +15,8 @@ public final class Screen: @unchecked Sendable {
   private var source: (any DispatchSourceTimer)?
   private var observer: (any NSObjectProtocol)?
   private var task: Task<Void, Never>?
+  private var search: DispatchWorkItem?
+  private var queue: OperationQueue?
   private var taps = 0
 
   public init(cured: Bool = false) { isCured = cured }
@@ -88,6 +90,18 @@ public final class Screen: @unchecked Sendable {
     let (center, name) = (NotificationCenter.default, Notification.Name("sale"))
     observer = center.addObserver(forName: name, object: nil, queue: nil) { _ in self.taps += 1 }
     if isCured, let token = observer.take() { center.removeObserver(token) }
+  }
+
+  public func debounce() { search = DispatchWorkItem { self.taps += 1 } }
+
+  public func enqueue() {
+    queue = OperationQueue()
+    queue?.isSuspended = true
+    queue?.addOperation { self.taps += 1 }
+  }
+
+  public func stopTimerEarly() {
+    Timer.scheduledTimer(withTimeInterval: 3600, repeats: true) { _ in self.taps += 1 }.invalidate()
   }
 
   /// Another thread lets go of the screen a moment from now.

@@ -16,6 +16,12 @@ final class CheckCases: XCTestCase {
     MainActor.assumeIsolated { banner.show() }
   }
 
+  func testClosedInATeardownBlock() {
+    let screen = trackForLeaks(Screen())
+    screen.open()
+    addTeardownBlock { screen.close() }
+  }
+
   func testSkipped() throws {
     trackForLeaks(Screen()).open()
     throw XCTSkip()

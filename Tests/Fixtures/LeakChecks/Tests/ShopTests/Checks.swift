@@ -89,6 +89,19 @@ struct Checks {
     trackForLeaks(screen, and: .whatItOwns)
   }
 
+  @Test func partMadeOutside() {
+    let item = Item()
+    expectNoLeaks { trackForLeaks(Shelf(.item(item)), and: .whatItOwns) }
+    withExtendedLifetime(item) {}
+  }
+
+  @Test func partBehindSharedBoxes() {
+    let item = Item()
+    item.watchItself()
+    let rows = (0..<60).reduce(Shelf.Rows.item(item)) { rows, _ in .pair(rows, rows) }
+    trackForLeaks(Shelf(rows), and: .whatItOwns)
+  }
+
   @Test func ownerOnly() { trackForLeaks(makeScreen().screen, and: .whatItOwns).open() }
   @Test func sharedPart() { trackForLeaks(makeScreen().screen, and: .whatItOwns) }
 }

@@ -17,6 +17,9 @@ struct Holders {
   @Test(.noLeaks) func source() { trackForLeaks(Screen()).startSource() }
   @Test(.noLeaks) func timer() { trackForLeaks(Screen()).startTimer() }
   @Test(.noLeaks) func observer() { trackForLeaks(Screen()).observe() }
+  @Test(.noLeaks) func workItem() { trackForLeaks(Screen()).debounce() }
+  @Test(.noLeaks) func operation() { trackForLeaks(Screen()).enqueue() }
+  @Test(.noLeaks) func stoppedTimer() { trackForLeaks(Screen()).stopTimerEarly() }
   @Test(.noLeaks) func retain() { _ = Unmanaged.passRetained(trackForLeaks(Screen())) }
   @Test(.noLeaks) func actor() async { await trackForLeaks(Basket()).watchItself() }
 
@@ -42,6 +45,9 @@ final class HolderCases: XCTestCase {
   func testRegistry() { trackForLeaks(Screen()).register() }
   func testStuckTask() async { trackForLeaks(Screen()).awaitReply() }
   func testTimer() { trackForLeaks(Screen()).startTimer() }
+
+  func testStoppedTimer() { trackForLeaks(Screen()).stopTimerEarly() }
+  func testWorkItem() { trackForLeaks(Screen()).debounce() }
 
   func testCured() {
     let screen = trackForLeaks(Screen(cured: true))
