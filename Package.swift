@@ -35,6 +35,7 @@ let package = Package(
     .library(name: "MortalTesting", targets: ["MortalTesting"]),
     .library(name: "MortalWatch", targets: ["MortalWatch"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
+    .plugin(name: "MortalPlugin", targets: ["MortalPlugin"]),
   ],
   targets: [
     .target(name: "Mortal"),
@@ -70,6 +71,12 @@ let package = Package(
       dependencies: [
         "MortalArchive", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess", "MortalReport",
       ]),
+
+    .plugin(
+      name: "MortalPlugin",
+      capability: .command(
+        intent: .custom(verb: "mortal", description: "Find out why Swift objects are never freed.")),
+      dependencies: ["MortalCLI"]),
 
     .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),

@@ -7,7 +7,7 @@ enum MortalCommand {
 
   private static let root = Command(
     name: "mortal", overview: "Find out why Swift objects are never freed.",
-    example: "mortal run -- ./App",
+    example: "mortal run -- ./App", options: [CompletionScript.option],
     subcommands: [RunCommand.command] + HeapCommands.all + [
       ExportCommand.command, ArchiveCommand.command, NibCommand.command,
     ])

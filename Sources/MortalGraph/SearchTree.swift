@@ -12,13 +12,15 @@ package struct SearchTree {
   package init(graph: CompactGraph) {
     self.graph = graph
     reached = NodeSet(capacity: graph.nodeCount)
-    arrivals = Array(repeating: (0, Self.none), count: graph.nodeCount)
+    // Only reached nodes have theirs written and read, so a small tree in a large graph is cheap.
+    arrivals = Array(unsafeUninitializedCapacity: graph.nodeCount) { $1 = graph.nodeCount }
   }
 
   package func contains(_ node: Node) -> Bool { reached.contains(node) }
 
   /// The last hop of the path to a node; `nil` for a start.
   package func arrival(at node: Node) -> Hop? {
+    guard contains(node) else { return nil }
     let (source, edge) = arrivals[Int(node)]
     return edge == Self.none ? nil : Hop(source: source, edge: Int(edge))
   }
@@ -31,7 +33,10 @@ package struct SearchTree {
   package mutating func grow(from starts: some Sequence<Node>, following isFollowed: (Hop) -> Bool)
   {
     let first = order.count
-    for start in starts where reached.insert(start) { order.append(start) }
+    for start in starts where reached.insert(start) {
+      arrivals[Int(start)] = (0, Self.none)
+      order.append(start)
+    }
     spread(from: first, following: isFollowed)
   }
 

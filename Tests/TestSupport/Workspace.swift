@@ -5,7 +5,10 @@ package enum Workspace {
   package static let package = URL(filePath: #filePath).appending(path: "../../..").standardized
   package static let products = URL(filePath: "/proc/self/exe").resolvingSymlinksInPath()
     .deletingLastPathComponent()
-  package static let mortal = products.appending(path: "mortal").path
+  /// CI names the packaged executable, so that what is shipped is what is tested.
+  package static let mortal =
+    ProcessInfo.processInfo.environment["MORTAL_UNDER_TEST"]
+    ?? products.appending(path: "mortal").path
 
   /// Programs with known answers that are kept beside the repository, if they are there.
   package static let sharedCases = package.appending(path: "../shared/cases").standardized

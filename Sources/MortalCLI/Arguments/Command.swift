@@ -2,17 +2,20 @@ import MortalProcess
 
 /// Something that `mortal` does, or a group of such things under one word.
 struct Command: Sendable {
-  private let syntax: Syntax
-  private let subcommands: [Command]
+  let syntax: Syntax
+  let subcommands: [Command]
   private let action: @Sendable (Arguments) throws -> ExitStatus
 
   init(_ syntax: Syntax, action: @escaping @Sendable (Arguments) throws -> ExitStatus) {
     (self.syntax, subcommands, self.action) = (syntax, [], action)
   }
 
-  init(name: String, overview: String, example: String, subcommands: [Command]) {
+  init(
+    name: String, overview: String, example: String, options: [Option] = [], subcommands: [Command]
+  ) {
     let syntax = Syntax(
-      name: name, overview: overview, operands: "<subcommand>", options: [], passesWordsOn: true,
+      name: name, overview: overview, operands: "<subcommand>", options: options,
+      passesWordsOn: true,
       subcommands: subcommands.map { ($0.word, $0.syntax.overview) },
       discussion: "See '\(name) help <subcommand>' for more.")
     (self.syntax, self.subcommands) = (syntax, subcommands)
@@ -21,12 +24,15 @@ struct Command: Sendable {
     }
   }
 
-  private var word: String { String(syntax.name.split(separator: " ").last ?? "") }
+  var word: String { String(syntax.name.split(separator: " ").last ?? "") }
 
   func run(_ words: ArraySlice<String>) throws -> ExitStatus {
     let arguments = try Arguments(words, syntax: syntax)
     if arguments.contains(.help) { return try print(syntax.help) }
     if arguments.contains(.version) { return try print("mortal \(MortalCommand.version)\n") }
+    if let shell = arguments[CompletionScript.option] {
+      return try print(CompletionScript(for: self).text(for: shell))
+    }
     guard !subcommands.isEmpty, let word = arguments.operands.first else {
       if !syntax.passesWordsOn { ClosedPipe.endsQuietly() }
       return try action(arguments)

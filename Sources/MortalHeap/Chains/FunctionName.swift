@@ -24,7 +24,7 @@ struct FunctionName: Equatable {
 
   /// Reads a name such as `partial apply forwarder for closure #1 () -> () in App.A.f(x: Int) -> ()`.
   init(demangled text: String) {
-    let words = Self.words(of: text)
+    let words = Self.words(of: NameMask.hiding(text))
     guard !words.contains("thunk") || words.contains("curry") else {
       kind = .thunk
       return
@@ -53,7 +53,7 @@ struct FunctionName: Equatable {
     // Local functions are numbered. A member of a local type is not, but its type is.
     let isLocal = { (scope: ArraySlice<String>) in scope.dropFirst().first?.first == "#" }
     if kind == .function, named.count > 1, isLocal(named[0]), let name = named[0].first {
-      kind = .localFunction(name)
+      kind = .localFunction(NameMask.showing(name))
     }
     if let index = named.dropLast().firstIndex(where: { !isLocal($0) }),
       let member = named[index].first, let type = named[index + 1].first
@@ -63,8 +63,8 @@ struct FunctionName: Equatable {
     if let last = path.last, ["getter", "setter", "didset", "willset", "modify"].contains(last) {
       path.removeLast()
     }
-    member = path.popLast().map(Self.withLabelsOnly)
-    owner = path.isEmpty ? nil : path.joined(separator: ".")
+    member = path.popLast().map(Self.withLabelsOnly).map(NameMask.showing)
+    owner = path.isEmpty ? nil : NameMask.showing(path.joined(separator: "."))
   }
 
   /// Splits at the spaces outside brackets, and drops generic arguments.

@@ -37,12 +37,14 @@ package struct Symbolizer {
 
   private let program: String
 
-  /// Looks beside the Swift runtime that the program used, then beside `swift`, then in `PATH`.
+  /// Looks beside the Swift runtime that the program used, then beside `swift`, then in a packaged
+  /// mortal's own folder, then in `PATH`.
   package init?(for images: [LoadedImage]) {
     let runtime = images.first { $0.name == "libswiftCore.so" }
     let folders = [
       runtime.map { Path.directory(of: $0.path) + "/../../../bin" },
       Path.find(program: "swift").flatMap(Path.resolved).map(Path.directory(of:)),
+      Path.resolved("/proc/self/exe").map { Path.directory(of: $0) + "/../lib/mortal" },
     ]
     let beside = folders.compactMap { $0.map { $0 + "/llvm-symbolizer" } }
     guard

@@ -7,6 +7,14 @@ import Testing
     ("closure #1 () -> () in App.A.f() -> ()", "closure in A.f()"),
     ("closure #1 (Swift.Int) -> () in App", "closure in top-level code"),
     (
+      "closure #1 () -> () in App.`A b`.`c <d> (e). in f`() -> ()",
+      "closure in `A b`.`c <d> (e). in f`()"
+    ),
+    (
+      "closure #1 () -> () in static App.A.< infix(App.A, App.A) -> Swift.Bool",
+      "closure in A.<(_:_:)"
+    ),
+    (
       "partial apply forwarder for closure #2 @Sendable () async throws -> () in closure #1 () -> () "
         + "in static App.A.B.run<A where A: App.P>(_: A, with: (x: Swift.Int, y: [A : B]) -> ()) -> ()",
       "closure in A.B.run(_:with:)"
