@@ -112,5 +112,5 @@ let package = Package(
 // `swift test` builds every target whatever its filter, so CI names the ones that a run needs.
 if let names = Context.environment["MORTAL_ONLY_TARGETS"]?.split(separator: " ") {
   package.targets.removeAll { !names.contains($0.name[...]) }
-  package.products = []
+  package.products.removeAll { $0.name != "mortal" || !names.contains("MortalCLI") }
 }

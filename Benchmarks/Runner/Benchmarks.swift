@@ -6,6 +6,7 @@
     "library": LibraryBenchmark.run,
     "nibs": NibBenchmark.run,
     "pause": PauseBenchmark.run,
+    "scale": ScaleBenchmark.run,
     "testing": TestingBenchmark.run,
   ]
 

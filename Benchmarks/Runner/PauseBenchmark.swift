@@ -12,21 +12,15 @@ enum PauseBenchmark {
 
   @Sendable static func run() throws {
     let (mortal, load) = try (Workload.mortal(), Workload.load())
-    let (process, input, output) = (Process(), Pipe(), Pipe())
-    process.executableURL = URL(filePath: load)
-    process.arguments = ["1000000", "1000", "plain", "wait"]
-    (process.standardInput, process.standardOutput) = (input, output)
-    try process.run()
-    defer { try? input.fileHandleForWriting.close() }
-    _ = output.fileHandleForReading.availableData
-
-    let id = process.processIdentifier
+    let workload = try WaitingWorkload(load, objects: 1_000_000)
+    defer { withExtendedLifetime(workload) {} }
+    let id = workload.id
     var (pauses, reads, heap) = ([Double](), [Double](), 0)
     for _ in 0..<11 {
       let text = try Measurement.require([mortal, "census", "\(id)", "--format", "json"])
       let census = try JSONDecoder().decode(Census.self, from: Data(text.utf8))
       pauses.append(census.programs[0].pauseMilliseconds)
-      reads.append(try plainRead(of: id))
+      reads.append(try plainRead(of: workload))
       heap = census.memory["swiftObjects", default: 0] + census.memory["otherBlocks", default: 0]
     }
     let file = load + ".snapshot"
@@ -49,9 +43,8 @@ enum PauseBenchmark {
   }
 
   /// The milliseconds that one thread takes to copy each writable mapping into fresh memory.
-  private static func plainRead(of process: Int32) throws -> Double {
-    let maps = try FileHandle(forReadingFrom: URL(filePath: "/proc/\(process)/maps")).readToEnd()
-    let ranges = String(decoding: maps ?? Data(), as: UTF8.self).matches(of: /(\w+)-(\w+) rw/)
+  private static func plainRead(of workload: WaitingWorkload) throws -> Double {
+    let ranges = try workload.text(of: "maps").matches(of: /(\w+)-(\w+) rw/)
       .compactMap {
         [UInt($0.1, radix: 16), UInt($0.2, radix: 16)] as? [UInt]
       }
@@ -61,7 +54,7 @@ enum PauseBenchmark {
       let buffer = mmap(nil, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
       defer { munmap(buffer, count) }
       time += ContinuousClock().measure {
-        precondition(mortal_read_memory(process, range[0], buffer, count) == count)
+        precondition(mortal_read_memory(workload.id, range[0], buffer, count) == count)
       }
     }
     return time / .milliseconds(1)

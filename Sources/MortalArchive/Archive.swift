@@ -21,7 +21,7 @@ public enum Archive {
   /// Builds the model in an archive. If that fails, none of its objects stays alive.
   ///
   /// An object becomes the class that its property declares, or a subclass of that.
-  /// - Parameter classes: Subclasses that cannot be found by name, such as generic ones.
+  /// `classes` lists the subclasses that cannot be found by name, such as generic ones.
   public static func decode<Root>(
     _ type: Root.Type, from data: Data, allowing classes: [AnyClass] = []
   ) throws(ArchiveError) -> Root {

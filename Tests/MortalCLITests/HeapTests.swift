@@ -19,6 +19,14 @@ import Testing
     #expect(result.errors.count < 500)
   }
 
+  /// A heap of this size is read by several threads, each of which numbers the types by itself.
+  @Test func theSharesOfALargeHeapAreJoined() throws {
+    let load = try Fixture.swift("Benchmarks/Workloads/Load.swift", ["-O"])
+    let findings = try JSONReport.of([load, "300000", "1000", "watched"]).report.findings
+    #expect(findings.map(\.count) == [1000] && findings.map(\.confidence) == ["proved"])
+    #expect(findings.first?.retained.map(\.type).sorted() == ["App.Session", "closure context"])
+  }
+
   @Test func everyArenaHeapAndMappedChunkIsWalked() throws {
     let report = try report("arenas")
     #expect(report.findings.map(\.count) == [400])

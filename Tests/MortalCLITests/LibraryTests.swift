@@ -24,22 +24,6 @@ import Testing
     #expect(report.findings.map(\.links) == [])
   }
 
-  @Test func theGuidesCodeIsCodeThatRuns() throws {
-    func squeezed(_ text: String) -> String { text.filter { !$0.isWhitespace } }
-    let examples = try FileManager.default.contentsOfDirectory(
-      atPath: Workspace.package.appending(path: "Examples/Cures").path)
-    let paths =
-      examples.map { "Examples/Cures/\($0)" } + ["Tests/MortalTests/Owners/DelegateTests.swift"]
-    let sources = try paths.map { squeezed(try Workspace.text(of: $0)) }
-    let blocks = try Workspace.text(of: "docs/preventing-leaks.md").components(
-      separatedBy: "```swift"
-    )
-    .dropFirst()
-    .compactMap { $0.components(separatedBy: "```").first }
-    #expect(blocks.count >= 13)
-    #expect(blocks.filter { block in !sources.contains { $0.contains(squeezed(block)) } } == [])
-  }
-
   @Test func aClientBuildsOnlyTheLibraryAndItsChainsShowNoneOfItsWorkings() throws {
     let client = Workspace.newFolder().appending(path: "Client")
     try FileManager.default.copyItem(

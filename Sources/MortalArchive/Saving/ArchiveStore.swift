@@ -11,7 +11,7 @@ public final class ArchiveStore<Root>: Sendable {
   private let classes: [AnyClass]
   private let worker: BigStackWorker
 
-  /// - Parameter classes: As for ``Archive/decode(_:from:allowing:)``.
+  /// Creates a store for one file. `classes` is as for ``Archive/decode(_:from:allowing:)``.
   public init(
     _ type: Root.Type = Root.self, at url: URL, format: Archive.Format = .binary,
     allowing classes: [AnyClass] = []

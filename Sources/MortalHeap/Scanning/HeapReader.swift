@@ -6,14 +6,13 @@ import MortalReport
 /// Builds the graph of a frozen process.
 struct HeapReader {
   /// Fewer blocks than this are read sooner than another thread could learn their types.
-  static let shortestRun = 100_000
+  private static let shortestRun = 100_000
 
   let graph: HeapGraph
   let coverage: Coverage
   private(set) var memorySplit = MemorySplit()
 
-  /// - Parameter threads: How many may share the work. The graph is the same for any number.
-  init(_ process: FrozenProcess, reflection: Reflection, threads: Int? = nil) throws(HeapError) {
+  init(_ process: FrozenProcess, reflection: Reflection) throws(HeapError) {
     var catalog = ShapeCatalog(reflection: reflection)
     try RuntimeCheck.verify(catalog.layouts)
 
@@ -28,7 +27,7 @@ struct HeapReader {
     guard survey.blocks.count < CompactGraph.capacity else { throw .tooLarge }
     let table = BlockTable(survey.blocks)
     let threads =
-      threads ?? min(CurrentProcess.processors, 8, table.blocks.count / Self.shortestRun)
+      min(CurrentProcess.processors, 8, table.blocks.count / Self.shortestRun)
     var records: [EntryTable.Record] = []
     records.reserveHugePages(for: table.blocks.count + 4096)
     records += repeatElement(.init(type: 0), count: table.blocks.count)

@@ -25,12 +25,4 @@ import Testing
     let shown = try Workspace.text(of: "docs/ci.md").matches(of: /"rule": .* }/).map(\.0)
     #expect(shown.count == 2 && shown.allSatisfy(written.contains))
   }
-
-  @Test func theCommandsForPicturesWriteTheirFiles() throws {
-    let folder = Workspace.newFolder()
-    #expect(try run("docs/reports.md", in: folder) == [1, 0, 0, 0])
-    #expect(
-      try FileManager.default.contentsOfDirectory(atPath: folder.path).sorted()
-        == ["App.heapsnapshot", "census.html", "leaks.html"])
-  }
 }

@@ -1,0 +1,45 @@
+import Foundation
+
+/// Runs `mortal leaks` on a process of a million objects, and on one of ten million.
+enum ScaleBenchmark {
+  private static let rounds = 5
+
+  @Sendable static func run() throws {
+    let (mortal, load) = try (Workload.mortal(), Workload.load())
+    let programs = try [1_000_000, 10_000_000].map { try WaitingWorkload(load, objects: $0) }
+    var runs: [[(seconds: Double, kilobytes: Int)]] = [[], []]
+    for _ in 0..<rounds {
+      for index in 0..<2 { runs[index].append(try look(with: mortal, at: programs[index].id)) }
+    }
+    let times = runs.map { $0.map(\.seconds).sorted()[rounds / 2] * 1000 }
+    let peak = Double(runs[1].map(\.kilobytes).max() ?? 0) / 1024
+    let own = try Double(programs[1].residentKilobytes) / 1024
+    print(
+      "\n| `mortal leaks` on ten million objects | Mortal | Peer | Ratio | Target |\n|---|---|---|---|---|"
+    )
+    print(
+      String(
+        format: "| its time; that on one million | %.0f ms | %.0f ms | %.1f | 12 |", times[1],
+        times[0], times[1] / times[0]))
+    print(
+      String(
+        format: "| its peak memory; the program's | %.0f MB | %.0f MB | %.2f | 2 |", peak, own,
+        peak / own))
+  }
+
+  /// `Process` does not give a child's peak memory.
+  private static func look(with mortal: String, at id: Int32) throws -> (
+    seconds: Double, kilobytes: Int
+  ) {
+    let words = [mortal, "leaks", "\(id)", "--output", "/dev/null"].map { (word: String) in
+      strdup(word)
+    }
+    defer { for word in words { free(word) } }
+    var (child, status, usage) = (pid_t(0), Int32(0), rusage())
+    let start = ContinuousClock.now
+    guard posix_spawn(&child, mortal, nil, nil, words + [nil], [nil]) == 0,
+      wait4(child, &status, 0, &usage) == child, status >> 8 == 1
+    else { throw Measurement.Failure(description: "mortal leaks found no leak") }
+    return (start.duration(to: .now) / .seconds(1), usage.ru_maxrss)
+  }
+}
