@@ -56,10 +56,14 @@ let package = Package(
     .target(name: "CMortalShim"),
     .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
+    .target(
+      name: "MortalCheck", dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
+      swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [
-        "MortalArchive", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess", "MortalReport",
+        "MortalArchive", "MortalCheck", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess",
+        "MortalReport",
       ]),
 
     .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),

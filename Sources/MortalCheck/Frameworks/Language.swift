@@ -1,0 +1,34 @@
+/// What the standard library's names mean.
+enum Language {
+  static let collections = Set<Name>(words: "Array Set Dictionary ContiguousArray ArraySlice")
+
+  /// Attributes and property wrappers that leave a property as strong as it is declared.
+  static let plainAttributes = Set<Name>(
+    words: """
+      Published ObservedObject MainActor ObservationIgnored ObservationTracked NSCopying Sendable
+      """)
+
+  /// Methods that run a closure on each element, before they return.
+  static let iterators = Set<Name>(words: "forEach map compactMap flatMap filter")
+  /// Those among them whose result holds what the closure returns.
+  static let transformers = Set<Name>(words: "map compactMap flatMap")
+
+  static let insertions = Set<Name>(words: "append insert updateValue update formUnion")
+  static let removals = Set<Name>(
+    words: """
+      remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
+      subtract removeAllObjects removeObject removeObjectForKey
+      """)
+  /// Members of a collection that give one of its elements.
+  static let elements = Set<Name>(words: "first last")
+  /// Members of a collection that give some of its elements.
+  static let views = Set<Name>(words: "values filter reversed sorted dropFirst dropLast")
+
+  /// Types that cannot hold an object of the project.
+  static let plainValues = Set<Name>(
+    words: """
+      String Int Int64 Int32 UInt Bool Double Float CGFloat Date URL Data UUID Decimal TimeInterval
+      CGRect CGSize CGPoint IndexPath UIImage UIColor NSImage NSColor NSAttributedString BOOL
+      NSString NSInteger NSUInteger
+      """)
+}

@@ -1,0 +1,58 @@
+/// The calls of UIKit and AppKit that load nibs, and that move what outlets refer to.
+enum NibCalls {
+  /// The Mac's calls from before OS X 10.8, each with the labels that it may have.
+  static let legacyLoads: [Name: [[Name]]] = [
+    "loadNibNamed": [[.none, "owner"]],
+    "loadNibFile": [[.none, "externalNameTable", "withZone"], [.none, "externalNameTable", "with"]],
+    "instantiateNibWithOwner": [[.none, "topLevelObjects"]],
+    "instantiateNibWithExternalNameTable": [[.none]],
+    "instantiateNib": [["withOwner", "topLevelObjects"], ["withExternalNameTable"]],
+  ]
+
+  /// Calls that can balance the extra retain of those.
+  static let releases = Set<Name>(words: "release autorelease takeRetainedValue")
+
+  /// What a call does to a view or a constraint that it is given.
+  static let effects = Dictionary(
+    uniqueKeysWithValues: "deactivate removeConstraint removeConstraints".words.map {
+      (Name($0), Usage.OutletUse.Kind.takenOut)
+    }
+      + """
+      activate addConstraint addConstraints addSubview insertSubview addArrangedSubview
+      insertArrangedSubview
+      """.words.map { (Name($0), .putBack) })
+
+  /// Classes whose actions are few enough to list, so that any other must be the project's.
+  static let plainBases = Set<Name>(
+    words: """
+      NSObject UIResponder UIView UIViewController UITableViewController UICollectionViewController
+      UITableViewCell UICollectionViewCell UICollectionReusableView UITableViewHeaderFooterView
+      UINavigationController UITabBarController UIPageViewController NSResponder NSView
+      NSViewController NSWindowController NSTableCellView NSCollectionViewItem NSDocument
+      WKInterfaceController
+      """)
+
+  /// The actions that those have, by the first part of their selectors.
+  static let inheritedActions = Set(
+    """
+    showWindow close dismissController dismissViewController print printDocument runPageLayout
+    saveDocument saveDocumentAs saveDocumentTo revertDocumentToSaved duplicateDocument
+    renameDocument moveDocument lockDocument unlockDocument browseDocumentVersions cut copy paste
+    delete select selectAll cancelOperation becomeFirstResponder resignFirstResponder endEditing
+    commitEditing discardEditing newWindowForTab showContextHelp removeFromSuperview
+    """.words)
+
+  /// Outlets of the frameworks' classes, beyond those whose strength the nib module knows.
+  static let inheritedOutlets = Set(
+    """
+    view window delegate dataSource menu formatter nextKeyView initialFirstResponder touchBar
+    gestureRecognizers backgroundView accessoryView textField imageView target content
+    managedObjectContext nextResponder
+    """.words)
+
+  /// Owners that keep the top-level objects of the nib that they load.
+  static let keepingOwners: [Name] = [
+    "NSViewController", "NSWindowController", "NSDocument", "NSCollectionViewItem",
+    "NSPreferencePane",
+  ]
+}

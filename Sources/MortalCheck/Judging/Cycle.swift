@@ -1,0 +1,121 @@
+import MortalGraph
+import MortalReport
+
+/// A loop of strong references that nothing breaks. The last step is the one to change.
+struct Cycle {
+  let steps: [Step]
+  /// The rule that a framework's link asks for, if any.
+  let rule: Rule?
+  /// Releases that would break it, but that never get to run.
+  let vainReleases: [Usage.Release]
+  let doubt: String?
+
+  var last: Step { steps[steps.count - 1] }
+}
+
+/// Finds the cycles in the functions' graphs.
+struct CycleFinder {
+  /// How many of one function's edges a cycle is looked for through.
+  private static let edgeLimit = 2000
+
+  let analysis: Analysis
+  let releases: Releases
+  let lifetimes: Lifetimes
+
+  /// One cycle for each closure or back reference: the surest, and then the shortest.
+  func cycles() -> [Cycle] {
+    var (best, order) = ([[Place]: Cycle](), [[Place]]())
+    for cycle in analysis.tangles.flatMap(cycles) {
+      let key =
+        cycle.last.isClosure || cycle.rule != nil
+        ? [cycle.last.moment.place] : cycle.steps.compactMap(\.property?.place).sorted(by: Place.precedes)
+      if let rival = best[key], rank(rival) <= rank(cycle) { continue }
+      if best.updateValue(cycle, forKey: key) == nil { order.append(key) }
+    }
+    return order.compactMap { best[$0] }
+  }
+
+  private func rank(_ cycle: Cycle) -> Int { cycle.steps.count + (cycle.doubt == nil ? 0 : 1000) }
+
+  private func cycles(in tangle: Analysis.Tangle) -> [Cycle] {
+    let all = analysis.steps(of: tangle.edges)
+    let scope = Releases.Scope(all, keeping: all.compactMap(\.holder))
+    var graph = OwnershipGraph()
+    graph.objects = tangle.graph.objects.map { .init($0.origin, type: $0.type) }
+    for edge in tangle.edges {
+      // What a global leads to lasts in any case.
+      if case .global = graph.path(to: edge.source)?.root { continue }
+      let undoing = releases.candidates(for: analysis.steps(of: [edge]), in: scope)
+      if !undoing.contains(where: { releases.canRun($0, in: scope) }) { graph.add(edge) }
+    }
+    return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap { edge in
+      var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
+      graph.search(from: edge.target, following: { _ in way == nil }) { node, edges in
+        if node == edge.source { way = edges() }
+        return true
+      }
+      return way.flatMap { judge(analysis.steps(of: $0 + [edge]), in: tangle.function) }
+    }
+  }
+
+  private func judge(_ loop: [Step], in function: Function) -> Cycle? {
+    guard loop.contains(where: isSharedHolder), let end = weakestLink(of: loop, in: function) else {
+      return nil
+    }
+    let steps = Array(loop[(end + 1)...] + loop[...end])
+    let holders = steps.compactMap(\.holder)
+    let scope = Releases.Scope(steps, keeping: holders)
+    let undoing = releases.candidates(for: steps, in: scope)
+    let span = holders.first { !$0.isValue }.map(lifetimes.span)
+    guard span != .immortal, !undoing.contains(where: { releases.canRun($0, in: scope) }) else {
+      return nil
+    }
+    var doubt = steps.lazy.compactMap(doubt).first
+    if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }),
+      span != .mortal || lifetimes.span(of: shared) == .immortal && !steps[end == loop.count - 1 ? end : steps.count - 1].isClosure
+    {
+      doubt = "\(analysis.project.spelling(of: shared)) has an instance that lasts for ever"
+    }
+    return Cycle(steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing, doubt: doubt)
+  }
+
+  /// Values alone cannot form a cycle, since each holds a copy.
+  private func isSharedHolder(_ step: Step) -> Bool {
+    switch step.kind {
+    case .variable, .framework, .viewHierarchy, .frameworkField: true
+    default: step.holder.map { !$0.isValue } ?? false
+    }
+  }
+
+  /// The closure that captures the owner, or else the reference that points back at it.
+  private func weakestLink(of loop: [Step], in function: Function) -> Int? {
+    func score(_ index: Int) -> Int {
+      let (step, next) = (loop[index], loop[(index + 1) % loop.count])
+      let leadsToOwner = next.holder.map { $0 === function.owner } ?? false
+      if step.isClosure { return next.isClosure ? 10 : leadsToOwner ? 12 : 11 }
+      if row(of: step)?.rule != nil { return 9 }
+      guard let property = step.property else { return 0 }
+      return 1 + (leadsToOwner ? 1 : 0) + (Language.backReferences.contains(property.name) ? 2 : 0)
+        + (analysis.type(of: property).isCollection ? 0 : 3)
+    }
+    return loop.indices.max { score($0) < score($1) }.flatMap { score($0) > 0 ? $0 : nil }
+  }
+
+  private func row(of step: Step) -> Keeping? {
+    if case .framework(let row) = step.kind { analysis.rows[row] } else { nil }
+  }
+
+  private func doubt(_ step: Step) -> String? {
+    if case .subscription(_, .unknown) = step.kind {
+      return "a subscription lets go of its closures if its publisher finishes"
+    }
+    return row(of: step)?.doubt
+  }
+}
+
+extension Place {
+  static func precedes(_ left: Place, _ right: Place) -> Bool {
+    (left.file.path, left.position.line, left.position.column)
+      < (right.file.path, right.position.line, right.position.column)
+  }
+}

@@ -1,0 +1,59 @@
+import MortalReport
+
+extension Evidence {
+  /// An object that a timer, an observer, a task or a session keeps, and that nothing frees.
+  struct Captive {
+    let registration: Registration
+    let owner: String
+    let steps: [Step]
+    let chain: [ChainLink]
+    /// Why it is never let go, as a clause.
+    let remark: String
+    let doubt: String?
+
+    var site: SourceLocation { (steps.last { !$0.isRead } ?? steps[0]).moment.place.location }
+  }
+
+  func registration(of hold: Analysis.Hold) -> Registration? {
+    guard case .registration(let index) = hold.steps.first?.kind else { return nil }
+    return analysis.registrations[index]
+  }
+
+  func captives(of service: Keeping.Service) -> [Captive] {
+    var seen: Set<[Place]> = []
+    return analysis.holds.compactMap { hold in
+      guard hold.isStrong, let registration = registration(of: hold), registration.service == service,
+        hold.held.kind == .class, case let span = lifetimes.span(of: hold.held), span != .immortal
+      else { return nil }
+      let scope = Releases.Scope(hold.steps, keeping: [hold.held] + hold.steps.compactMap(\.holder))
+      let stops =
+        releases.candidates(for: registration, in: scope)
+        + releases.candidates(for: hold.steps, in: scope)
+      guard !stops.contains(where: { releases.canRun($0, in: scope) }),
+        seen.insert(hold.steps.map(\.moment.place)).inserted
+      else { return nil }
+      let owner = project.spelling(of: hold.held)
+      var doubt = span == .mortal ? nil : "\(owner) has an instance that lasts for ever"
+      if registration.handleEscapes, stops.isEmpty {
+        doubt = "its handle is passed on, and other code may stop it"
+      }
+      return Captive(
+        registration: registration, owner: owner, steps: hold.steps, chain: chain(hold.steps),
+        remark: remark(on: stops), doubt: doubt)
+    }
+  }
+
+  /// The cycles that a framework's link gives to a rule of its own.
+  func findings<Finder: CheckRule>(
+    ofCyclesFor rule: Finder.Type, subject: String, fix: String
+  ) -> [Finding] {
+    cycles.filter { $0.rule == rule.rule }.map { cycle in
+      let chain = chain(cycle.steps)
+      return rule.finding(
+        "\(chain[0].holder) owns \(subject) that keeps it alive" + remark(on: cycle.vainReleases),
+        at: cycle.last.moment.place.location, chain: chain,
+        fix: cycle.last.isClosure ? "capture the owner weakly in the closure" : fix,
+        doubt: cycle.doubt)
+    }
+  }
+}

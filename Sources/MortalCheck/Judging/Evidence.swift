@@ -1,0 +1,52 @@
+import MortalReport
+
+/// All that the rules may look at.
+final class Evidence {
+  let project: Project
+  let analysis: Analysis
+  let nibs: [ProjectNib]
+  /// Whether some nib could not be read, so that what it connects is unknown.
+  let lacksNibs: Bool
+  let releases: Releases
+  let lifetimes: Lifetimes
+  let cycles: [Cycle]
+
+  init(project: Project, nibs: [ProjectNib], lacksNibs: Bool, configuration: Configuration) {
+    (self.project, self.nibs, self.lacksNibs) = (project, nibs, lacksNibs)
+    analysis = Analysis(of: project, keeps: configuration.keeps)
+    releases = Releases(analysis: analysis)
+    lifetimes = Lifetimes(
+      analysis: analysis, immortal: configuration.immortal.union(nibs.flatMap(\.immortalClasses)))
+    cycles = CycleFinder(analysis: analysis, releases: releases, lifetimes: lifetimes).cycles()
+  }
+}
+
+/// One rule of `mortal check`.
+protocol CheckRule {
+  static var rule: Rule { get }
+  static func findings(in evidence: Evidence) -> [Finding]
+}
+
+extension CheckRule {
+  /// A finding with a doubt is only suspect. Its fingerprint comes from the names in its chain.
+  static func finding(
+    _ statement: String, at site: SourceLocation, chain: [ChainLink], target: String? = nil,
+    fix: String, confidence: Confidence = .probable, doubt: String? = nil
+  ) -> Finding {
+    var finding = Finding(
+      rule: rule, confidence: doubt == nil ? confidence : .suspect,
+      names: chain.flatMap { [$0.holder, $0.via] } + [target ?? ""], chain: chain, fix: fix)
+    (finding.statement, finding.site, finding.doubt) = (statement, site, doubt)
+    (finding.target, finding.loopLength) = (target, target == nil ? chain.count : nil)
+    return finding
+  }
+}
+
+extension Place {
+  var location: SourceLocation {
+    SourceLocation(file: file.path, line: Int(position.line), column: Int(position.column))
+  }
+
+  /// As in `Screen.swift:12`.
+  var shortText: String { "\(file.path.pathComponents.last ?? ""):\(position.line)" }
+}

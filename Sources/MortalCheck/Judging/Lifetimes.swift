@@ -1,0 +1,71 @@
+/// Tells which classes' instances are meant to last as long as the process.
+final class Lifetimes {
+  enum Span {
+    case mortal
+    /// It has a shared instance, and other instances are made too.
+    case sometimesShared
+    case immortal
+  }
+
+  private let analysis: Analysis
+  /// The classes that the configuration names, and those that a main nib makes.
+  private let declared: Set<Name>
+  private var known: [TypeEntity: Span] = [:]
+
+  init(analysis: Analysis, immortal: Set<Name>) { (self.analysis, declared) = (analysis, immortal) }
+
+  func span(of type: TypeEntity) -> Span {
+    if let span = known[type] { return span }
+    known[type] = .mortal
+    let span = decide(type)
+    known[type] = span
+    return span
+  }
+
+  private func decide(_ type: TypeEntity) -> Span {
+    if declared.contains(type.name) || type.declaration?.fact.traits.contains(.main) == true
+      || type.lineage.contains(where: { FrameworkClasses.applicationDelegates.contains($0.name) })
+    {
+      return .immortal
+    }
+    let made = ([type] + type.descendants).flatMap { analysis.usage.constructions[$0] ?? [] }
+      .filter { !$0.moment.function.file.isTest }
+    if !made.isEmpty, made.allSatisfy({ lasts($0, type: type) }) { return .immortal }
+    guard hasSharedInstance(type) else { return .mortal }
+    return made.isEmpty ? .immortal : .sometimesShared
+  }
+
+  private func lasts(_ construction: Usage.Construction, type: TypeEntity) -> Bool {
+    let function = construction.moment.function
+    let isInitialValue = function.fact.kind == .initialValue
+    if isInitialValue && function.isStatic { return true }
+    if let property = construction.property, property.isStatic { return !isEverCleared(property) }
+    // An author who writes a `deinit` expects it to run.
+    guard type.members["deinit"] == nil, let owner = function.owner,
+      isInitialValue || construction.property != nil && runsOnce(function)
+    else { return false }
+    return span(of: owner) == .immortal
+  }
+
+  private func isEverCleared(_ property: Property) -> Bool {
+    analysis.usage.releases.contains { $0.property === property && $0.verb == Usage.clearing }
+  }
+
+  /// Whether a function runs at most once for each instance.
+  func runsOnce(_ function: Function, depth: Int = 0) -> Bool {
+    if function.fact.kind == .initializer || FrameworkClasses.setUpMethods.contains(function.name) {
+      return true
+    }
+    guard function.calls.count == 1, depth < 8, let call = function.calls.first else { return false }
+    return !call.isDeferred && runsOnce(call.function, depth: depth + 1)
+  }
+
+  private func hasSharedInstance(_ type: TypeEntity) -> Bool {
+    type.members.values.contains { members in
+      members.properties.contains { $0.isStatic && $0.fact.strength == .strong && analysis.type(of: $0).nominal === type }
+        || members.functions.contains {
+          $0.isStatic && analysis.project.spelling(of: $0.name, in: $0.file).hasPrefix("shared")
+        }
+    }
+  }
+}

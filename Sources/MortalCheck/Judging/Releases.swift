@@ -1,0 +1,127 @@
+/// Tells whether the code lets go of a link of a chain, at a moment that can really come.
+struct Releases {
+  /// A chain, as far as it bears on which releases count.
+  struct Scope {
+    /// The types that it keeps alive, whose `deinit` therefore never runs.
+    let kept: [TypeEntity]
+    /// The types whose code makes it or takes part in it.
+    let parties: [TypeEntity]
+    /// When it is made. A release that leads straight to one of these ends nothing.
+    let starts: [Moment]
+
+    init(_ steps: [Step], keeping kept: [TypeEntity]) {
+      self.kept = kept
+      parties = kept + steps.flatMap { [$0.holder, $0.moment.function.owner].compactMap { $0 } }
+      starts = steps.filter { !$0.isRead }.flatMap { [$0.moment] + $0.moment.function.calls }
+    }
+
+    func involves(_ release: Usage.Release) -> Bool {
+      let function = release.moment.function
+      return starts.contains { $0.function === function }
+        || function.owner.map { owner in
+          parties.contains { $0.kind != .external && $0.isRelated(to: owner) }
+        } == true
+    }
+  }
+
+  private static let cancelling = Set<Name>(words: "cancel invalidate dispose")
+
+  private let analysis: Analysis
+  private let byName: [Name: [Usage.Release]]
+  private let byVerb: [Name: [Usage.Release]]
+
+  init(analysis: Analysis) {
+    self.analysis = analysis
+    byName = Dictionary(grouping: analysis.usage.releases, by: \.name)
+    byVerb = Dictionary(grouping: analysis.usage.releases, by: \.verb)
+  }
+
+  /// The places that would undo one of some steps, whether or not they can run.
+  func candidates(for steps: [Step], in scope: Scope) -> [Usage.Release] {
+    let canBeCancelled = steps.contains {
+      switch $0.kind {
+      case .framework, .subscription: true
+      default: false
+      }
+    }
+    func undoes(_ release: Usage.Release, isCollection: Bool) -> Bool {
+      release.verb == Usage.clearing || isCollection && Language.removals.contains(release.verb)
+        || canBeCancelled && Self.cancelling.contains(release.verb)
+    }
+    return steps.flatMap { step -> [Usage.Release] in
+      switch step.kind {
+      case .property(let property):
+        let type = analysis.type(of: property)
+        return releases(of: property, in: scope).filter {
+          undoes($0, isCollection: type.isCollection || type.entity?.kind ?? .external == .external)
+        }
+      case .frameworkField(let name):
+        return byName[name, default: []].filter { scope.involves($0) && undoes($0, isCollection: true) }
+      case .variable(let name):
+        return byName[name, default: []].filter {
+          $0.moment.function === step.moment.function && undoes($0, isCollection: true)
+        }
+      case .framework(let row): return removals(of: step, by: analysis.rows[row].releasedBy, in: scope)
+      case .viewHierarchy where step.heldProperty != nil:
+        return removals(of: step, by: ["removeFromSuperview"], in: scope)
+      default: return []
+      }
+    }
+  }
+
+  /// The places that would stop a timer, an observer, a task or a session.
+  func candidates(for registration: Registration, in scope: Scope) -> [Usage.Release] {
+    let stops = analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }.filter { stop in
+      guard let property = stop.property, !registration.handleEscapes else {
+        return scope.involves(stop) || registration.handles.contains { $0.name == stop.name }
+      }
+      return registration.handles.contains(property)
+    }
+    guard let loop = registration.loop, loop.flow != .endless else { return stops }
+    // A stream's continuation is nearly always kept apart from the stream.
+    return stops
+      + byVerb["finish", default: []].filter { stop in
+        guard let property = stop.property else { return scope.involves(stop) }
+        let isContinuation = stop.type.map { $0.name == "Continuation" } ?? true
+        return property === loop.source
+          || isContinuation && (scope.involves(stop) || property.owner === loop.source?.owner)
+      }
+  }
+
+  func canRun(_ release: Usage.Release, in scope: Scope) -> Bool {
+    var (waiting, seen) = ([release.moment], Set<Function>())
+    while let moment = waiting.popLast() {
+      let (function, fact) = (moment.function, moment.function.fact)
+      let isOfKept = function.owner.map { owner in scope.kept.contains { $0.isRelated(to: owner) } } == true
+      if fact.kind == .deinitializer && isOfKept || scope.starts.contains(where: moment.leads) { continue }
+      if moment.isDeferred { return true }
+      // Neither runs for an object that is being given up.
+      if fact.kind == .initializer && isOfKept || fact.name == "prepareForReuse" { continue }
+      guard fact.kind == .method, fact.traits.isDisjoint(with: [.public, .override, .exposed]),
+        fact.traits.contains(.private) || !function.calls.isEmpty,
+        !analysis.usage.unresolvedCalls.contains(fact.name)
+      else { return true }
+      if seen.insert(function).inserted { waiting += function.calls }
+    }
+    return false
+  }
+
+  private func releases(of property: Property, in scope: Scope) -> [Usage.Release] {
+    byName[property.name, default: []].filter { release in
+      guard let cleared = release.property, cleared.owner?.kind != .protocol else {
+        return scope.involves(release)
+      }
+      return cleared === property
+    }
+  }
+
+  private func removals(of step: Step, by verbs: [Name], in scope: Scope) -> [Usage.Release] {
+    verbs.flatMap { byVerb[$0, default: []] }.filter { release in
+      if let property = release.property, property === step.heldProperty { return true }
+      if let type = release.type, type.kind != .external {
+        return step.heldType.map(type.isRelated) ?? scope.involves(release)
+      }
+      return scope.involves(release) && (release.property == nil || step.heldProperty == nil)
+    }
+  }
+}

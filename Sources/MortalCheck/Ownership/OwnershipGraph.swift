@@ -1,0 +1,145 @@
+import MortalGraph
+
+/// The objects that one function touches, and which of them keeps which.
+struct OwnershipGraph {
+  /// Where a function gets an object from, in terms that its callers understand.
+  enum Root: Equatable {
+    case receiver
+    case parameter(Int)
+    case result
+    case global(Property)
+    /// Timers, observers, tasks and sessions.
+    case system
+  }
+
+  enum Origin {
+    case root(Root)
+    /// Read from another object. The edge is missing if that one does not keep it.
+    case field(Name, of: Node)
+    case fresh
+  }
+
+  struct Object {
+    var origin: Origin
+    var type = ValueType()
+    /// Whether this function made it with an initialiser of one of the project's classes.
+    var isNewInstance = false
+    /// Whether code that is not followed may have kept it.
+    var escapes = false
+    /// The head of the list of its edges.
+    fileprivate var lastEdge: Int32 = -1
+
+    init(_ origin: Origin, type: ValueType = ValueType()) { (self.origin, self.type) = (origin, type) }
+  }
+
+  struct Edge {
+    let source, target: Node
+    /// Positions in ``Analysis/steps``. An edge with none joins two views of one value.
+    let steps: Range<Int>
+    /// An edge that is not strong is unowned.
+    var isStrong = true
+    /// Whether it was there before the function ran, and was only read.
+    var isRead = false
+    fileprivate var previous: Int32 = -1
+
+    init(_ source: Node, _ target: Node, steps: Range<Int>, isStrong: Bool, isRead: Bool) {
+      (self.source, self.target, self.steps) = (source, target, steps)
+      (self.isStrong, self.isRead) = (isStrong, isRead)
+    }
+  }
+
+  var objects: [Object] = []
+  private(set) var edges: [Edge] = []
+
+  subscript(node: Node) -> Object {
+    get { objects[Int(node)] }
+    _modify { yield &objects[Int(node)] }
+  }
+
+  mutating func add(_ object: Object) -> Node { Node(objects.appendIndexed(object)) }
+
+  mutating func add(_ edge: Edge) {
+    var edge = edge
+    edge.previous = self[edge.source].lastEdge
+    self[edge.source].lastEdge = edges.appendIndexed(edge)
+  }
+
+  func holdsAnything(_ node: Node) -> Bool { self[node].lastEdge >= 0 }
+
+  /// The root that an object was read from, and the names on the way.
+  func path(to node: Node) -> Summary.Path? {
+    var (fields, node) = ([Name](), node)
+    while true {
+      switch self[node].origin {
+      case .root(let root): return Summary.Path(root: root, fields: fields.reversed())
+      case .fresh: return nil
+      case .field(let name, let base):
+        fields.append(name)
+        node = base
+      }
+    }
+  }
+
+  /// Visits what `start` leads to, nearest first, with the edges that lead there.
+  /// The search goes on from an object if `visit` returns true, and may come back to `start`.
+  func search(
+    from start: Node, following isFollowed: (Edge) -> Bool, visit: (Node, () -> [Edge]) -> Bool
+  ) {
+    var queue: [(edge: Int32, previous: Int)] = [(-1, 0)]
+    var seen: Set<Node> = []
+    var position = 0
+    while position < queue.count {
+      let node = position == 0 ? start : edges[Int(queue[position].edge)].target
+      var outgoing: [Int32] = []
+      var index = self[node].lastEdge
+      while index >= 0 {
+        outgoing.append(index)
+        index = edges[Int(index)].previous
+      }
+      for index in outgoing.reversed() {
+        let edge = edges[Int(index)]
+        // An unowned edge ends a path, so it must not hide a strong way to the same object.
+        guard isFollowed(edge), !edge.isStrong || seen.insert(edge.target).inserted else { continue }
+        let goesOn = visit(edge.target) {
+          let earlier = sequence(first: position) { queue[$0].previous }.prefix { $0 != 0 }
+          return earlier.reversed().map { edges[Int(queue[$0].edge)] } + [edge]
+        }
+        if goesOn, edge.isStrong, edge.target != start { queue.append((index, position)) }
+      }
+      position += 1
+    }
+  }
+
+  /// The strong edges that lie on some cycle.
+  func edgesOnCycles() -> [Edge] {
+    var adjacency = [[Node]](repeating: [], count: objects.count)
+    for edge in edges where edge.isStrong { adjacency[Int(edge.source)].append(edge.target) }
+    let groups = StrongComponents(of: CompactGraph(adjacency: adjacency))
+    return edges.filter {
+      $0.isStrong && groups.component(of: $0.source) == groups.component(of: $0.target)
+    }
+  }
+}
+
+/// What calling a function does to the ownership of its receiver, its arguments and its result.
+struct Summary {
+  struct Path: Equatable {
+    var root: OwnershipGraph.Root
+    var fields: [Name] = []
+  }
+
+  /// After the call, one object keeps another.
+  struct Effect {
+    let holder, held: Path
+    let steps: Range<Int>
+    let isStrong: Bool
+  }
+
+  var effects: [Effect] = []
+  var resultType = ValueType()
+  var resultFlow = Flow.unknown
+  /// What it returns, if that is always an object that the caller can reach anyway.
+  var resultPath: Path?
+  /// The loop in which it holds its receiver for good.
+  var loop: Registration.Loop?
+}

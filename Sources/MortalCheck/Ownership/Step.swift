@@ -1,0 +1,80 @@
+/// A point in the running of a function.
+struct Moment {
+  unowned let function: Function
+  let position: Position
+  let stretch: Int32
+  /// Whether it is in a closure that runs at some other time than the function.
+  let isDeferred: Bool
+
+  var place: Place { Place(file: function.file, position: position) }
+
+  /// Whether `other` is sure to follow, as when a timer is stopped only to be started again.
+  func leads(to other: Moment) -> Bool {
+    function === other.function && stretch == other.stretch && position.line <= other.position.line
+  }
+}
+
+/// One link of a chain of ownership, as the source spells it.
+struct Step {
+  enum Kind {
+    case property(Property)
+    case element
+    /// The payload of this case of an enum.
+    case payload(Function)
+    /// The closure's name is that of a local function, or none.
+    case capture(Name, closure: Name, isOnlyPassedOn: Bool)
+    case boundMethod(Function)
+    /// A captured `var`.
+    case variable(Name)
+    /// A property of a framework's class.
+    case frameworkField(Name)
+    /// A view that its controller or its list keeps, whatever the code calls it.
+    case viewHierarchy
+    /// A position in ``Analysis/rows``.
+    case framework(row: Int)
+    case subscription(row: Int, Flow)
+    /// A position in ``Analysis/registrations``.
+    case registration(Int)
+    /// A strong variable that lives through an endless loop.
+    case binding(Name)
+  }
+
+  var kind: Kind
+  /// The type of what holds, if that is known and is no closure.
+  unowned var holder: TypeEntity?
+  var moment: Moment
+  /// Whether a protocol was taken to be the types that adopt it.
+  var isInferred = false
+  /// For a link that a framework makes, what it holds and the property which that came from.
+  unowned var heldType: TypeEntity?
+  unowned var heldProperty: Property?
+
+  var property: Property? { if case .property(let property) = kind { property } else { nil } }
+
+  var isClosure: Bool {
+    switch kind {
+    case .capture, .boundMethod, .binding: true
+    default: false
+    }
+  }
+}
+
+/// A closure or an object that was handed to a timer, an observer, a task or a session.
+struct Registration {
+  /// A loop that only cancelling, or the end of its sequence, leaves.
+  struct Loop {
+    let moment: Moment
+    let flow: Flow
+    /// The property that its sequence comes from.
+    unowned let source: Property?
+  }
+
+  let row: Int
+  let service: Keeping.Service
+  let moment: Moment
+  var loop: Loop?
+  /// The properties that the timer, the token or the task is stored in.
+  var handles: [Property] = []
+  /// Whether that is also returned or passed on, so that any code might stop it.
+  var handleEscapes = false
+}

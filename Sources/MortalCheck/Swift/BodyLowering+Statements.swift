@@ -1,0 +1,187 @@
+internal import SwiftSyntax
+
+extension BodyLowering {
+  func lower(_ statement: StmtSyntax) {
+    switch Syntax(statement).as(SyntaxEnum.self) {
+    case .expressionStmt(let wrapper): _ = lower(wrapper.expression)
+    case .labeledStmt(let labeled): lower(labeled.statement)
+    case .returnStmt(let exit):
+      if let value = exit.expression { lowerReturn(value) }
+      noteJump(leavesLoop: true)
+    case .throwStmt(let exit):
+      _ = lower(exit.expression)
+      noteJump(leavesLoop: true)
+    case .breakStmt(let exit): noteJump(leavesLoop: !exits.isInSwitch || exit.label != nil)
+    case .continueStmt: noteJump(leavesLoop: false)
+    case .guardStmt(let check):
+      lower(check.conditions)
+      inBranch(afterEnd: Self.testsForEnd(check.conditions)) { lower(check.body.statements) }
+    case .deferStmt(let deferred): inBranch { lower(deferred.body.statements) }
+    case .doStmt(let attempt):
+      inScope { lower(attempt.body.statements) }
+      for clause in attempt.catchClauses {
+        inBranch {
+          declare(builder.name("error"), as: nil)
+          bind(clause.catchItems, to: nil)
+          lower(clause.body.statements)
+        }
+      }
+    case .forStmt(let loop): lower(loop)
+    case .whileStmt(let loop):
+      lowerLoop(loop, isEndless: Self.isEndless(loop.conditions.trimmedDescription)) {
+        lower(loop.conditions)
+        lower(loop.body.statements)
+      }
+    case .repeatStmt(let loop):
+      lowerLoop(loop, isEndless: Self.isEndless(loop.condition.trimmedDescription)) {
+        lower(loop.body.statements)
+        _ = lower(loop.condition)
+      }
+    default: lowerParts(of: statement)
+    }
+  }
+
+  func lower(_ choice: IfExprSyntax) {
+    let (start, jumps) = (instructions.count, exits.jumps)
+    inBranch(afterEnd: Self.mentionsCancelling(choice.conditions)) {
+      lower(choice.conditions)
+      lower(choice.body.statements)
+    }
+    switch choice.elseBody {
+    case .codeBlock(let block): inBranch { lower(block.statements) }
+    case .ifExpr(let next): _ = lower(ExprSyntax(next))
+    case nil:
+      // `if let timer { timer.invalidate() }` does just what `timer?.invalidate()` does.
+      if exits.jumps == jumps, onlyTidiesUp(from: start) { mergeStretch(from: start) }
+    }
+  }
+
+  func lower(_ choice: SwitchExprSyntax) {
+    let (subject, wasInSwitch) = (lower(choice.subject), exits.isInSwitch)
+    exits.isInSwitch = true
+    lower(choice.cases, subject: subject)
+    exits.isInSwitch = wasInSwitch
+  }
+
+  private func lower(_ cases: SwitchCaseListSyntax, subject: Slot?) {
+    for element in cases {
+      switch element {
+      case .switchCase(let branch):
+        inBranch {
+          if case .case(let label) = branch.label {
+            for item in label.caseItems {
+              bind(item.pattern, to: subject)
+              _ = item.whereClause.map { lower($0.condition) }
+            }
+          }
+          lower(branch.statements)
+        }
+      case .ifConfigDecl(let conditional):
+        for case .switchCases(let cases) in conditional.clauses.compactMap(\.elements) {
+          lower(cases, subject: subject)
+        }
+      }
+    }
+  }
+
+  private func lower(_ conditions: ConditionElementListSyntax) {
+    for element in conditions {
+      switch element.condition {
+      case .expression(let expression): _ = lower(expression)
+      case .matchingPattern(let match): bind(match.pattern, to: lower(match.initializer.value))
+      case .optionalBinding(let binding):
+        let shorthand = binding.pattern.as(IdentifierPatternSyntax.self)?.identifier
+        let value =
+          if let source = binding.initializer { lower(source.value) } else {
+            shorthand.map(lowerIdentifier)
+          }
+        unwrap(value, isChecked: true)
+        bind(binding.pattern, to: value, isMutable: binding.bindingSpecifier.text == "var")
+      case .availability: break
+      }
+    }
+  }
+
+  private func lower(_ loop: ForStmtSyntax) {
+    let sequence = lower(loop.sequence)
+    let waits = loop.awaitKeyword != nil
+    lowerLoop(
+      loop, isEndless: waits && sequence != nil, over: sequence, canThrow: loop.tryKeyword != nil
+    ) {
+      if waits { exits.awaits += 1 }
+      bind(loop.pattern, to: waits ? nil : sequence.map { emit(.element(of: $0)) })
+      _ = loop.whereClause.map { lower($0.condition) }
+      lower(loop.body.statements)
+    }
+  }
+
+  private func lowerLoop(
+    _ loop: some SyntaxProtocol, isEndless: Bool, over sequence: Slot? = nil,
+    canThrow: Bool = false, body: () -> Void
+  ) {
+    let before = exits
+    exits.isInSwitch = false
+    inBranch(body)
+    exits.isInSwitch = before.isInSwitch
+    guard isEndless, exits.fromLoop == before.fromLoop, exits.awaits > before.awaits else { return }
+    let alive = scope[closureStart...].map { Argument(value: variable($0)) }
+    emit(
+      .endlessLoop(
+        variables: builder.facts.arguments.appendRun(alive), sequence: sequence, canThrow: canThrow),
+      at: extractor.position(of: loop))
+  }
+
+  private func inBranch(afterEnd: Bool, _ body: () -> Void) {
+    let wasAfterEnd = exits.isAfterEnd
+    exits.isAfterEnd = wasAfterEnd || afterEnd
+    inBranch(body)
+    exits.isAfterEnd = wasAfterEnd
+  }
+
+  private func noteJump(leavesLoop: Bool) {
+    exits.jumps += 1
+    if leavesLoop, !exits.isAfterEnd { exits.fromLoop += 1 }
+  }
+
+  /// Whether the instructions from `start` on test for `nil`, and then only stop or clear things.
+  private func onlyTidiesUp(from start: Int) -> Bool {
+    guard instructions.count - start < 16 else { return false }
+    var isTested = false
+    for instruction in instructions[start...] {
+      switch instruction.operation {
+      case .unwrap(isChecked: true): isTested = true
+      case .call(let name, _, _) where Frameworks.releasingCalls.contains(name): continue
+      case .store(_, _, let value?):
+        guard case .constant = instructions[Int(value)].operation else { return false }
+      case .call, .beginClosure, .store: return false
+      default: continue
+      }
+    }
+    return isTested
+  }
+
+  private static func isEndless(_ condition: String) -> Bool {
+    ["true", "!Task.isCancelled", "Task.isCancelled == false"].contains(condition)
+  }
+
+  /// Whether a `guard` fails only once its task is cancelled or its owner has gone.
+  private static func testsForEnd(_ conditions: ConditionElementListSyntax) -> Bool {
+    conditions.allSatisfy { element in
+      guard case .optionalBinding(let binding) = element.condition else {
+        return isCancellationTest(element)
+      }
+      let source = binding.initializer.map { Syntax($0.value) } ?? Syntax(binding.pattern)
+      return source.totalLength.utf8Length < 40 && source.trimmedDescription == "self"
+    }
+  }
+
+  private static func mentionsCancelling(_ conditions: ConditionElementListSyntax) -> Bool {
+    conditions.contains(where: isCancellationTest)
+  }
+
+  private static func isCancellationTest(_ element: ConditionElementSyntax) -> Bool {
+    guard case .expression(let test) = element.condition else { return false }
+    let operand = test.as(PrefixOperatorExprSyntax.self)?.expression ?? test
+    return operand.as(MemberAccessExprSyntax.self)?.declName.baseName.text == "isCancelled"
+  }
+}
