@@ -64,7 +64,7 @@ let package = Package(
       dependencies: [
         "MortalArchive", "MortalCheck", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess",
         "MortalReport",
-      ]),
+      ], swiftSettings: findsSwiftSyntax),
 
     .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),

@@ -8,7 +8,7 @@ enum MortalCommand {
   private static let root = Command(
     name: "mortal", overview: "Find out why Swift objects are never freed.",
     example: "mortal run -- ./App",
-    subcommands: [RunCommand.command] + HeapCommands.all + [
+    subcommands: [RunCommand.command, CheckCommand.command] + HeapCommands.all + [
       ArchiveCommand.command, NibCommand.command,
     ])
 

@@ -22,7 +22,7 @@ package struct Checker: Sendable {
     var notes = Self.notes(onPassingOver: finder.passedOver)
     let results = read(finder.sources, notes: &notes)
     let problems = finder.problems + results.compactMap(\.problem)
-    guard results.contains(where: { $0.problem == nil || $0.facts?.isEmpty == false }) else {
+    guard results.contains(where: { $0.problem == nil || $0.facts?.declaresNothing == false }) else {
       throw Self.nothingToCheck(in: paths, problems: problems, passedOver: finder.passedOver)
     }
     // Following calls recurses, so this too needs a large stack.

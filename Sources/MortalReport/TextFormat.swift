@@ -19,6 +19,7 @@ package struct TextFormat {
   package init(usesColor: Bool) { self.usesColor = usesColor }
 
   package func render(_ report: Report) -> String {
+    if let sources = report.sources { return render(report, of: sources) }
     let findings = report.findings
     let namesPrograms = Set(report.programs.map(\.name)).count > 1
     var lines: [String] = []

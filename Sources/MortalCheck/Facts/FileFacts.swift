@@ -27,6 +27,8 @@ struct FileFacts: Sendable {
   var silencers: [Silencer] = []
   /// The text of each name, followed by a zero.
   var spellings: [UInt8] = []
+
+  var declaresNothing: Bool { types.isEmpty && functions.allSatisfy { $0.kind == .topLevelCode } }
 }
 
 extension Array {

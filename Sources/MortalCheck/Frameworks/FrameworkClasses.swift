@@ -13,6 +13,13 @@ enum FrameworkClasses {
   static let applicationDelegates = Set<Name>(
     words: "UIApplicationDelegate NSApplicationDelegate WKExtensionDelegate WKApplicationDelegate")
 
+  /// Methods that the frameworks call once for each object.
+  static let setUpMethods = Set<Name>(
+    words: """
+      viewDidLoad loadView windowDidLoad awakeFromNib application applicationDidFinishLaunching
+      applicationWillFinishLaunching
+      """)
+
   static let views: [Name] = ["UIView", "NSView"]
   static let controllers: [Name] = ["UIViewController", "NSViewController", "NSWindowController"]
   /// Views that keep their cells, and that their data source nearly always owns.

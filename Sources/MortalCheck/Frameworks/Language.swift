@@ -24,6 +24,9 @@ enum Language {
   /// Members of a collection that give some of its elements.
   static let views = Set<Name>(words: "values filter reversed sorted dropFirst dropLast")
 
+  /// Of the properties in a cycle, one with such a name is the one to make weak.
+  static let backReferences = Set<Name>(words: "delegate dataSource parent owner coordinator")
+
   /// Types that cannot hold an object of the project.
   static let plainValues = Set<Name>(
     words: """

@@ -27,7 +27,7 @@ struct CycleFinder {
     var (best, order) = ([[Place]: Cycle](), [[Place]]())
     for cycle in analysis.tangles.flatMap(cycles) {
       let key =
-        cycle.last.isClosure || cycle.rule != nil
+        cycle.last.property == nil
         ? [cycle.last.moment.place] : cycle.steps.compactMap(\.property?.place).sorted(by: Place.precedes)
       if let rival = best[key], rank(rival) <= rank(cycle) { continue }
       if best.updateValue(cycle, forKey: key) == nil { order.append(key) }
@@ -71,9 +71,7 @@ struct CycleFinder {
       return nil
     }
     var doubt = steps.lazy.compactMap(doubt).first
-    if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }),
-      span != .mortal || lifetimes.span(of: shared) == .immortal && !steps[end == loop.count - 1 ? end : steps.count - 1].isClosure
-    {
+    if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }) {
       doubt = "\(analysis.project.spelling(of: shared)) has an instance that lasts for ever"
     }
     return Cycle(steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing, doubt: doubt)
@@ -93,7 +91,7 @@ struct CycleFinder {
       let (step, next) = (loop[index], loop[(index + 1) % loop.count])
       let leadsToOwner = next.holder.map { $0 === function.owner } ?? false
       if step.isClosure { return next.isClosure ? 10 : leadsToOwner ? 12 : 11 }
-      if row(of: step)?.rule != nil { return 9 }
+      if step.isSubscription || row(of: step)?.rule != nil { return 9 }
       guard let property = step.property else { return 0 }
       return 1 + (leadsToOwner ? 1 : 0) + (Language.backReferences.contains(property.name) ? 2 : 0)
         + (analysis.type(of: property).isCollection ? 0 : 3)

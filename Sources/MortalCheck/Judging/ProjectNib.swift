@@ -68,6 +68,11 @@ extension Evidence {
     return nil
   }
 
+  /// Whether the Objective-C of a class shows no sign of counting references by hand.
+  func usesAutomaticCounting(_ type: TypeEntity) -> Bool {
+    !type.parts.contains { $0.file.facts.header.countsReferencesByHand }
+  }
+
   func link(to type: TypeEntity, via: String, phrase: String, at place: Place?) -> ChainLink {
     let name = project.spelling(of: type)
     return ChainLink(holder: name, shortHolder: name, via: via, phrase: phrase, location: place?.location)

@@ -88,6 +88,14 @@ struct Releases {
       }
   }
 
+  /// Whether a property is set to `nil` at some time before its holder's `deinit`.
+  func isCleared(_ property: Property) -> Bool {
+    let scope = Scope([], keeping: property.owner.map { [$0] } ?? [])
+    return releases(of: property, in: scope).contains {
+      $0.verb == Usage.clearing && canRun($0, in: scope)
+    }
+  }
+
   func canRun(_ release: Usage.Release, in scope: Scope) -> Bool {
     var (waiting, seen) = ([release.moment], Set<Function>())
     while let moment = waiting.popLast() {

@@ -207,7 +207,7 @@ extension Interpreter {
   }
 
   func store(_ value: Value, as name: Name, in base: Value) {
-    noteOutletUse(.handedOver, of: value)
+    noteOutletUse(.stored, of: value)
     if name == "isActive" {
       let kind = value.constant.map { $0 == .true ? Usage.OutletUse.Kind.putBack : .takenOut }
       noteOutletUse(kind ?? .toggled, of: base)
@@ -244,7 +244,7 @@ extension Interpreter {
   func store(_ value: Value, in property: Property, of base: Value, isInferred: Bool) {
     var target = blank(property)
     let value = coerce(value, to: target.type)
-    if value.constant == .nothing || isEmptied(by: value) { noteRelease(Usage.clearing, of: target) }
+    if value.constant == .nothing || isEmptied(target.type, by: value) { noteRelease(Usage.clearing, of: target) }
     if value.constant != .nothing { noteOutletUse(.assigned, of: target) }
     if let setter = property.setter {
       _ = apply(setter, receiver: base, arguments: [(0, value)])
@@ -267,8 +267,10 @@ extension Interpreter {
     hasMutated = true
   }
 
-  /// Putting a new bag in the place of a bag of subscriptions ends them all.
-  private func isEmptied(by value: Value) -> Bool {
-    value.type.entity?.name == "DisposeBag" && value.property == nil
+  /// Whether a value takes the place of `nil`: a bare case, an empty closure or a new bag.
+  private func isEmptied(_ type: ValueType, by value: Value) -> Bool {
+    guard let object = value.object else { return type.nominal?.kind == .enum }
+    guard case .fresh = graph[object].origin, !graph.holdsAnything(object) else { return false }
+    return value.type.isFunction || value.type.entity?.name == "DisposeBag"
   }
 }

@@ -199,6 +199,8 @@ final class Interpreter {
   }
 
   func link(_ source: Node, to target: Node, by step: Step?, isStrong: Bool = true, isRead: Bool = false) {
+    var step = step
+    step?.isRead = isRead
     let steps = step.map { analysis.record(CollectionOfOne($0)) } ?? 0..<0
     graph.add(.init(source, target, steps: steps, isStrong: isStrong, isRead: isRead))
   }

@@ -43,6 +43,8 @@ struct Step {
   /// The type of what holds, if that is known and is no closure.
   unowned var holder: TypeEntity?
   var moment: Moment
+  /// Whether the function only came upon this link, and did not make it.
+  var isRead = false
   /// Whether a protocol was taken to be the types that adopt it.
   var isInferred = false
   /// For a link that a framework makes, what it holds and the property which that came from.
@@ -50,6 +52,8 @@ struct Step {
   unowned var heldProperty: Property?
 
   var property: Property? { if case .property(let property) = kind { property } else { nil } }
+
+  var isSubscription: Bool { if case .subscription = kind { true } else { false } }
 
   var isClosure: Bool {
     switch kind {

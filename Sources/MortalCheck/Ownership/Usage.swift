@@ -23,8 +23,10 @@ struct Usage {
       /// In a way that traps if it is `nil`, or passes it on.
       case read
       case chained, checked, assigned
-      /// Given to a call or stored, so that something else may keep it.
+      /// Given to a call, which may keep it.
       case handedOver
+      /// Put in another property.
+      case stored
       case takenOut, putBack
       /// A constraint is made active or not, by some condition.
       case toggled

@@ -35,7 +35,7 @@ enum OutletMissingPropertyRule: CheckRule {
   ) -> Bool {
     guard let base = evidence.frameworkBase(of: type), nib.nib.retains(outlet) == nil,
       !NibCalls.inheritedOutlets.contains(outlet.label),
-      FrameworkOutlets.retains(outlet.label, ofClass: evidence.project.spelling(of: base)) == nil
+      FrameworkOutlets.retains(outlet.label, ofClasses: [evidence.project.spelling(of: base)]) == nil
     else { return false }
     if let property = evidence.property(forOutlet: outlet.label, of: type, in: nib) {
       return !property.fact.traits.contains(.exposed)

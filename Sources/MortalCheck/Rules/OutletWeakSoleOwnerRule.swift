@@ -60,7 +60,7 @@ enum OutletWeakSoleOwnerRule: CheckRule {
         doubt: "the objects of the main nib are never released")
     }
     // An object that is put somewhere right after loading is kept there in time.
-    guard verdict.fate != .kept, evidence.uses(of: outlet.property, .handedOver, .putBack).isEmpty,
+    guard verdict.fate != .kept, evidence.uses(of: outlet.property, .handedOver, .stored, .putBack).isEmpty,
       !outlet.property.file.facts.header.isObjectiveC,
       let owner = nib.nib.owner.flatMap({ nib.type(of: $0.index) }),
       evidence.frameworkBase(of: owner) != nil, !NibCalls.keepingOwners.contains(where: owner.inherits)
@@ -75,9 +75,9 @@ enum OutletWeakSoleOwnerRule: CheckRule {
     guard evidence.uses(of: property, .assigned).isEmpty, evidence.uses(of: property, .stored).isEmpty else { return nil }
     let returns = evidence.uses(of: property, .putBack, .toggled)
     for removal in evidence.uses(of: property, .takenOut, .toggled) {
-      // Within one call the autorelease pool still has the object.
-      let again = returns.first { $0.function !== removal.function || !evidence.lifetimes.runsOnce($0.function) && !removal.leads(toLater: $0) }
-      guard let again, !evidence.lifetimes.runsOnce(again.function) || evidence.lifetimes.runsOnce(removal.function) == false && false
+      // One that is put straight back lives on in the autorelease pool, and set-up comes first.
+      guard !evidence.uses(of: property, .putBack).contains(where: removal.leads),
+        let again = returns.first(where: { !evidence.lifetimes.runsOnce($0.function) })
       else { continue }
       return finding(
         "the weak outlet '\(outlet.connection.label)' can lose its object at "

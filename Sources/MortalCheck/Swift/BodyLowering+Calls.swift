@@ -120,7 +120,7 @@ extension BodyLowering {
       clause.parameters.map {
         (extractor.name($0.secondName ?? $0.firstName), extractor.reference(to: $0.type))
       }
-    case nil: [(builder.name("$0"), TypeReference())]
+    default: [(builder.name("$0"), TypeReference())]
     }
   }
 

@@ -50,7 +50,7 @@ extension BodyLowering {
     switch choice.elseBody {
     case .codeBlock(let block): inBranch { lower(block.statements) }
     case .ifExpr(let next): _ = lower(ExprSyntax(next))
-    case nil:
+    default:
       // `if let timer { timer.invalidate() }` does just what `timer?.invalidate()` does.
       if exits.jumps == jumps, onlyTidiesUp(from: start) { mergeStretch(from: start) }
     }
@@ -80,6 +80,7 @@ extension BodyLowering {
         for case .switchCases(let cases) in conditional.clauses.compactMap(\.elements) {
           lower(cases, subject: subject)
         }
+      @unknown default: break
       }
     }
   }
@@ -97,7 +98,7 @@ extension BodyLowering {
           }
         unwrap(value, isChecked: true)
         bind(binding.pattern, to: value, isMutable: binding.bindingSpecifier.text == "var")
-      case .availability: break
+      default: break
       }
     }
   }

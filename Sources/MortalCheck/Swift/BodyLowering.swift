@@ -129,6 +129,7 @@ final class BodyLowering {
     case .expr(let expression): return lower(expression)
     case .stmt(let statement): lower(statement)
     case .decl(let declaration): lower(declaration)
+    @unknown default: break
     }
     return nil
   }

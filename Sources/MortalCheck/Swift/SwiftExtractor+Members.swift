@@ -111,6 +111,7 @@ extension SwiftExtractor {
         if kind == .getter { property.getter = index }
         if kind == .setter { property.setter = index }
       }
+    @unknown default: property.traits.insert(.opaque)
     }
   }
 

@@ -97,7 +97,12 @@ package enum FrameworkOutlets {
     let names =
       object.role == .application
       ? ["NSApplication"] : [object.stockClass, frameworkClass(of: object)]
-    return rowsByOutlet[outlet]?.first { row in
+    return retains(outlet, ofClasses: names)
+  }
+
+  /// The same for any of some classes of the frameworks.
+  package static func retains(_ outlet: String, ofClasses names: [String]) -> Bool? {
+    rowsByOutlet[outlet]?.first { row in
       names.contains { name in
         name.hasPrefix(row.prefix) && row.classes.contains(where: name.hasSuffix)
       }
