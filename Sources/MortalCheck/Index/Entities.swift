@@ -16,7 +16,7 @@ final class SourceFile {
 
 /// A position in a file.
 struct Place: Hashable {
-  unowned let file: SourceFile
+  let file: SourceFile
   let position: Position
 
   static func == (left: Place, right: Place) -> Bool {
@@ -34,7 +34,7 @@ extension Entity {
   func hash(into hasher: inout Hasher) { hasher.combine(ObjectIdentifier(self)) }
 }
 
-/// A type with all its extensions. The ``Project`` owns every entity.
+/// A type with all its extensions.
 final class TypeEntity: Entity {
   /// The properties and functions of one name.
   struct Members {
@@ -44,13 +44,13 @@ final class TypeEntity: Entity {
 
   /// The declaration of the type, or one extension.
   struct Part {
-    unowned let file: SourceFile
+    let file: SourceFile
     let fact: TypeFact
   }
 
   let name: Name
   let kind: TypeFact.Kind
-  unowned let parent: TypeEntity?
+  let parent: TypeEntity?
   /// The declaration comes first, if the project has it.
   var parts: [Part] = []
   var members: [Name: Members] = [:]
@@ -78,8 +78,8 @@ final class TypeEntity: Entity {
 
 final class Property: Entity {
   let fact: PropertyFact
-  unowned let file: SourceFile
-  unowned let owner: TypeEntity?
+  let file: SourceFile
+  let owner: TypeEntity?
   /// Found on first use.
   var type: ValueType?
 
@@ -97,8 +97,8 @@ final class Property: Entity {
 
 final class Function: Entity {
   let fact: FunctionFact
-  unowned let file: SourceFile
-  unowned let owner: TypeEntity?
+  let file: SourceFile
+  let owner: TypeEntity?
   /// Set when the function has been analysed, and empty while it is.
   var summary: Summary?
   /// The calls that are known to lead here.
@@ -116,9 +116,9 @@ final class Function: Entity {
 /// What is known of the type of a value.
 struct ValueType {
   /// For a collection, that of its elements.
-  unowned var entity: TypeEntity?
+  var entity: TypeEntity?
   /// The `B` of `A<B>`.
-  unowned var argument: TypeEntity?
+  var argument: TypeEntity?
   var isCollection = false
   var isFunction = false
 

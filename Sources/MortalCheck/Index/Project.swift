@@ -30,11 +30,15 @@ final class Project {
     }
   }
 
-  /// Types refer to each other and to themselves, so the index takes them apart.
+  /// The entities refer to each other strongly, so the index takes them apart.
   deinit {
-    for type in types { (type.lineage, type.descendants, type.nested) = ([], [], [:]) }
+    for type in types {
+      (type.lineage, type.descendants, type.nested) = ([], [], [:])
+      (type.parts, type.members, type.storedProperties) = ([], [:], [])
+    }
     for file in files {
       for function in file.functions { (function.summary, function.calls) = (nil, []) }
+      (file.types, file.functions) = ([], [])
     }
   }
 

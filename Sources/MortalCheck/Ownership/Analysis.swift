@@ -7,7 +7,7 @@ final class Analysis {
 
   /// The graph of a function in which some objects keep each other.
   struct Tangle {
-    unowned let function: Function
+    let function: Function
     let graph: OwnershipGraph
     let edges: [OwnershipGraph.Edge]
   }
@@ -25,7 +25,7 @@ final class Analysis {
     let steps: [Step]
     /// If not, the last step is unowned.
     let isStrong: Bool
-    unowned let held: TypeEntity
+    let held: TypeEntity
   }
 
   let project: Project

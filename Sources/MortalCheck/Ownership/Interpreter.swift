@@ -17,7 +17,7 @@ struct Value {
   var type = ValueType()
   var meaning = Meaning.instance
   /// The property that it was read from, or that holds the collection that it was read from.
-  unowned var property: Property?
+  var property: Property?
   /// The name of that property, or of the variable.
   var name = Name.none
   var flow = Flow.unknown
@@ -63,7 +63,7 @@ final class Interpreter {
     let name: Name
   }
 
-  unowned let analysis: Analysis
+  let analysis: Analysis
   let project: Project
   let function: Function
   let file: SourceFile

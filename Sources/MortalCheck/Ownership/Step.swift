@@ -1,6 +1,6 @@
 /// A point in the running of a function.
 struct Moment {
-  unowned let function: Function
+  let function: Function
   let position: Position
   let stretch: Int32
   /// Whether it is in a closure that runs at some other time than the function.
@@ -41,15 +41,15 @@ struct Step {
 
   var kind: Kind
   /// The type of what holds, if that is known and is no closure.
-  unowned var holder: TypeEntity?
+  var holder: TypeEntity?
   var moment: Moment
   /// Whether the function only came upon this link, and did not make it.
   var isRead = false
   /// Whether a protocol was taken to be the types that adopt it.
   var isInferred = false
   /// For a link that a framework makes, what it holds and the property which that came from.
-  unowned var heldType: TypeEntity?
-  unowned var heldProperty: Property?
+  var heldType: TypeEntity?
+  var heldProperty: Property?
 
   var property: Property? { if case .property(let property) = kind { property } else { nil } }
 
@@ -70,7 +70,7 @@ struct Registration {
     let moment: Moment
     let flow: Flow
     /// The property that its sequence comes from.
-    unowned let source: Property?
+    let source: Property?
   }
 
   let row: Int

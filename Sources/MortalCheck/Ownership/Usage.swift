@@ -6,16 +6,16 @@ struct Usage {
     let verb: Name
     let moment: Moment
     /// The property that its receiver or first argument came from, if that is known.
-    unowned var property: Property?
+    var property: Property?
     /// The name of that property or variable, even if it is not known whose it is.
     var name = Name.none
-    unowned var type: TypeEntity?
+    var type: TypeEntity?
   }
 
   struct Construction {
     let moment: Moment
     /// The property that the new object was put straight into.
-    unowned var property: Property?
+    var property: Property?
   }
 
   struct OutletUse {
