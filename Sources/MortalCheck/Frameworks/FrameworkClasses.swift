@@ -9,9 +9,12 @@ enum FrameworkClasses {
   static let modules = Set<Name>(
     words: "Swift Foundation UIKit AppKit SwiftUI Combine Dispatch WebKit StoreKit _Concurrency")
 
-  /// Adopting one of these marks the object that lasts as long as the process.
-  static let applicationDelegates = Set<Name>(
-    words: "UIApplicationDelegate NSApplicationDelegate WKExtensionDelegate WKApplicationDelegate")
+  /// The frameworks keep what inherits from one of these for as long as the process lasts.
+  static let immortal = Set<Name>(
+    words: """
+      UIApplicationDelegate NSApplicationDelegate WKExtensionDelegate WKApplicationDelegate
+      XCTestCase
+      """)
 
   /// Methods that the frameworks call once for each object.
   static let setUpMethods = Set<Name>(

@@ -27,6 +27,9 @@ enum Language {
   /// Of the properties in a cycle, one with such a name is the one to make weak.
   static let backReferences = Set<Name>(words: "delegate dataSource parent owner coordinator")
 
+  /// How the name of a class's lasting instance begins.
+  static let sharedPrefixes = "shared default standard main instance singleton".words
+
   /// Types that cannot hold an object of the project.
   static let plainValues = Set<Name>(
     words: """

@@ -18,17 +18,22 @@ struct CycleFinder {
   /// How many of one function's edges a cycle is looked for through.
   private static let edgeLimit = 2000
 
+  private struct Key: Hashable {
+    let place: Place
+    let owner: TypeEntity?
+  }
+
   let analysis: Analysis
   let releases: Releases
   let lifetimes: Lifetimes
 
   /// One cycle for each closure or back reference: the surest, and then the shortest.
   func cycles() -> [Cycle] {
-    var (best, order) = ([[Place]: Cycle](), [[Place]]())
+    var (best, order) = ([Key: Cycle](), [Key]())
     for cycle in analysis.tangles.flatMap(cycles) {
-      let key =
-        cycle.last.property == nil
-        ? [cycle.last.moment.place] : cycle.steps.compactMap(\.property?.place).sorted(by: Place.precedes)
+      let key = Key(
+        place: cycle.last.property?.place ?? cycle.last.moment.place,
+        owner: cycle.last.property == nil ? nil : cycle.steps[0].holder)
       if let rival = best[key], rank(rival) <= rank(cycle) { continue }
       if best.updateValue(cycle, forKey: key) == nil { order.append(key) }
     }
@@ -108,12 +113,5 @@ struct CycleFinder {
       return "a subscription lets go of its closures if its publisher finishes"
     }
     return row(of: step)?.doubt
-  }
-}
-
-extension Place {
-  static func precedes(_ left: Place, _ right: Place) -> Bool {
-    (left.file.path, left.position.line, left.position.column)
-      < (right.file.path, right.position.line, right.position.column)
   }
 }

@@ -24,25 +24,33 @@ final class Lifetimes {
 
   private func decide(_ type: TypeEntity) -> Span {
     if declared.contains(type.name) || type.declaration?.fact.traits.contains(.main) == true
-      || type.lineage.contains(where: { FrameworkClasses.applicationDelegates.contains($0.name) })
+      || type.lineage.contains(where: { FrameworkClasses.immortal.contains($0.name) })
     {
       return .immortal
     }
     let made = ([type] + type.descendants).flatMap { analysis.usage.constructions[$0] ?? [] }
       .filter { !$0.moment.function.file.isTest }
-    if !made.isEmpty, made.allSatisfy({ lasts($0, type: type) }) { return .immortal }
-    guard hasSharedInstance(type) else { return .mortal }
-    return made.isEmpty ? .immortal : .sometimesShared
+    let isShared = hasSharedInstance(type)
+    guard made.allSatisfy({ lasts($0, type: type) }), !isOpenToClients(type) else {
+      return isShared ? .sometimesShared : .mortal
+    }
+    return isShared || !made.isEmpty ? .immortal : .mortal
+  }
+
+  /// Whether code outside the project can make instances.
+  private func isOpenToClients(_ type: TypeEntity) -> Bool {
+    type.members[.initializer]?.functions.contains { $0.fact.traits.contains(.public) } == true
   }
 
   private func lasts(_ construction: Usage.Construction, type: TypeEntity) -> Bool {
     let function = construction.moment.function
-    let isInitialValue = function.fact.kind == .initialValue
-    if isInitialValue && function.isStatic { return true }
-    if let property = construction.property, property.isStatic { return !isEverCleared(property) }
+    let isInitialValue = function.fact.kind == .initialValue && function.fact.traits.contains(.constant)
+    guard let property = construction.property else { return isInitialValue && function.isStatic && !construction.moment.isDeferred }
+    guard property.fact.strength == .strong, !isEverCleared(property) else { return false }
+    if property.isStatic { return true }
     // An author who writes a `deinit` expects it to run.
     guard type.members["deinit"] == nil, let owner = function.owner,
-      isInitialValue || construction.property != nil && runsOnce(function)
+      function.fact.kind == .initialValue || runsOnce(function)
     else { return false }
     return span(of: owner) == .immortal
   }
@@ -53,7 +61,7 @@ final class Lifetimes {
 
   /// Whether a function runs at most once for each instance.
   func runsOnce(_ function: Function, depth: Int = 0) -> Bool {
-    if function.fact.kind == .initializer || FrameworkClasses.setUpMethods.contains(function.name) {
+    if function.fact.kind == .initializer || function.fact.kind == .topLevelCode || FrameworkClasses.setUpMethods.contains(function.name) {
       return true
     }
     guard function.calls.count == 1, depth < 8, let call = function.calls.first else { return false }
@@ -62,7 +70,10 @@ final class Lifetimes {
 
   private func hasSharedInstance(_ type: TypeEntity) -> Bool {
     type.members.values.contains { members in
-      members.properties.contains { $0.isStatic && $0.fact.strength == .strong && analysis.type(of: $0).nominal === type }
+      members.properties.contains {
+        $0.isStatic && analysis.type(of: $0).nominal === type
+          && Language.sharedPrefixes.contains(where: analysis.project.spelling(of: $0).hasPrefix)
+      }
         || members.functions.contains {
           $0.isStatic && analysis.project.spelling(of: $0.name, in: $0.file).hasPrefix("shared")
         }

@@ -8,11 +8,15 @@ struct Releases {
     let parties: [TypeEntity]
     /// When it is made. A release that leads straight to one of these ends nothing.
     let starts: [Moment]
+    /// The methods that make it. Such a method may also end it, in another branch or later.
+    let makers: Set<Function>
 
     init(_ steps: [Step], keeping kept: [TypeEntity]) {
       self.kept = kept
       parties = kept + steps.flatMap { [$0.holder, $0.moment.function.owner].compactMap { $0 } }
-      starts = steps.filter { !$0.isRead }.flatMap { [$0.moment] + $0.moment.function.calls }
+      let made = steps.filter { !$0.isRead }.map(\.moment)
+      starts = made + Set(made.map(\.function)).flatMap(\.calls)
+      makers = Set(made.map(\.function))
     }
 
     func involves(_ release: Usage.Release) -> Bool {
@@ -102,7 +106,7 @@ struct Releases {
       let (function, fact) = (moment.function, moment.function.fact)
       let isOfKept = function.owner.map { owner in scope.kept.contains { $0.isRelated(to: owner) } } == true
       if fact.kind == .deinitializer && isOfKept || scope.starts.contains(where: moment.leads) { continue }
-      if moment.isDeferred { return true }
+      if moment.isDeferred || scope.makers.contains(function) { return true }
       // Neither runs for an object that is being given up.
       if fact.kind == .initializer && isOfKept || fact.name == "prepareForReuse" { continue }
       guard fact.kind == .method, fact.traits.isDisjoint(with: [.public, .override, .exposed]),

@@ -148,7 +148,7 @@ extension Interpreter {
     let made = fresh(type)
     guard let object = made.object else { return made }
     if entity.kind == .class {
-      graph[object].isNewInstance = true
+      graph[object].construction = analysis.usage.constructions[entity]?.count ?? 0
       analysis.usage.constructions[entity, default: []].append(.init(moment: now))
     }
     if callMethod(.initializer, arguments, of: entity, on: made) != nil { return made }

@@ -111,7 +111,7 @@ extension Interpreter {
   }
 
   func noteResult(_ value: Value) {
-    if let registration = value.registration, closures.isEmpty, function.fact.kind != .initialValue {
+    if let registration = value.registration, closures.isEmpty, function.fact.kind != .initialValue, function.fact.result.isKnown {
       analysis.registrations[Int(registration)].handleEscapes = true
     }
     if closures.isEmpty {

@@ -244,7 +244,7 @@ extension Interpreter {
   func store(_ value: Value, in property: Property, of base: Value, isInferred: Bool) {
     var target = blank(property)
     let value = coerce(value, to: target.type)
-    if value.constant == .nothing || isEmptied(target.type, by: value) { noteRelease(Usage.clearing, of: target) }
+    if property.getter !== function, value.constant == .nothing || isEmptied(target.type, by: value) { noteRelease(Usage.clearing, of: target) }
     if value.constant != .nothing { noteOutletUse(.assigned, of: target) }
     if let setter = property.setter {
       _ = apply(setter, receiver: base, arguments: [(0, value)])
@@ -252,10 +252,8 @@ extension Interpreter {
     }
     noteHandle(value, storedIn: property)
     guard let object = value.object, !isPlain(target.type) else { return }
-    if graph[object].isNewInstance, let type = value.type.entity,
-      let last = analysis.usage.constructions[type]?.indices.last
-    {
-      analysis.usage.constructions[type]?[last].property = property
+    if let index = graph[object].construction, let type = graph[object].type.entity {
+      analysis.usage.constructions[type]?[index].property = property
     }
     guard let source = base.object, property.isStored else { return noteEscape(value) }
     (target.object, target.type) = (object, value.type.isKnown ? value.type : target.type)

@@ -32,12 +32,13 @@ extension Interpreter {
   }
 
   private func storeInitialValue(_ value: Value) {
-    guard function.fact.kind == .initialValue, let owner = function.owner,
-      let property = owner.members[function.name]?.properties.first(where: { $0.getter === function })
+    guard function.fact.kind == .initialValue, value.object != nil,
+      let members = function.owner.map({ $0.members[function.name] }) ?? project.globals[function.name],
+      let property = members.properties.first(where: { $0.getter === function })
     else { return }
-    guard let receiver, value.constant == nil else { return noteHandle(value, storedIn: property) }
     property.type = property.type ?? summary.resultType
-    store(value, in: property, of: Value(object: receiver, type: ValueType(entity: owner)), isInferred: false)
+    let owner = Value(object: receiver, type: ValueType(entity: function.owner))
+    store(value, in: property, of: owner, isInferred: false)
   }
 
   /// Adds an effect for each object of the caller's that `holder` has come to keep.
@@ -113,7 +114,7 @@ extension Interpreter {
     }
     for edge in graph.edges where !edge.isStrong && survivors.contains(edge.source) {
       let target = graph[edge.target]
-      guard target.isNewInstance, !target.escapes, !survivors.contains(edge.target),
+      guard target.construction != nil, !target.escapes, !survivors.contains(edge.target),
         !graph.edges.contains(where: { $0.target == edge.target && $0.isStrong }),
         function.fact.kind != .topLevelCode, let type = target.type.entity
       else { continue }

@@ -22,8 +22,9 @@ struct OwnershipGraph {
   struct Object {
     var origin: Origin
     var type = ValueType()
-    /// Whether this function made it with an initialiser of one of the project's classes.
-    var isNewInstance = false
+    /// If this function made it and its class is the project's, which of that class's
+    /// ``Usage/constructions`` did.
+    var construction: Int?
     /// Whether code that is not followed may have kept it.
     var escapes = false
     /// The head of the list of its edges.

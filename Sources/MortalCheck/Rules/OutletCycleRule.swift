@@ -20,10 +20,11 @@ enum OutletCycleRule: CheckRule {
       let graph = CompactGraph(adjacency: byHolder.map { $0.map { Node($0.held) } })
       let groups = StrongComponents(of: graph)
       var (finder, cut) = (PathFinder(graph: graph), Set<Int>())
-      // Objects come after their containers and the owner, so these are the outlets that point back.
-      return holds.indices.compactMap { edge -> Finding? in
+      let ranks = holds.map { $0.property == nil ? 0 : rank($0, in: nib) }
+      let suspects = holds.indices.sorted { ranks[$0] < ranks[$1] }
+      return suspects.compactMap { edge -> Finding? in
         let back = holds[edge]
-        guard let property = back.property, back.held <= back.holder || isOutermost(back.held, in: nib),
+        guard let property = back.property,
           groups.component(of: Node(back.holder)) == groups.component(of: Node(back.held))
         else { return nil }
         let way =
@@ -43,8 +44,14 @@ enum OutletCycleRule: CheckRule {
     }
   }
 
-  private static func isOutermost(_ object: Int, in nib: ProjectNib) -> Bool {
-    nib.nib.objects[object].role == .owner || nib.nib.scenes.contains { $0.controller == object }
+  /// Lower for an outlet that more plainly points back. Objects come after their containers.
+  private static func rank(_ hold: Hold, in nib: ProjectNib) -> Int {
+    let (holder, held) = (nib.nib.objects[hold.holder], nib.nib.objects[hold.held])
+    if held.role == .owner || nib.nib.scenes.contains(where: { $0.controller == held.index }) {
+      return 0
+    }
+    if holder.parent != nil { return held.parent == nil || held.index <= holder.index ? 1 : 3 }
+    return held.parent == nil && held.index <= holder.index ? 2 : 4
   }
 
   /// What each object keeps.

@@ -24,6 +24,7 @@ extension SwiftExtractor {
     declareGenerics(initializer.genericParameterClause)
     let fact = FunctionFact(
       name: builder.name("init"), kind: .initializer, owner: owner,
+      traits: marks(initializer.attributes, initializer.modifiers).traits,
       position: position(of: initializer.initKeyword))
     add(fact, signature: initializer.signature, body: initializer.body)
   }
