@@ -57,7 +57,8 @@ let package = Package(
     .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .target(
-      name: "MortalCheck", dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
+      name: "MortalCheck",
+      dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
       swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
@@ -74,21 +75,25 @@ let package = Package(
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
       name: "MortalBenchmarks",
-      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalNib"],
-      path: "Benchmarks/Runner"
+      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalCheck", "MortalNib"],
+      path: "Benchmarks/Runner", swiftSettings: findsSwiftSyntax
     ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "TestSupport"]),
     .testTarget(name: "MortalArchiveTests", dependencies: ["MortalArchive", "TestSupport"]),
     .testTarget(name: "MortalNibTests", dependencies: ["MortalNib", "TestSupport"]),
+    .testTarget(
+      name: "MortalCheckTests", dependencies: ["MortalCheck", "TestSupport"],
+      swiftSettings: findsSwiftSyntax),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport", "TestSupport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
     .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
     .testTarget(
       name: "MortalCLITests",
-      dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "SavedLeague", "TestSupport"]),
+      dependencies: ["MortalCLI", "LeakyWall", "Cures", "NibOwners", "SavedLeague", "TestSupport"],
+      swiftSettings: findsSwiftSyntax),
   ]
 )
 

@@ -2,6 +2,7 @@
 @main enum Benchmarks {
   private static let parts: KeyValuePairs<String, @Sendable () async throws -> Void> = [
     "archive": ArchiveBenchmark.run,
+    "check": CheckBenchmark.run,
     "finder": FinderBenchmark.run,
     "library": LibraryBenchmark.run,
     "nibs": NibBenchmark.run,

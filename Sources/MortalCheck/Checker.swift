@@ -22,7 +22,8 @@ package struct Checker: Sendable {
     var notes = Self.notes(onPassingOver: finder.passedOver)
     let results = read(finder.sources, notes: &notes)
     let problems = finder.problems + results.compactMap(\.problem)
-    guard results.contains(where: { $0.problem == nil || $0.facts?.declaresNothing == false }) else {
+    guard results.contains(where: { $0.problem == nil || $0.facts?.declaresNothing == false })
+    else {
       throw Self.nothingToCheck(in: paths, problems: problems, passedOver: finder.passedOver)
     }
     // Following calls recurses, so this too needs a large stack.
@@ -38,9 +39,11 @@ package struct Checker: Sendable {
   private func read(_ sources: [Source], notes: inout [String]) -> [SourceReader.Result] {
     var cache: FactCache?
     func noteFailure(_ error: some Error) {
-      notes.append("cannot keep a cache in '\(cacheFolder ?? "")': \(error). Give --cache another folder")
+      notes.append(
+        "cannot keep a cache in '\(cacheFolder ?? "")': \(error). Give --cache another folder")
     }
-    do { if let cacheFolder, !sources.isEmpty { cache = try FactCache(folder: cacheFolder) } } catch {
+    do { if let cacheFolder, !sources.isEmpty { cache = try FactCache(folder: cacheFolder) } } catch
+    {
       noteFailure(error)
     }
     let reader = SourceReader(cache: cache)
@@ -53,7 +56,9 @@ package struct Checker: Sendable {
     return results.sorted { $0.source.path < $1.source.path }
   }
 
-  private static func judge(_ results: [SourceReader.Result], _ configuration: Configuration) -> Outcome {
+  private static func judge(_ results: [SourceReader.Result], _ configuration: Configuration)
+    -> Outcome
+  {
     let rules: [any CheckRule.Type] = [
       ClosureCycleRule.self, StrongBackReferenceRule.self, TimerRetainsOwnerRule.self,
       ObserverRetainsOwnerRule.self, TaskRetainsOwnerRule.self, SessionRetainsDelegateRule.self,
@@ -61,18 +66,28 @@ package struct Checker: Sendable {
       OutletWeakSoleOwnerRule.self, OutletCycleRule.self, TopLevelLeakRule.self,
       ActionMissingRule.self,
     ]
-    let project = Project(files: results.compactMap { result in result.facts.map { SourceFile(result.source, facts: $0) } })
+    let project = Project(
+      files: results.compactMap { result in
+        result.facts.map { SourceFile(result.source, facts: $0) }
+      })
     let evidence = Evidence(
       project: project,
-      nibs: results.compactMap { result in result.nib.map { ProjectNib($0, path: result.source.path, in: project) } },
+      nibs: results.compactMap { result in
+        result.nib.map { ProjectNib($0, path: result.source.path, in: project) }
+      },
       lacksNibs: results.contains { $0.source.kind == .nib && $0.nib == nil },
       configuration: configuration)
-    let found = rules.filter { !configuration.disabled.contains($0.rule) }.flatMap { $0.findings(in: evidence) }
+    let found = rules.filter { !configuration.disabled.contains($0.rule) }.flatMap {
+      $0.findings(in: evidence)
+    }
     let silencers = Silencers(in: project)
     var outcome = Outcome(findings: found.filter { !silencers.silence($0) })
     outcome.summary.silenced = found.count - outcome.findings.count
-    if evidence.nibs.contains(where: { $0.nib.objects.contains { $0.customClass != nil } }), project.files.isEmpty {
-      outcome.notes.append("no source was given, so the nibs could not be checked against their classes")
+    if evidence.nibs.contains(where: { $0.nib.objects.contains { $0.customClass != nil } }),
+      project.files.isEmpty
+    {
+      outcome.notes.append(
+        "no source was given, so the nibs could not be checked against their classes")
     }
     return outcome
   }
@@ -80,10 +95,14 @@ package struct Checker: Sendable {
   private static func notes(onPassingOver folders: [String]) -> [String] {
     guard !folders.isEmpty else { return [] }
     let more = folders.count > 3 ? " and \((folders.count - 3).grouped) more" : ""
-    return ["passed over build products and vendored code in \(folders.prefix(3).joined(separator: ", "))\(more)"]
+    return [
+      "passed over build products and vendored code in \(folders.prefix(3).joined(separator: ", "))\(more)"
+    ]
   }
 
-  private static func nothingToCheck(in paths: [String], problems: [FileProblem], passedOver: [String]) -> CheckError {
+  private static func nothingToCheck(
+    in paths: [String], problems: [FileProblem], passedOver: [String]
+  ) -> CheckError {
     let place = paths.map { "'\($0)'" }.joined(separator: ", ")
     guard let first = problems.first else {
       return CheckError(

@@ -9,7 +9,8 @@ extension TextFormat {
     var lines = findings.flatMap { render(inSource: $0) + [""] }
     lines += sources.problems.map { problem in
       styled("\(problem.file):\(problem.line ?? 1):1:", .strong) + " "
-        + render(note: (problem.partlyRead ? "only partly checked: " : "not checked: ") + problem.reason)
+        + render(
+          note: (problem.partlyRead ? "only partly checked: " : "not checked: ") + problem.reason)
     }
     lines += report.notes.map(render(note:)) + report.errors.map(render(error:))
     lines.append(summary(of: report, findings: findings.count, sources: sources))

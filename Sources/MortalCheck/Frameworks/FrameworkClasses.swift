@@ -34,7 +34,9 @@ enum FrameworkClasses {
 
   /// Calls that keep a view or a controller on screen until their completion handler has run.
   static let transitions = Set<Name>(
-    words: "animate animateKeyframes transition present dismiss runAnimationGroup beginSheet beginSheetModal performBatchUpdates")
+    words:
+      "animate animateKeyframes transition present dismiss runAnimationGroup beginSheet beginSheetModal performBatchUpdates"
+  )
 
   /// Calls whose result has another type than their receiver.
   static let results: [Name: String] = ["makeTimerSource": "DispatchSourceTimer"]
@@ -58,7 +60,10 @@ enum FrameworkClasses {
       ),
       ("titleView", "UINavigationItem", "UIView"),
       ("searchController", "UINavigationItem", "UISearchController"),
-      ("leftBarButtonItem rightBarButtonItem backBarButtonItem", "UINavigationItem", "UIBarButtonItem"),
+      (
+        "leftBarButtonItem rightBarButtonItem backBarButtonItem", "UINavigationItem",
+        "UIBarButtonItem"
+      ),
       ("leftBarButtonItems rightBarButtonItems", "UINavigationItem", nil),
       ("menu primaryAction", "UIBarButtonItem UIButton", nil),
       ("collectionViewLayout", "UICollectionView", nil),
@@ -91,7 +96,9 @@ enum FrameworkClasses {
       return "NSObject"
     }
     guard ["UI", "NS", "WK", "MK", "AV"].contains(where: name.hasPrefix) else { return nil }
-    let controllers = ["ViewController", "HostingController", "NavigationController", "BarController"]
+    let controllers = [
+      "ViewController", "HostingController", "NavigationController", "BarController",
+    ]
     if controllers.contains(where: name.hasSuffix) || name == "UIAlertController" {
       return prefix + "ViewController"
     }

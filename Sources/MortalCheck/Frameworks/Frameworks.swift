@@ -12,7 +12,8 @@ enum Frameworks {
 
   /// Labels that, by convention, take a closure which is called after the function has returned.
   static let completionLabels = Set<Name>(words: "completion completionHandler")
-  private static let completion = Keeping("a completion handler", keeps: "", by: .system(.laterCall))
+  private static let completion = Keeping(
+    "a completion handler", keeps: "", by: .system(.laterCall))
 
   private static let foundation = [
     Keeping(
@@ -79,12 +80,16 @@ enum Frameworks {
       Keeping($0, keeps: "_", by: .receiver, as: "subviews", until: "removeFromSuperview")
     }
     + [
-      Keeping("UIStackView", keeps: "arrangedSubviews", by: .result, as: "subviews", until: "removeFromSuperview"),
-      Keeping("NSStackView", keeps: "views", by: .result, as: "subviews", until: "removeFromSuperview"),
+      Keeping(
+        "UIStackView", keeps: "arrangedSubviews", by: .result, as: "subviews",
+        until: "removeFromSuperview"),
+      Keeping(
+        "NSStackView", keeps: "views", by: .result, as: "subviews", until: "removeFromSuperview"),
       Keeping(
         "addGestureRecognizer", keeps: "_", by: .receiver, as: "gestureRecognizers",
         until: "removeGestureRecognizer"),
-      Keeping("UINavigationController", keeps: "rootViewController", by: .result, as: "viewControllers"),
+      Keeping(
+        "UINavigationController", keeps: "rootViewController", by: .result, as: "viewControllers"),
       Keeping("UIHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Keeping("NSHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Keeping("NSHostingView", keeps: "rootView", by: .result, as: "rootView"),
@@ -115,10 +120,15 @@ enum Frameworks {
     Keeping(
       "UIAlertController.addAction", keeps: "_", by: .receiver, as: "actions",
       doubt: "UIKit may drop an alert's handlers when it is dismissed"),
-    Keeping("UICollectionViewCompositionalLayout", keeps: "sectionProvider", by: .result, as: "sectionProvider"),
-    Keeping("UICollectionView", keeps: "collectionViewLayout", by: .result, as: "collectionViewLayout"),
+    Keeping(
+      "UICollectionViewCompositionalLayout", keeps: "sectionProvider", by: .result,
+      as: "sectionProvider"),
+    Keeping(
+      "UICollectionView", keeps: "collectionViewLayout", by: .result, as: "collectionViewLayout"),
     Keeping("UICollectionView.CellRegistration", keeps: "handler", by: .result, as: "handler"),
-    Keeping("registerForTraitChanges", keeps: "handler", by: .receiver, as: "trait handlers", until: "unregisterForTraitChanges"),
+    Keeping(
+      "registerForTraitChanges", keeps: "handler", by: .receiver, as: "trait handlers",
+      until: "unregisterForTraitChanges"),
   ]
 
   private static let web =

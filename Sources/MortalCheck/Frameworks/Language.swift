@@ -19,6 +19,8 @@ enum Language {
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
       subtract removeAllObjects removeObject removeObjectForKey
       """)
+  /// How the names begin of the methods by which a project's own extensions remove elements.
+  static let removingPrefixes = "remove pop dequeue drain clear take".words
   /// Members of a collection that give one of its elements.
   static let elements = Set<Name>(words: "first last")
   /// Members of a collection that give some of its elements.

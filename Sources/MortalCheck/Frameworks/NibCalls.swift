@@ -3,7 +3,9 @@ enum NibCalls {
   /// The Mac's calls from before OS X 10.8, each with the labels that it may have.
   static let legacyLoads: [Name: [[Name]]] = [
     "loadNibNamed": [[.none, "owner"]],
-    "loadNibFile": [[.none, "externalNameTable", "withZone"], [.none, "externalNameTable", "with"]],
+    "loadNibFile": [
+      [.none, "externalNameTable", "withZone"], [.none, "externalNameTable", "with"],
+    ],
     "instantiateNibWithOwner": [[.none, "topLevelObjects"]],
     "instantiateNibWithExternalNameTable": [[.none]],
     "instantiateNib": [["withOwner", "topLevelObjects"], ["withExternalNameTable"]],

@@ -126,6 +126,7 @@ struct ValueType {
   /// The type to look for members in.
   var nominal: TypeEntity? { isCollection ? nil : entity }
   var element: ValueType {
-    isCollection ? ValueType(entity: entity, argument: argument, isFunction: isFunction) : ValueType()
+    isCollection
+      ? ValueType(entity: entity, argument: argument, isFunction: isFunction) : ValueType()
   }
 }

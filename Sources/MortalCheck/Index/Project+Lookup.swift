@@ -7,7 +7,7 @@ extension Project {
       type.entity = scope
     } else if let declared = declaredType(reference, in: scope, file: file) {
       type = declared.kind == .alias ? expand(declared, depth: depth) : ValueType(entity: declared)
-    } else if reference.name != .none, isExternal(reference.name, from: file) {
+    } else if reference.name != .none, isExternal(reference, from: file) {
       type.entity = external(reference.name, in: file)
     }
     if reference.argument != .none {
@@ -64,8 +64,9 @@ extension Project {
     return nearest
   }
 
-  private func isExternal(_ name: Name, from file: SourceFile) -> Bool {
-    topLevel[name]?.contains { isVisible($0, from: file) } != true
+  private func isExternal(_ reference: TypeReference, from file: SourceFile) -> Bool {
+    FrameworkClasses.modules.contains(reference.qualifier)
+      || topLevel[reference.name]?.contains { isVisible($0, from: file) } != true
   }
 
   private func isVisible(_ type: TypeEntity, from file: SourceFile?) -> Bool {
@@ -104,9 +105,13 @@ extension Project {
   func spelling(of function: Function) -> String {
     let (file, fact) = (function.file, function.fact)
     if fact.kind == .topLevelCode { return "top-level code" }
-    var text = spelling(of: fact.selector != .none && file.facts.header.isObjectiveC ? fact.selector : fact.name, in: file)
+    var text = spelling(
+      of: fact.selector != .none && file.facts.header.isObjectiveC ? fact.selector : fact.name,
+      in: file)
     if !file.facts.header.isObjectiveC, fact.kind == .method || fact.kind == .initializer {
-      let labels = function.parameters.map { $0.label == .none ? "_" : spelling(of: $0.label, in: file) }
+      let labels = function.parameters.map {
+        $0.label == .none ? "_" : spelling(of: $0.label, in: file)
+      }
       text += "(" + labels.map { $0 + ":" }.joined() + ")"
     }
     return (function.owner.map { spelling(of: $0) + "." } ?? "") + text

@@ -141,7 +141,9 @@ final class Project {
         globals[fact.name, default: .init()].functions.append(function)
         continue
       }
-      for type in owners(owner) { type.members[fact.name, default: .init()].functions.append(function) }
+      for type in owners(owner) {
+        type.members[fact.name, default: .init()].functions.append(function)
+      }
       if function.owner?.kind == .external { addedMethods[fact.name, default: []].append(function) }
     }
     for fact in file.facts.properties {

@@ -104,7 +104,9 @@ struct FactCache: Sendable {
 
     mutating func array<Element: BitwiseCopyable>() -> [Element] {
       let stride = MemoryLayout<Element>.stride
-      guard let count = value(Int.self), (0...rest.count / stride).contains(count) else { return [] }
+      guard let count = value(Int.self), (0...rest.count / stride).contains(count) else {
+        return []
+      }
       defer { rest = rest.dropFirst(count * stride) }
       return Array(unsafeUninitializedCapacity: count) { buffer, initialized in
         rest.prefix(count * stride).withUnsafeBytes {

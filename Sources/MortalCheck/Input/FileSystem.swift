@@ -23,7 +23,8 @@ enum FileSystem {
       let modified = status.st_mtim
     #endif
     return Entry(
-      identity: .init(device: .init(truncatingIfNeeded: status.st_dev), inode: .init(status.st_ino)),
+      identity: .init(
+        device: .init(truncatingIfNeeded: status.st_dev), inode: .init(status.st_ino)),
       isFolder: status.st_mode & S_IFMT == S_IFDIR, isFile: status.st_mode & S_IFMT == S_IFREG,
       size: Int(status.st_size), modified: modified)
   }
@@ -54,7 +55,9 @@ enum FileSystem {
 
   /// Makes a folder and those above it.
   static func makeFolder(_ path: String) throws(FileError) {
-    for end in path.indices.dropFirst() where path[end] == "/" { mkdir(String(path[..<end]), 0o777) }
+    for end in path.indices.dropFirst() where path[end] == "/" {
+      mkdir(String(path[..<end]), 0o777)
+    }
     guard mkdir(path, 0o777) == 0 || errno == EEXIST else { throw FileError(code: errno) }
     guard try entry(at: path).isFolder else { throw FileError(code: ENOTDIR) }
   }

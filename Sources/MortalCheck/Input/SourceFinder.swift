@@ -18,7 +18,7 @@ package struct Source: Sendable {
   /// As the user would write it: it begins with a path that they gave.
   package let path: String
   package let kind: Kind
-  let size: Int
+  package let size: Int
   /// Whether it lies in a folder of tests, below the path that was given.
   let isInTestFolder: Bool
 }

@@ -53,9 +53,11 @@ struct SourceReader: Sendable {
     var text = bytes.starts(with: [0xef, 0xbb, 0xbf]) ? Array(bytes.dropFirst(3)) : bytes
     // Clang takes any bytes in a comment, and so does the reader of Objective-C.
     let isForeign =
-      text.prefix(1000).contains(0) || kind == .swift && String(validating: text, as: UTF8.self) == nil
+      text.prefix(1000).contains(0)
+      || kind == .swift && String(validating: text, as: UTF8.self) == nil
     if isForeign { text.removeAll { $0 == 0 || $0 >= 0x80 } }
-    var facts = kind == .swift ? SwiftExtractor.facts(of: text) : ObjectiveCExtractor.facts(of: text)
+    var facts =
+      kind == .swift ? SwiftExtractor.facts(of: text) : ObjectiveCExtractor.facts(of: text)
     if isForeign { facts.header.damage = .encoding }
     return facts
   }

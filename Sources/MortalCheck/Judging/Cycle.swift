@@ -53,7 +53,8 @@ struct CycleFinder {
       let undoing = releases.candidates(for: analysis.steps(of: [edge]), in: scope)
       if !undoing.contains(where: { releases.canRun($0, in: scope) }) { graph.add(edge) }
     }
-    return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap { edge in
+    return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap
+    { edge in
       var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
       graph.search(from: edge.target, following: { _ in way == nil }) { node, edges in
         if node == edge.source { way = edges() }
@@ -79,7 +80,9 @@ struct CycleFinder {
     if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }) {
       doubt = "\(analysis.project.spelling(of: shared)) has an instance that lasts for ever"
     }
-    return Cycle(steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing, doubt: doubt)
+    return Cycle(
+      steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing,
+      doubt: doubt)
   }
 
   /// Values alone cannot form a cycle, since each holds a copy.

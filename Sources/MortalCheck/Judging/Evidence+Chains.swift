@@ -33,7 +33,9 @@ extension Evidence {
   /// A clause that explains why the code's attempt to let go does not help.
   func remark(on vain: [Usage.Release]) -> String {
     let last = vain.first { $0.moment.function.fact.kind == .deinitializer }
-    return last.map { "; the deinit that would end this (\($0.moment.place.shortText)) can never run" } ?? ""
+    return last.map {
+      "; the deinit that would end this (\($0.moment.place.shortText)) can never run"
+    } ?? ""
   }
 
   /// Returns `nil` for an element, which is folded into the link before.
@@ -48,7 +50,8 @@ extension Evidence {
       if holder.isEmpty { holder = property.owner.map(project.spelling(of:)) ?? "a global" }
     case .payload(let enumCase): via = project.spelling(of: enumCase.name, in: enumCase.file)
     case .capture(let name, let closure, let isOnlyPassedOn):
-      holder = (closure == .none ? "closure" : spelling(of: closure, in: step) + "()") + " in \(function)"
+      holder =
+        (closure == .none ? "closure" : spelling(of: closure, in: step) + "()") + " in \(function)"
       via = spelling(of: name, in: step)
       phrase = "captures \(via)" + (isOnlyPassedOn ? ", to pass it to an inner [weak \(via)]" : "")
     case .binding(let name):
@@ -69,7 +72,9 @@ extension Evidence {
       let row = analysis.rows[index]
       via = row.via.isEmpty ? row.title : row.via
       phrase = row.via.isEmpty ? "keeps what \(row.title) is given" : "keeps its \(row.via)"
-      if holder.isEmpty { holder = "the \(row.keeper == .result ? "result" : "receiver") of \(row.title)" }
+      if holder.isEmpty {
+        holder = "the \(row.keeper == .result ? "result" : "receiver") of \(row.title)"
+      }
     case .subscription(let index, _):
       (holder, via, phrase) = ("subscription", analysis.rows[index].title, "keeps")
     case .registration(let index):

@@ -22,7 +22,8 @@ extension Evidence {
   func captives(of service: Keeping.Service) -> [Captive] {
     var seen: Set<[Place]> = []
     return analysis.holds.compactMap { hold in
-      guard hold.isStrong, let registration = registration(of: hold), registration.service == service,
+      guard hold.isStrong, let registration = registration(of: hold),
+        registration.service == service,
         hold.held.kind == .class, case let span = lifetimes.span(of: hold.held), span != .immortal
       else { return nil }
       let scope = Releases.Scope(hold.steps, keeping: [hold.held] + hold.steps.compactMap(\.holder))

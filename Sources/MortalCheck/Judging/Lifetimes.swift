@@ -44,8 +44,11 @@ final class Lifetimes {
 
   private func lasts(_ construction: Usage.Construction, type: TypeEntity) -> Bool {
     let function = construction.moment.function
-    let isInitialValue = function.fact.kind == .initialValue && function.fact.traits.contains(.constant)
-    guard let property = construction.property else { return isInitialValue && function.isStatic && !construction.moment.isDeferred }
+    let isInitialValue =
+      function.fact.kind == .initialValue && function.fact.traits.contains(.constant)
+    guard let property = construction.property else {
+      return isInitialValue && function.isStatic && !construction.moment.isDeferred
+    }
     guard property.fact.strength == .strong, !isEverCleared(property) else { return false }
     if property.isStatic { return true }
     // An author who writes a `deinit` expects it to run.
@@ -61,10 +64,14 @@ final class Lifetimes {
 
   /// Whether a function runs at most once for each instance.
   func runsOnce(_ function: Function, depth: Int = 0) -> Bool {
-    if function.fact.kind == .initializer || function.fact.kind == .topLevelCode || FrameworkClasses.setUpMethods.contains(function.name) {
+    if function.fact.kind == .initializer || function.fact.kind == .topLevelCode
+      || FrameworkClasses.setUpMethods.contains(function.name)
+    {
       return true
     }
-    guard function.calls.count == 1, depth < 8, let call = function.calls.first else { return false }
+    guard function.calls.count == 1, depth < 8, let call = function.calls.first else {
+      return false
+    }
     return !call.isDeferred && runsOnce(call.function, depth: depth + 1)
   }
 

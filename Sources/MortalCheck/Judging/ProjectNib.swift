@@ -13,7 +13,9 @@ struct ProjectNib {
     let folders = Array(path.pathComponents.dropLast())
     classes = nib.objects.map { object in
       guard let name = object.customClass, object.role != .firstResponder else { return [] }
-      return project.nearestTypes(named: Name(name), to: folders, from: nil).filter { $0.kind == .class }
+      return project.nearestTypes(named: Name(name), to: folders, from: nil).filter {
+        $0.kind == .class
+      }
     }
   }
 
@@ -35,7 +37,9 @@ struct ProjectNib {
   func type(of object: Int) -> TypeEntity? { classes[object].count == 1 ? classes[object][0] : nil }
 
   /// A compiled nib has no lines, so all in it is on the first.
-  func location(line: Int?) -> SourceLocation { SourceLocation(file: path, line: line ?? 1, column: 1) }
+  func location(line: Int?) -> SourceLocation {
+    SourceLocation(file: path, line: line ?? 1, column: 1)
+  }
 
   func link(_ connection: Nib.Connection, phrase: String) -> ChainLink {
     ChainLink(
@@ -75,7 +79,8 @@ extension Evidence {
 
   func link(to type: TypeEntity, via: String, phrase: String, at place: Place?) -> ChainLink {
     let name = project.spelling(of: type)
-    return ChainLink(holder: name, shortHolder: name, via: via, phrase: phrase, location: place?.location)
+    return ChainLink(
+      holder: name, shortHolder: name, via: via, phrase: phrase, location: place?.location)
   }
 
   func uses(of outlet: Property, _ kinds: Usage.OutletUse.Kind...) -> [Moment] {

@@ -60,12 +60,15 @@ struct Releases {
           undoes($0, isCollection: type.isCollection || type.entity?.kind ?? .external == .external)
         }
       case .frameworkField(let name):
-        return byName[name, default: []].filter { scope.involves($0) && undoes($0, isCollection: true) }
+        return byName[name, default: []].filter {
+          scope.involves($0) && undoes($0, isCollection: true)
+        }
       case .variable(let name):
         return byName[name, default: []].filter {
           $0.moment.function === step.moment.function && undoes($0, isCollection: true)
         }
-      case .framework(let row): return removals(of: step, by: analysis.rows[row].releasedBy, in: scope)
+      case .framework(let row):
+        return removals(of: step, by: analysis.rows[row].releasedBy, in: scope)
       case .viewHierarchy where step.heldProperty != nil:
         return removals(of: step, by: ["removeFromSuperview"], in: scope)
       default: return []
@@ -75,12 +78,13 @@ struct Releases {
 
   /// The places that would stop a timer, an observer, a task or a session.
   func candidates(for registration: Registration, in scope: Scope) -> [Usage.Release] {
-    let stops = analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }.filter { stop in
-      guard let property = stop.property, !registration.handleEscapes else {
-        return scope.involves(stop) || registration.handles.contains { $0.name == stop.name }
+    let stops = analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }
+      .filter { stop in
+        guard let property = stop.property, !registration.handleEscapes else {
+          return scope.involves(stop) || registration.handles.contains { $0.name == stop.name }
+        }
+        return registration.handles.contains(property)
       }
-      return registration.handles.contains(property)
-    }
     guard let loop = registration.loop, loop.flow != .endless else { return stops }
     // A stream's continuation is nearly always kept apart from the stream.
     return stops
@@ -101,11 +105,14 @@ struct Releases {
   }
 
   func canRun(_ release: Usage.Release, in scope: Scope) -> Bool {
+    let drainsQueue = Language.removals.contains(release.verb) && release.verb != "removeAll"
     var (waiting, seen) = ([release.moment], Set<Function>())
     while let moment = waiting.popLast() {
       let (function, fact) = (moment.function, moment.function.fact)
-      let isOfKept = function.owner.map { owner in scope.kept.contains { $0.isRelated(to: owner) } } == true
-      if fact.kind == .deinitializer && isOfKept || scope.starts.contains(where: moment.leads) { continue }
+      let isOfKept =
+        function.owner.map { owner in scope.kept.contains { $0.isRelated(to: owner) } } == true
+      if fact.kind == .deinitializer && isOfKept { continue }
+      if !drainsQueue, scope.starts.contains(where: moment.leads) { continue }
       if moment.isDeferred || scope.makers.contains(function) { return true }
       // Neither runs for an object that is being given up.
       if fact.kind == .initializer && isOfKept || fact.name == "prepareForReuse" { continue }

@@ -7,7 +7,8 @@ struct Silencers {
   init(in project: Project) {
     for file in project.files {
       for silencer in file.facts.silencers {
-        rules[SourceLocation(file: file.path, line: Int(silencer.line)), default: []].append(silencer.rule)
+        rules[SourceLocation(file: file.path, line: Int(silencer.line)), default: []].append(
+          silencer.rule)
       }
     }
   }

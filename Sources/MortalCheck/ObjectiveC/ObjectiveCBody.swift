@@ -88,9 +88,11 @@ struct ObjectiveCBody {
     }
     let arguments = send.keywords.map { keyword in
       Argument(
-        label: keyword == first ? .none : builder.name(text(keyword)), value: value(at: keyword + 2))
+        label: keyword == first ? .none : builder.name(text(keyword)), value: value(at: keyword + 2)
+      )
     }
-    emit(.call(builder.name(name), arguments: builder.facts.arguments.appendRun(arguments), of: base))
+    emit(
+      .call(builder.name(name), arguments: builder.facts.arguments.appendRun(arguments), of: base))
   }
 
   /// A lone word in a string may name a nib.

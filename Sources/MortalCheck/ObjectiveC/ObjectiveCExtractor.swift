@@ -106,7 +106,8 @@ struct ObjectiveCExtractor {
       }
     }
     guard words[0].count > 1 else { return }
-    var fact = PropertyFact(name: .none, owner: owner, traits: .exposed, position: position(words[0][0]))
+    var fact = PropertyFact(
+      name: .none, owner: owner, traits: .exposed, position: position(words[0][0]))
     fact.type =
       marks.contains("^")
       ? TypeReference(isFunction: true) : TypeReference(name: builder.name(words[0][0].text))

@@ -36,7 +36,9 @@ extension Interpreter {
         return construct(nested, arguments)
       }
     }
-    if base.type.isCollection, let result = callCollection(name, arguments, on: base) { return result }
+    if base.type.isCollection, let result = callCollection(name, arguments, on: base) {
+      return result
+    }
     if let type = base.type.nominal, let result = callMethod(name, arguments, of: type, on: base) {
       return result
     }
@@ -83,7 +85,8 @@ extension Interpreter {
       match(arguments, to: callee.parameters).map { (callee: callee, passed: $0) }
     }
     if matches.count > 1 { matches = matches.filter { fits($0.passed, $0.callee) } }
-    if matches.count > 1, matches.contains(where: { $0.callee.parameters.count == arguments.count }) {
+    if matches.count > 1, matches.contains(where: { $0.callee.parameters.count == arguments.count })
+    {
       matches.removeAll { $0.callee.parameters.count != arguments.count }
     }
     guard let (callee, passed) = matches.first else { return nil }
@@ -156,7 +159,9 @@ extension Interpreter {
       initializeMemberwise(made, arguments)
       return made
     }
-    let inherited = entity.lineage.first { $0.kind == .external && analysis.rowsByCall[$0.name] != nil }
+    let inherited = entity.lineage.first {
+      $0.kind == .external && analysis.rowsByCall[$0.name] != nil
+    }
     return callFramework((inherited ?? entity).name, arguments, on: Value(), making: made)
   }
 
@@ -186,13 +191,18 @@ extension Interpreter {
     return made
   }
 
-  private func callCollection(_ name: Name, _ arguments: ArraySlice<Argument>, on base: Value) -> Value? {
+  private func callCollection(_ name: Name, _ arguments: ArraySlice<Argument>, on base: Value)
+    -> Value?
+  {
     if Language.insertions.contains(name) {
       insert(self[arguments.first?.value], into: base)
       return Value()
     }
     if Language.elements.contains(name) { return element(of: base) }
-    return Language.views.contains(name) ? copy(base) : nil
+    guard Language.views.contains(name) else { return nil }
+    var subset = copy(base)
+    (subset.isSubset, subset.property) = (true, base.property)
+    return subset
   }
 
   /// Does to this graph what the summary of a function says that it does.
@@ -200,7 +210,9 @@ extension Interpreter {
     let summary = analysis.summary(of: callee)
     let arguments = arguments.map { index, value -> Passed in
       noteHandle(value, storedIn: nil)
-      if let object = value.object { graph[object].escapes = graph[object].escapes || callee.fact.kind != .initializer }
+      if let object = value.object {
+        graph[object].escapes = graph[object].escapes || callee.fact.kind != .initializer
+      }
       if case .instance = value.meaning, value.object.flatMap({ literals[$0] }) == nil {
         return (index, value)
       }
@@ -213,7 +225,8 @@ extension Interpreter {
         case .receiver: [base]
         case .parameter(let index): arguments.filter { $0.parameter == index }.map(\.value)
         case .result: [result]
-        case .global(let property): [Value(object: object(of: property), type: analysis.type(of: property))]
+        case .global(let property):
+          [Value(object: object(of: property), type: analysis.type(of: property))]
         case .system: [Value(object: systemObject)]
         }
       return roots.map { root in
@@ -222,7 +235,9 @@ extension Interpreter {
     }
     if let path = summary.resultPath, let same = values(at: path).first, same.object != nil {
       result = same
-      if !same.type.isKnown || summary.resultType.entity?.kind == .class { result.type = summary.resultType }
+      if !same.type.isKnown || summary.resultType.entity?.kind == .class {
+        result.type = summary.resultType
+      }
     } else if !isPlain(result.type) {
       result.object = fresh(result.type).object
     }
@@ -231,7 +246,8 @@ extension Interpreter {
       let held = values(at: effect.held).compactMap(\.object)
       guard !held.isEmpty, let holder = values(at: effect.holder).first?.object else { continue }
       for target in held {
-        graph.add(.init(holder, target, steps: effect.steps, isStrong: effect.isStrong, isRead: false))
+        graph.add(
+          .init(holder, target, steps: effect.steps, isStrong: effect.isStrong, isRead: false))
       }
       hasMutated = true
     }

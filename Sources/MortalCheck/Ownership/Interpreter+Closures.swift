@@ -30,7 +30,8 @@ extension Interpreter {
     capture(slot)
     guard let variable = variables[slot] else { return }
     if value.constant == .nothing {
-      return analysis.usage.releases.append(.init(verb: Usage.clearing, moment: now, name: variable.name))
+      return analysis.usage.releases.append(
+        .init(verb: Usage.clearing, moment: now, name: variable.name))
     }
     let type = self[slot].type
     var value = coerce(value, to: type)
@@ -56,7 +57,8 @@ extension Interpreter {
     let isOnlyPassedOn = isCapturedWeakly
     for index in variable.depth..<closures.count {
       let closure = closures[index]
-      let kind = Step.Kind.capture(variable.name, closure: closure.name, isOnlyPassedOn: isOnlyPassedOn)
+      let kind = Step.Kind.capture(
+        variable.name, closure: closure.name, isOnlyPassedOn: isOnlyPassedOn)
       if let earlier = closure.captured[slot] {
         if !isOnlyPassedOn { analysis.steps[earlier].kind = kind }
       } else {
@@ -101,7 +103,9 @@ extension Interpreter {
   func endClosure() -> Value {
     guard var closure = closures.popLast() else { return Value() }
     closure.captured = [:]
-    if !closure.results.isEmpty || closure.loop != nil { finishedClosures[closure.object] = closure }
+    if !closure.results.isEmpty || closure.loop != nil {
+      finishedClosures[closure.object] = closure
+    }
     return Value(object: closure.object, type: ValueType(isFunction: true))
   }
 
@@ -111,7 +115,9 @@ extension Interpreter {
   }
 
   func noteResult(_ value: Value) {
-    if let registration = value.registration, closures.isEmpty, function.fact.kind != .initialValue, function.fact.result.isKnown {
+    if let registration = value.registration, closures.isEmpty, function.fact.kind != .initialValue,
+      function.fact.result.isKnown
+    {
       analysis.registrations[Int(registration)].handleEscapes = true
     }
     if closures.isEmpty {
@@ -133,7 +139,10 @@ extension Interpreter {
   }
 
   func noteLoop(_ loop: Registration.Loop, holdingReceiverIn variable: Slot?) {
-    guard let closure = closures.last else { return summary.loop = summary.loop ?? loop }
+    guard let closure = closures.last else {
+      summary.loop = summary.loop ?? loop
+      return
+    }
     guard closure.loop == nil else { return }
     closures[closures.count - 1].loop = loop
     guard let variable, let name = variables[variable]?.name else { return }

@@ -25,7 +25,9 @@ extension Interpreter {
       made.flow = flow(after: name, of: Value())
       return made
     }
-    if let type = FrameworkClasses.results[name] { return fresh(ValueType(entity: project.external(type))) }
+    if let type = FrameworkClasses.results[name] {
+      return fresh(ValueType(entity: project.external(type)))
+    }
     if FrameworkClasses.dequeuingCalls.contains(name) {
       let cell = fresh()
       keep(cell: cell, in: base)
@@ -54,10 +56,12 @@ extension Interpreter {
   /// Only a later `sink` tells which it was.
   private func transform(_ base: Value, by name: Name, _ arguments: ArraySlice<Argument>) -> Value {
     let first = self[arguments.first?.value]
-    var result = Value(flow: Streams.combiners.contains(name) ? first.flow : flow(after: name, of: base))
+    var result = Value(
+      flow: Streams.combiners.contains(name) ? first.flow : flow(after: name, of: base))
     guard Streams.operators.contains(name) || Streams.finite.contains(name) else { return result }
     let closures = arguments.map { self[$0.value] }.filter(\.type.isFunction).compactMap(\.object)
-    result.pipeline = pipelines.appendIndexed(closures + (base.pipeline.map { pipelines[Int($0)] } ?? []))
+    result.pipeline = pipelines.appendIndexed(
+      closures + (base.pipeline.map { pipelines[Int($0)] } ?? []))
     if base.flow != .unknown { result.property = base.property }
     if Language.transformers.contains(name), base.type.isCollection {
       let made = collection(of: [self.result(of: first)])
@@ -75,11 +79,15 @@ extension Interpreter {
     }
   }
 
-  private func apply(row index: Int, _ arguments: ArraySlice<Argument>, on base: Value, result: Value)
+  private func apply(
+    row index: Int, _ arguments: ArraySlice<Argument>, on base: Value, result: Value
+  )
     -> Value
   {
     let row = analysis.rows[index]
-    let kept = arguments.filter { $0.isTrailing || row.labels.contains($0.label) }.map { self[$0.value] }
+    let kept = arguments.filter { $0.isTrailing || row.labels.contains($0.label) }.map {
+      self[$0.value]
+    }
     var result = result
     func keep(_ values: [Value], in holder: Value, by kind: Step.Kind) {
       guard let source = holder.object else { return }
@@ -146,12 +154,19 @@ extension Interpreter {
         noteRelease(name, of: isOfArgument ? first : target)
       }
     }
+    if target.type.isCollection, target.property != nil, project.addedMethods[name] != nil,
+      Language.removingPrefixes.contains(where: project.spelling(of: name, in: file).hasPrefix)
+    {
+      noteRelease("remove", of: target)
+    }
     if name == "removeFromSuperview" { noteOutletUse(.takenOut, of: target) }
     for argument in arguments {
       noteOutletUse(NibCalls.effects[name] ?? .handedOver, of: self[argument.value])
     }
     if NibCalls.releases.contains(name) { analysis.usage.manualReleases.append(now) }
-    if let labels = NibCalls.legacyLoads[name], labels.contains(where: { $0.elementsEqual(arguments.lazy.map(\.label)) }) {
+    if let labels = NibCalls.legacyLoads[name],
+      labels.contains(where: { $0.elementsEqual(arguments.lazy.map(\.label)) })
+    {
       var nib = Name.none
       if case .text(let text) = first.meaning { nib = text }
       analysis.usage.legacyNibLoads.append(.init(call: name, nib: nib, moment: now))

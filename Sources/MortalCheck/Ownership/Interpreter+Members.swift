@@ -46,7 +46,8 @@ extension Interpreter {
   /// The property whose projection a name such as `$text` is.
   private func wrapped(_ name: Name, of type: TypeEntity) -> Property? {
     guard name.isProjection else { return nil }
-    return project.property(Name(String(project.spelling(of: name, in: file).dropFirst())), of: type)
+    return project.property(
+      Name(String(project.spelling(of: name, in: file).dropFirst())), of: type)
   }
 
   func member(_ name: Name, of base: Value) -> Value {
@@ -96,15 +97,20 @@ extension Interpreter {
     if let property = project.property(name, of: type, isStatic: true) { return read(property) }
     guard name.isCapitalized else { return Value(name: name, flow: flow(after: name, of: Value())) }
     let reference = TypeReference(name: name, qualifier: type.name)
-    let nested = type.nested[name].map { $0.kind == .alias ? project.expand($0, depth: 0) : .init(entity: $0) }
+    let nested = type.nested[name].map {
+      $0.kind == .alias ? project.expand($0, depth: 0) : .init(entity: $0)
+    }
     return Value(
-      type: nested ?? project.resolve(reference, in: nil, file: file), meaning: .metatype, name: name)
+      type: nested ?? project.resolve(reference, in: nil, file: file), meaning: .metatype,
+      name: name)
   }
 
   /// The property behind a name. For a protocol's, that of its adopters, if they all store it alike.
   private func storage(_ name: Name, of type: TypeEntity) -> (Property, isInferred: Bool)? {
     guard let property = project.property(name, of: type) else { return nil }
-    guard property.owner?.kind == .protocol, property.getter == nil else { return (property, false) }
+    guard property.owner?.kind == .protocol, property.getter == nil else {
+      return (property, false)
+    }
     let adopted = project.adopters(of: type, from: file).map { project.property(name, of: $0) }
     guard let first = adopted.first ?? nil,
       adopted.allSatisfy({ $0?.isStored == true && $0?.fact.strength == first.fact.strength })
@@ -116,7 +122,8 @@ extension Interpreter {
     let type = analysis.type(of: property)
     let named = type.entity.map { flow(after: $0.name, of: Value()) } ?? .unknown
     return Value(
-      type: type, property: property, name: property.name, flow: named == .unknown ? .stored : named)
+      type: type, property: property, name: property.name, flow: named == .unknown ? .stored : named
+    )
   }
 
   /// Reads a global or a static property.
@@ -130,12 +137,15 @@ extension Interpreter {
   }
 
   func object(of global: Property) -> Node {
-    let object = globals[global] ?? graph.add(.init(.root(.global(global)), type: analysis.type(of: global)))
+    let object =
+      globals[global] ?? graph.add(.init(.root(.global(global)), type: analysis.type(of: global)))
     globals[global] = object
     return object
   }
 
-  private func read(_ property: Property, of base: Value, isInferred: Bool = false, isProjected: Bool = false) -> Value {
+  private func read(
+    _ property: Property, of base: Value, isInferred: Bool = false, isProjected: Bool = false
+  ) -> Value {
     if property.fact.traits.contains(.computed), let getter = property.getter {
       return apply(getter, receiver: base, arguments: [])
     }
@@ -244,7 +254,10 @@ extension Interpreter {
   func store(_ value: Value, in property: Property, of base: Value, isInferred: Bool) {
     var target = blank(property)
     let value = coerce(value, to: target.type)
-    if property.getter !== function, value.constant == .nothing || isEmptied(target.type, by: value) { noteRelease(Usage.clearing, of: target) }
+    if property.getter !== function, value.constant == .nothing || isEmptied(target.type, by: value)
+    {
+      noteRelease(Usage.clearing, of: target)
+    }
     if value.constant != .nothing { noteOutletUse(.assigned, of: target) }
     if let setter = property.setter {
       _ = apply(setter, receiver: base, arguments: [(0, value)])
@@ -265,9 +278,11 @@ extension Interpreter {
     hasMutated = true
   }
 
-  /// Whether a value takes the place of `nil`: a bare case, an empty closure or a new bag.
+  /// Whether a value takes the place of `nil`: a bare case, an empty closure, a new bag,
+  /// or a collection of other things.
   private func isEmptied(_ type: ValueType, by value: Value) -> Bool {
-    guard let object = value.object else { return type.nominal?.kind == .enum }
+    guard let object = value.object else { return type.nominal?.kind == .enum || type.isCollection }
+    if value.isSubset { return true }
     guard case .fresh = graph[object].origin, !graph.holdsAnything(object) else { return false }
     return value.type.isFunction || value.type.entity?.name == "DisposeBag"
   }

@@ -33,7 +33,8 @@ extension Interpreter {
 
   private func storeInitialValue(_ value: Value) {
     guard function.fact.kind == .initialValue, value.object != nil,
-      let members = function.owner.map({ $0.members[function.name] }) ?? project.globals[function.name],
+      let members = function.owner.map({ $0.members[function.name] })
+        ?? project.globals[function.name],
       let property = members.properties.first(where: { $0.getter === function })
     else { return }
     property.type = property.type ?? summary.resultType
@@ -66,13 +67,17 @@ extension Interpreter {
     }
   }
 
-  private func addEffect(_ holder: Summary.Path, keeps held: Summary.Path, by edges: [OwnershipGraph.Edge]) {
+  private func addEffect(
+    _ holder: Summary.Path, keeps held: Summary.Path, by edges: [OwnershipGraph.Edge]
+  ) {
     let steps = analysis.steps(of: edges)
     guard steps.count <= Self.chainLimit, held.fields.count <= Self.pathLimit,
       summary.effects.count < Self.effectLimit
     else { return }
     summary.effects.append(
-      .init(holder: holder, held: held, steps: analysis.record(steps), isStrong: edges.last?.isStrong ?? true))
+      .init(
+        holder: holder, held: held, steps: analysis.record(steps),
+        isStrong: edges.last?.isStrong ?? true))
   }
 
   /// Notes each way in which something that lasts refers to an object that is meant to die.
@@ -99,9 +104,12 @@ extension Interpreter {
       if node == target { found.append(first + edges()) }
       return node != target
     }
-    guard let edges = found.first(where: { $0.last?.isStrong == true }) ?? found.first else { return }
+    guard let edges = found.first(where: { $0.last?.isStrong == true }) ?? found.first else {
+      return
+    }
     let hold = Analysis.Hold(
-      holder: holder, steps: analysis.steps(of: edges), isStrong: edges.last?.isStrong == true, held: type)
+      holder: holder, steps: analysis.steps(of: edges), isStrong: edges.last?.isStrong == true,
+      held: type)
     analysis.holds.append(hold)
   }
 
@@ -110,7 +118,8 @@ extension Interpreter {
     var survivors = Set(paths.indices.filter { paths[$0] != nil }.map(Node.init))
     if let result { survivors.insert(result) }
     for start in survivors {
-      graph.search(from: start, following: \.isStrong) { node, _ in survivors.insert(node).inserted }
+      graph.search(from: start, following: \.isStrong) { node, _ in survivors.insert(node).inserted
+      }
     }
     for edge in graph.edges where !edge.isStrong && survivors.contains(edge.source) {
       let target = graph[edge.target]

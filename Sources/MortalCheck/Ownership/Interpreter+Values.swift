@@ -80,7 +80,9 @@ extension Interpreter {
     case .method where type.entity != nil && !type.isFunction: return Value()
     default: break
     }
-    guard type.isCollection, let base = value.object, let parts = literals[base] else { return value }
+    guard type.isCollection, let base = value.object, let parts = literals[base] else {
+      return value
+    }
     for part in parts {
       guard case .inferredCall = part.meaning, let object = coerce(part, to: type.element).object
       else { continue }
@@ -111,7 +113,8 @@ extension Interpreter {
   func noteRelease(_ verb: Name, of value: Value) {
     analysis.usage.releases.append(
       Usage.Release(
-        verb: verb, moment: now, property: value.property, name: value.name, type: value.type.entity))
+        verb: verb, moment: now, property: value.property, name: value.name, type: value.type.entity
+      ))
   }
 
   func noteOutletUse(_ kind: Usage.OutletUse.Kind, of value: Value) {

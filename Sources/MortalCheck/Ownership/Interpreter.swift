@@ -21,13 +21,17 @@ struct Value {
   /// The name of that property, or of the variable.
   var name = Name.none
   var flow = Flow.unknown
+  /// Whether it is what a filter or the like has left of a collection.
+  var isSubset = false
   /// A position in ``Interpreter/pipelines``.
   var pipeline: Int32?
   /// If it can stop a timer or the like, a position in ``Analysis/registrations``.
   var registration: Int32?
 
   var isMetatype: Bool { if case .metatype = meaning { true } else { false } }
-  var constant: Instruction.Constant? { if case .constant(let value) = meaning { value } else { nil } }
+  var constant: Instruction.Constant? {
+    if case .constant(let value) = meaning { value } else { nil }
+  }
 }
 
 /// Runs one function on symbols, and builds its ownership graph.
@@ -198,7 +202,9 @@ final class Interpreter {
     Step(kind: kind, holder: holder, moment: now)
   }
 
-  func link(_ source: Node, to target: Node, by step: Step?, isStrong: Bool = true, isRead: Bool = false) {
+  func link(
+    _ source: Node, to target: Node, by step: Step?, isStrong: Bool = true, isRead: Bool = false
+  ) {
     var step = step
     step?.isRead = isRead
     let steps = step.map { analysis.record(CollectionOfOne($0)) } ?? 0..<0

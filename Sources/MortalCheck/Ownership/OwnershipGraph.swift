@@ -30,7 +30,9 @@ struct OwnershipGraph {
     /// The head of the list of its edges.
     fileprivate var lastEdge: Int32 = -1
 
-    init(_ origin: Origin, type: ValueType = ValueType()) { (self.origin, self.type) = (origin, type) }
+    init(_ origin: Origin, type: ValueType = ValueType()) {
+      (self.origin, self.type) = (origin, type)
+    }
   }
 
   struct Edge {
@@ -100,7 +102,9 @@ struct OwnershipGraph {
       for index in outgoing.reversed() {
         let edge = edges[Int(index)]
         // An unowned edge ends a path, so it must not hide a strong way to the same object.
-        guard isFollowed(edge), !edge.isStrong || seen.insert(edge.target).inserted else { continue }
+        guard isFollowed(edge), !edge.isStrong || seen.insert(edge.target).inserted else {
+          continue
+        }
         let goesOn = visit(edge.target) {
           let earlier = sequence(first: position) { queue[$0].previous }.prefix { $0 != 0 }
           return earlier.reversed().map { edges[Int(queue[$0].edge)] } + [edge]

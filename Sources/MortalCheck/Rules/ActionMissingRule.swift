@@ -14,11 +14,14 @@ enum ActionMissingRule: CheckRule {
         else { return false }
         let known = selectors[type] ?? Self.selectors(of: type, in: evidence.project)
         selectors[type] = known
-        return known.isDisjoint(with: [selector, "forwardInvocation:", "forwardingTargetForSelector:"])
+        return known.isDisjoint(with: [
+          selector, "forwardInvocation:", "forwardingTargetForSelector:",
+        ])
       }
       return nib.nib.connections.compactMap { action -> Finding? in
         let types = nib.classes[action.destination]
-        guard action.kind == .action, let type = types.first, types.allSatisfy({ lacks(action.label, in: $0) })
+        guard action.kind == .action, let type = types.first,
+          types.allSatisfy({ lacks(action.label, in: $0) })
         else { return nil }
         let name = evidence.project.spelling(of: type)
         return finding(
@@ -26,8 +29,11 @@ enum ActionMissingRule: CheckRule {
             + (nib.isForMac ? "the control does nothing" : "sending it crashes"),
           at: nib.location(line: action.line),
           chain: [
-            nib.link(action, phrase: "sends \(action.label) from a \(nib.nib.objects[action.source].className)"),
-            evidence.link(to: type, via: action.label, phrase: "has no such method", at: type.place),
+            nib.link(
+              action,
+              phrase: "sends \(action.label) from a \(nib.nib.objects[action.source].className)"),
+            evidence.link(
+              to: type, via: action.label, phrase: "has no such method", at: type.place),
           ], target: "nothing",
           fix: "remove the connection, or add an @IBAction with that selector to \(name)")
       }
@@ -47,7 +53,9 @@ enum ActionMissingRule: CheckRule {
 
   /// The selectors that a method may have. Swift leaves out `With` beside a preposition.
   private static func spellings(of method: Function, in project: Project) -> [String] {
-    func text(_ name: Name) -> String { name == .none ? "" : project.spelling(of: name, in: method.file) }
+    func text(_ name: Name) -> String {
+      name == .none ? "" : project.spelling(of: name, in: method.file)
+    }
     guard method.fact.selector == .none else { return [text(method.fact.selector)] }
     let (name, labels) = (text(method.name), method.parameters.map { text($0.label) })
     if name == "forwardingTarget" { return ["forwardingTargetForSelector:"] }

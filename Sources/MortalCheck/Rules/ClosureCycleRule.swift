@@ -9,18 +9,25 @@ enum ClosureCycleRule: CheckRule {
       let chain = evidence.chain(cycle.steps)
       let (subject, fix) = advice(for: cycle, captured: chain[chain.count - 1].via)
       return finding(
-        "\(chain[0].holder) keeps \(subject) that keeps it" + evidence.remark(on: cycle.vainReleases),
+        "\(chain[0].holder) keeps \(subject) that keeps it"
+          + evidence.remark(on: cycle.vainReleases),
         at: cycle.last.moment.place.location, chain: chain, fix: fix,
         confidence: evidence.confidence(of: cycle.steps), doubt: cycle.doubt)
     }
   }
 
   /// `assign(to:on:)` makes a closure that the source does not show.
-  static func isOfClosure(_ cycle: Cycle) -> Bool { cycle.last.isClosure || cycle.last.isSubscription }
+  static func isOfClosure(_ cycle: Cycle) -> Bool {
+    cycle.last.isClosure || cycle.last.isSubscription
+  }
 
-  private static func advice(for cycle: Cycle, captured name: String) -> (subject: String, fix: String) {
+  private static func advice(for cycle: Cycle, captured name: String) -> (
+    subject: String, fix: String
+  ) {
     if case .variable = cycle.steps[0].kind {
-      return ("a closure", "use a local func or a weak var, or set \(name) to nil when the work ends")
+      return (
+        "a closure", "use a local func or a weak var, or set \(name) to nil when the work ends"
+      )
     }
     switch cycle.last.kind {
     case .boundMethod:

@@ -29,17 +29,24 @@ enum OutletCycleRule: CheckRule {
         else { return nil }
         let way =
           back.held == back.holder
-          ? [] : finder.shortestPath(from: Node(back.held), following: { !cut.contains($0) }) { $0 == back.holder }
+          ? []
+          : finder.shortestPath(from: Node(back.held), following: { !cut.contains($0) }) {
+            $0 == back.holder
+          }
         guard let way else { return nil }
         cut.insert(edge)
         let loop = way.map { holds[$0.edge] } + [back]
-        guard !loop.contains(where: { nib.type(of: $0.holder).map(evidence.lifetimes.span) ?? .mortal != .mortal }),
+        guard
+          !loop.contains(where: {
+            nib.type(of: $0.holder).map(evidence.lifetimes.span) ?? .mortal != .mortal
+          }),
           reported.insert(property).inserted
         else { return nil }
         let name = evidence.project.spelling(of: property)
         return finding(
           "the strong outlet '\(name)' refers back to \(nib.nib.objects[back.held].className), which keeps its holder",
-          at: property.place.location, chain: loop.map { link($0, in: nib) }, fix: "declare \(name) weak")
+          at: property.place.location, chain: loop.map { link($0, in: nib) },
+          fix: "declare \(name) weak")
       }
     }
   }
@@ -58,15 +65,21 @@ enum OutletCycleRule: CheckRule {
   private static func holds(in nib: ProjectNib, evidence: Evidence) -> [[Hold]] {
     var holds = [[Hold]](repeating: [], count: nib.nib.objects.count)
     let keeper = nib.nib.owner.flatMap { owner in
-      nib.type(of: owner.index).map { NibCalls.keepingOwners.contains(where: $0.inherits) } == true ? owner.index : nil
+      nib.type(of: owner.index).map { NibCalls.keepingOwners.contains(where: $0.inherits) } == true
+        ? owner.index : nil
     }
     for object in nib.nib.objects {
-      let holder = object.parent ?? nib.nib.sceneController(keeping: object) ?? (object.isTopLevel ? keeper : nil)
+      let holder =
+        object.parent ?? nib.nib.sceneController(keeping: object)
+        ?? (object.isTopLevel ? keeper : nil)
       if let holder { holds[holder].append(Hold(holder: holder, held: object.index)) }
     }
     for outlet in nib.outlets {
-      let property = nib.type(of: outlet.source).flatMap { evidence.property(forOutlet: outlet.label, of: $0, in: nib) }
-      guard property.map({ isStrong($0, evidence: evidence) }) ?? nib.nib.retains(outlet) == true else { continue }
+      let property = nib.type(of: outlet.source).flatMap {
+        evidence.property(forOutlet: outlet.label, of: $0, in: nib)
+      }
+      guard property.map({ isStrong($0, evidence: evidence) }) ?? nib.nib.retains(outlet) == true
+      else { continue }
       holds[outlet.source] += outlet.destinations.map {
         Hold(holder: outlet.source, held: $0, connection: outlet, property: property)
       }
@@ -76,8 +89,12 @@ enum OutletCycleRule: CheckRule {
 
   /// An outlet that the code clears at a proper moment does not count.
   private static func isStrong(_ property: Property, evidence: Evidence) -> Bool {
-    guard property.isStored, property.fact.strength == .strong, let owner = property.owner else { return false }
-    if property.fact.traits.contains(.strongByDefault), !evidence.usesAutomaticCounting(owner) { return false }
+    guard property.isStored, property.fact.strength == .strong, let owner = property.owner else {
+      return false
+    }
+    if property.fact.traits.contains(.strongByDefault), !evidence.usesAutomaticCounting(owner) {
+      return false
+    }
     return !evidence.releases.isCleared(property)
   }
 

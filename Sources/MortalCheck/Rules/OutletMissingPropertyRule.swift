@@ -35,16 +35,21 @@ enum OutletMissingPropertyRule: CheckRule {
   ) -> Bool {
     guard let base = evidence.frameworkBase(of: type), nib.nib.retains(outlet) == nil,
       !NibCalls.inheritedOutlets.contains(outlet.label),
-      FrameworkOutlets.retains(outlet.label, ofClasses: [evidence.project.spelling(of: base)]) == nil
+      FrameworkOutlets.retains(outlet.label, ofClasses: [evidence.project.spelling(of: base)])
+        == nil
     else { return false }
     if let property = evidence.property(forOutlet: outlet.label, of: type, in: nib) {
       return !property.fact.traits.contains(.exposed)
         && !type.lineage.contains { $0.kind == .protocol && $0.members[property.name] != nil }
-        && !type.lineage.contains { $0.declaration?.fact.traits.contains(.exposed) == true && $0.declaration?.file.facts.header.isObjectiveC == false }
+        && !type.lineage.contains {
+          $0.declaration?.fact.traits.contains(.exposed) == true
+            && $0.declaration?.file.facts.header.isObjectiveC == false
+        }
     }
     let setter = Name("set" + outlet.label.capitalizedFirst)
     return !type.lineage.contains { ancestor in
-      ancestor.members[setter] != nil || ancestor.members[Name(outlet.label)]?.properties.isEmpty == false
+      ancestor.members[setter] != nil
+        || ancestor.members[Name(outlet.label)]?.properties.isEmpty == false
         || ancestor.members["setValue"]?.functions.contains(where: takesUndefinedKeys) == true
     }
   }

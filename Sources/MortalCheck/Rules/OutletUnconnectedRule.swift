@@ -22,7 +22,9 @@ enum OutletUnconnectedRule: CheckRule {
       // Going by names, a connection counts for a class of that name in any target.
       for outlet in nib.outlets {
         let source = nib.nib.objects[outlet.source]
-        for name in [Name(source.className)] + nib.classes[source.index].flatMap(\.lineage).map(\.name) {
+        for name in [Name(source.className)]
+          + nib.classes[source.index].flatMap(\.lineage).map(\.name)
+        {
           connected[name, default: []].insert(Name(outlet.label))
         }
       }
@@ -30,8 +32,10 @@ enum OutletUnconnectedRule: CheckRule {
     return evidence.project.types.flatMap { type -> [Finding] in
       guard let appearance = appearances[type] else { return [] }
       let labels = connected[type.name, default: []]
-      return type.storedProperties.filter { !labels.contains($0.name) && !labels.contains($0.fact.runtimeName) }
-        .compactMap { finding(for: $0, of: type, in: appearance, evidence: evidence) }
+      return type.storedProperties.filter {
+        !labels.contains($0.name) && !labels.contains($0.fact.runtimeName)
+      }
+      .compactMap { finding(for: $0, of: type, in: appearance, evidence: evidence) }
     } + evidence.nibs.compactMap { missingView(in: $0, evidence: evidence) }
   }
 
@@ -39,9 +43,10 @@ enum OutletUnconnectedRule: CheckRule {
     for outlet: Property, of type: TypeEntity, in appearance: Appearance, evidence: Evidence
   ) -> Finding? {
     guard outlet.fact.traits.isSuperset(of: [.outlet, .implicitlyUnwrapped]), outlet.getter == nil,
-      !outlet.fact.traits.contains(.override), !evidence.analysis.usage.unresolvedStores.contains(outlet.name),
+      !outlet.fact.traits.contains(.override),
+      !evidence.analysis.usage.unresolvedStores.contains(outlet.name),
       evidence.uses(of: outlet, .assigned, .checked).isEmpty,
-      let use = evidence.uses(of: outlet, .read).first(where: { $0.function.name != outlet.name })
+      let use = evidence.uses(of: outlet, .read).first
     else { return nil }
     let (name, nib) = (evidence.project.spelling(of: outlet), appearance.nib)
     let place = ChainLink(
@@ -71,9 +76,12 @@ enum OutletUnconnectedRule: CheckRule {
       "the 'view' outlet of \(owner.className) is not connected, so loading its view crashes",
       at: site,
       chain: [
-        ChainLink(holder: nib.name, shortHolder: nib.name, via: "view", phrase: "does not connect view", location: site),
+        ChainLink(
+          holder: nib.name, shortHolder: nib.name, via: "view", phrase: "does not connect view",
+          location: site),
         evidence.link(to: type, via: "view", phrase: ".view", at: type.place),
       ], target: "nil", fix: "connect the view outlet of File's Owner",
-      doubt: nib.path.fileStem == owner.className ? nil : "the controller may load its view from elsewhere")
+      doubt: nib.path.fileStem == owner.className
+        ? nil : "the controller may load its view from elsewhere")
   }
 }

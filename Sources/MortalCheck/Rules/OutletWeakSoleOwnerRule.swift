@@ -14,7 +14,8 @@ enum OutletWeakSoleOwnerRule: CheckRule {
   static func findings(in evidence: Evidence) -> [Finding] {
     var reported: Set<Property> = []
     return evidence.nibs.flatMap { nib in
-      let verdicts = Dictionary(uniqueKeysWithValues: nib.nib.verdicts(under: nib.policy).map { ($0.object, $0) })
+      let verdicts = Dictionary(
+        uniqueKeysWithValues: nib.nib.verdicts(under: nib.policy).map { ($0.object, $0) })
       return weakOutlets(in: nib, evidence: evidence).compactMap { outlet -> Finding? in
         guard !reported.contains(outlet.property) else { return nil }
         let found =
@@ -43,36 +44,48 @@ enum OutletWeakSoleOwnerRule: CheckRule {
       weak.append(Outlet(connection: connection, type: type, property: property))
     }
     return weak.filter {
-      !kept.contains($0.connection.destination) && nib.nib.objects[$0.connection.destination].role == .object
+      !kept.contains($0.connection.destination)
+        && nib.nib.objects[$0.connection.destination].role == .object
     }
   }
 
-  private static func topLevel(_ outlet: Outlet, verdict: Verdict, in nib: ProjectNib, evidence: Evidence) -> Finding? {
+  private static func topLevel(
+    _ outlet: Outlet, verdict: Verdict, in nib: ProjectNib, evidence: Evidence
+  ) -> Finding? {
     let object = nib.nib.objects[verdict.object]
     let statement = "only the weak outlet '\(outlet.connection.label)' refers to a top-level object"
     if verdict.keepers.contains(.application) {
       guard object.customClass != nil, object.stockClass == "NSObject",
-        evidence.lifetimes.span(of: outlet.type) == .immortal, outlet.connection.label != "delegate",
-        !nib.outlets.contains(where: { $0.destination == object.index && nib.nib.objects[$0.source].role != .object })
+        evidence.lifetimes.span(of: outlet.type) == .immortal,
+        outlet.connection.label != "delegate",
+        !nib.outlets.contains(where: {
+          $0.destination == object.index && nib.nib.objects[$0.source].role != .object
+        })
       else { return nil }
       return finding(
         statement + ", so it has no owner", for: outlet, in: nib, evidence: evidence,
         doubt: "the objects of the main nib are never released")
     }
     // An object that is put somewhere right after loading is kept there in time.
-    guard verdict.fate != .kept, evidence.uses(of: outlet.property, .handedOver, .stored, .putBack).isEmpty,
+    guard verdict.fate != .kept,
+      evidence.uses(of: outlet.property, .handedOver, .stored, .putBack).isEmpty,
       !outlet.property.file.facts.header.isObjectiveC,
       let owner = nib.nib.owner.flatMap({ nib.type(of: $0.index) }),
-      evidence.frameworkBase(of: owner) != nil, !NibCalls.keepingOwners.contains(where: owner.inherits)
+      evidence.frameworkBase(of: owner) != nil,
+      !NibCalls.keepingOwners.contains(where: owner.inherits)
     else { return nil }
     return finding(
       statement + ", so it is freed after loading", for: outlet, in: nib, evidence: evidence,
-      doubt: owner.inherits("UIViewController") ? nil : "the code that loads the nib may keep its objects")
+      doubt: owner.inherits("UIViewController")
+        ? nil : "the code that loads the nib may keep its objects")
   }
 
-  private static func takenOut(_ outlet: Outlet, in nib: ProjectNib, evidence: Evidence) -> Finding? {
+  private static func takenOut(_ outlet: Outlet, in nib: ProjectNib, evidence: Evidence) -> Finding?
+  {
     let property = outlet.property
-    guard evidence.uses(of: property, .assigned).isEmpty, evidence.uses(of: property, .stored).isEmpty else { return nil }
+    guard evidence.uses(of: property, .assigned).isEmpty,
+      evidence.uses(of: property, .stored).isEmpty
+    else { return nil }
     let returns = evidence.uses(of: property, .putBack, .toggled)
     for removal in evidence.uses(of: property, .takenOut, .toggled) {
       // One that is put straight back lives on in the autorelease pool, and set-up comes first.

@@ -21,7 +21,9 @@ enum UnsafeReferenceRule: CheckRule {
         let holder = global.owner.map(project.spelling(of:)) ?? "a global"
         let name = project.spelling(of: global)
         chain.insert(
-          ChainLink(holder: holder, shortHolder: holder, via: name, phrase: ".\(name)", location: global.place.location),
+          ChainLink(
+            holder: holder, shortHolder: holder, via: name, phrase: ".\(name)",
+            location: global.place.location),
           at: 0)
       }
       return finding(
@@ -45,7 +47,9 @@ enum UnsafeReferenceRule: CheckRule {
     return !undoing.contains { evidence.releases.canRun($0, in: scope) }
   }
 
-  private static func doubt(about hold: Analysis.Hold, owner: String, in evidence: Evidence) -> String? {
+  private static func doubt(about hold: Analysis.Hold, owner: String, in evidence: Evidence)
+    -> String?
+  {
     if case .survivor = hold.holder { return nil }
     if evidence.lifetimes.span(of: hold.held) != .mortal {
       return "\(owner) has an instance that lasts for ever"

@@ -8,7 +8,8 @@ extension BodyLowering {
       if let name = callee.as(DeclReferenceExprSyntax.self).map({ extractor.name($0.baseName) }),
         Language.collections.contains(name)
       {
-        return lowerNewCollection(extractor.reference(name, specialized.genericArgumentClause), call)
+        return lowerNewCollection(
+          extractor.reference(name, specialized.genericArgumentClause), call)
       }
     }
     switch Syntax(callee).as(SyntaxEnum.self) {
@@ -67,7 +68,8 @@ extension BodyLowering {
   }
 
   /// Lowers `[Element]()` or `Set<Element>()`.
-  private func lowerNewCollection(_ element: TypeReference, _ call: FunctionCallExprSyntax) -> Slot? {
+  private func lowerNewCollection(_ element: TypeReference, _ call: FunctionCallExprSyntax) -> Slot?
+  {
     let isEmpty = lowerArguments(of: call, elementsOf: nil).isEmpty
     return cast(isEmpty ? emit(.constant(.nothing)) : nil, to: extractor.collection(of: element))
   }
@@ -84,7 +86,8 @@ extension BodyLowering {
       (capture, capture.initializer.map { lower($0.value) } ?? lowerIdentifier(capture.name))
     }
     let element = collection.map { emit(.element(of: $0)) }
-    return inClosure(named: .none, isInline: collection != nil, at: extractor.position(of: closure)) {
+    return inClosure(named: .none, isInline: collection != nil, at: extractor.position(of: closure))
+    {
       for (capture, value) in captures {
         let keyword = capture.specifier?.specifier.text
         let strength: Strength = keyword == nil ? .strong : keyword == "weak" ? .weak : .unowned

@@ -57,11 +57,13 @@ final class BodyLowering {
     at position: Position? = nil
   ) -> Slot {
     introduce(
-      name, by: .declare(name, value: value, strength: strength, isMutable: isMutable), at: position)
+      name, by: .declare(name, value: value, strength: strength, isMutable: isMutable), at: position
+    )
   }
 
   @discardableResult
-  func introduce(_ name: Name, by operation: Instruction.Operation, at position: Position?) -> Slot {
+  func introduce(_ name: Name, by operation: Instruction.Operation, at position: Position?) -> Slot
+  {
     let slot = emit(operation, at: position)
     scope.append(name)
     variables[name, default: []].append(slot)

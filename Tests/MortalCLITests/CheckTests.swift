@@ -1,0 +1,120 @@
+import Foundation
+import TestSupport
+import Testing
+
+@Suite struct CheckTests {
+  private struct Document: Decodable {
+    struct Finding: Decodable {
+      let rule, file: String
+      let line, column: Int
+    }
+
+    struct Sources: Decodable {
+      let swiftFiles: Int
+    }
+
+    let findings: [Finding]
+    let sources: Sources
+  }
+
+  /// For each rule that can run on Linux, the class to start, and the rules by which a heap shows it.
+  private static let runnable = [
+    ("closure-cycle", "ChatScreen", ["cycle"]),
+    ("strong-back-reference", "Library", ["cycle"]),
+    ("timer-retains-owner", "Poller", ["lingering"]),
+    ("observer-retains-owner", "Badge", ["lingering"]),
+    ("task-retains-owner", "Ticker", ["lingering"]),
+    ("session-retains-delegate", "Uploader", ["cycle"]),
+    ("unsafe-reference", "Workspace", ["dangling"]),
+  ]
+
+  private func check(_ arguments: String..., in folder: URL) throws -> Child.Result {
+    try Child.run(
+      [Workspace.mortal, "check"] + arguments,
+      environment: ["XDG_CACHE_HOME": folder.appending(path: ".cache").path], directory: folder)
+  }
+
+  @Test func theManualShowsTheRealOutput() throws {
+    let result = try check("Examples/LeakyWall", "--no-cache", in: Workspace.package)
+    #expect(result.status == 1 && result.errors == "")
+    #expect(try Workspace.text(of: "docs/check.md").contains("```text\n\(result.output)```"))
+  }
+
+  @Test func aBaselineSurvivesMovedCode() throws {
+    let example = try #require(try RulePage(rule: "closure-cycle").faulty["Example.swift"])
+    let folder = try Workspace.newFolder(with: ["Chat.swift": example])
+    #expect(try check(".", "--write-baseline", "known.json", in: folder).status == 0)
+    #expect(FileManager.default.fileExists(atPath: folder.appending(path: ".cache/mortal").path))
+
+    try FileManager.default.removeItem(at: folder.appending(path: "Chat.swift"))
+    try Data("\n\n\(example)".utf8).write(to: folder.appending(path: "Moved.swift"))
+    let moved = try check(".", "--baseline", "known.json", in: folder)
+    #expect(moved.status == 0 && moved.output.contains("no new findings, and 1 known"))
+
+    let other = example.replacing("ChatScreen", with: "Other").replacing("Connection", with: "Line")
+    try Data(other.utf8).write(to: folder.appending(path: "Other.swift"))
+    let added = try check(".", "--baseline", "known.json", "--format", "json", in: folder)
+    let document = try JSONDecoder().decode(Document.self, from: Data(added.output.utf8))
+    #expect(added.status == 1 && document.sources.swiftFiles == 2)
+    #expect(
+      document.findings.map { "\($0.file):\($0.line):\($0.column) \($0.rule)" } == [
+        "Other.swift:10:28 closure-cycle"
+      ])
+  }
+
+  @Test func whatCouldNotBeReadIsNeverACleanBill() throws {
+    let folder = try Workspace.newFolder(with: ["A.swift": "class A {}", "B\u{1b}.swift": "func ("])
+    let partly = try check(".", in: folder)
+    #expect(partly.status == 0 && partly.output.hasSuffix("but could not fully read 1 file\n"))
+    #expect(partly.output.hasPrefix("B\\u{1b}.swift:1:1: note: only partly checked"))
+    let missing = try check("Nowhere", in: folder)
+    #expect(missing.status == 2 && missing.errors.contains("'Nowhere': no such file"))
+    #expect(try check(in: folder).status == 2)
+  }
+
+  @Test func theHeapConfirmsEachFaultyExampleAndClearsItsCure() throws {
+    let folder = try Workspace.newFolder(with: ["Examples.swift": try Self.program()])
+    let program = folder.appending(path: "App").path
+    let build = ["swiftc", "-g", "-module-name", "App", "Examples.swift", "-o", program]
+    let built = try Child.run(build, directory: folder)
+    try #require(built.status == 0, "\(built.errors)")
+
+    let (report, result) = try JSONReport.of([program])
+    try #require(result.output == "started\n")
+    func rules(in namespace: String) -> [String] {
+      report.findings.filter { finding in
+        (finding.retained.map(\.type) + finding.chain.map(\.holder)).contains {
+          $0.contains(namespace)
+        }
+      }.filter { !$0.toolchain }.map(\.rule)
+    }
+    for (index, (rule, _, expected)) in Self.runnable.enumerated() {
+      #expect(rules(in: "Faulty\(index).") == expected, "\(rule)")
+      #expect(rules(in: "Cured\(index).") == [], "\(rule)")
+    }
+  }
+
+  /// One program with every example, each in a namespace. It starts them all, and lets them go.
+  private static func program() throws -> String {
+    var (types, starts) = ("import Foundation\nimport FoundationNetworking\n", "")
+    for (index, (rule, name, _)) in runnable.enumerated() {
+      let page = try RulePage(rule: rule)
+      for (namespace, files) in [("Faulty\(index)", page.faulty), ("Cured\(index)", page.cured)] {
+        let lines = try #require(files["Example.swift"]).split(separator: "\n")
+        let body = lines.filter { !$0.contains("import ") && !$0.hasPrefix("#") }
+        types += "enum \(namespace) {\n\(body.joined(separator: "\n"))\n}\n"
+        // A dangling reference shows only in an object that is still in use.
+        let keeps = rule == "unsafe-reference" ? "kept.append(owner)" : ""
+        starts += "do { let owner = \(namespace).\(name)(); owner.start(); \(keeps) }\n"
+      }
+    }
+    return types + """
+      var kept: [AnyObject] = []
+      @MainActor func start() {
+      \(starts)}
+      start()
+      RunLoop.main.run(until: Date(timeIntervalSinceNow: 1))
+      print("started")
+      """
+  }
+}

@@ -1,0 +1,212 @@
+import MortalCheck
+import MortalReport
+import Testing
+
+@Suite struct CycleTests {
+  private let child = """
+    class Child {
+      var onTap: (() -> Void)?
+      private var handlers: [() -> Void] = []
+      private var hidden: (() -> Void)?
+      var setter: (() -> Void)? { get { hidden } set { hidden = newValue } }
+      init(onTap: (() -> Void)? = nil) { self.onTap = onTap }
+      func add(_ handler: @escaping () -> Void) { handlers.append(handler) }
+      func run(_ work: () -> Void) { work() }
+    }
+    struct Options { var title = ""; var action: () -> Void }
+    enum Action { case none, tap(() -> Void) }
+    """
+
+  private func expectMarked(inOwner body: String) throws {
+    let owner = "class Owner {\nlet child = Child()\nfunc work() {}\n\(body)\n}"
+    try expectMarkedFindings(in: ["Child.swift": child, "Owner.swift": owner])
+  }
+
+  @Test func closuresAreFollowedThroughAnotherFile() throws {
+    try expectMarked(
+      inOwner: """
+        var options: Options?
+        var actions: [Action] = []
+        var children: [Child] = []
+        lazy var a = Child { self.work() }  // expect closure-cycle proved
+        func b() { child.add { self.work() } }  // expect closure-cycle proved
+        func c() { child.setter = { [self] in work() } }  // expect closure-cycle proved
+        func d() { child.onTap = work }  // expect closure-cycle proved
+        func e() { options = .init(action: { self.work() }) }  // expect closure-cycle proved
+        func f() { actions.append(.tap { self.work() }) }  // expect closure-cycle proved
+        func g() { children.forEach { $0.onTap = self.work } }  // expect closure-cycle proved
+        func make() -> Child { Child(onTap: { self.work() }) }  // expect closure-cycle proved
+        func h() { children = [make()] }
+        func i() { let other = Child(); other.onTap = { other.add {} } }  // expect closure-cycle proved
+        """)
+  }
+
+  @Test func harmlessClosuresAreNotReported() throws {
+    try expectMarked(
+      inOwner: """
+        weak var stranger: Child?
+        var options = Options {}
+        lazy var once: Int = { self.work(); return 1 }()
+        var names: [String] = []
+        func a() { child.run { self.work() } }
+        func b() { child.onTap = { [weak self] in self?.work() } }
+        func c() { child.onTap = { [unowned self] in work() } }
+        func d() { stranger?.onTap = { self.work() } }
+        func e() { Child().onTap = { self.work() } }
+        func f() { var copy = options; copy.action = { self.work() }; print(copy) }
+        func g() { unknown.handler = { self.work() }; mystery { self.work() } }
+        func h() { weak var me = self; child.onTap = { me?.work() } }
+        func i() { names = names.map { self.work(); return $0 } }
+        func j() { child.onTap = { [weak self] in guard let self else { return }; child.run { self.work() } } }
+        """)
+  }
+
+  @Test func anOuterClosureHoldsWhatAnInnerOneCapturesWeakly() throws {
+    let source = leak(in: "A").replacing(
+      "{ self.g() }", with: "{ later { [weak self] in self?.g() } }")
+    let finding = try #require(try check(["A.swift": source]).findings.first)
+    #expect(finding.fix == "move [weak self] to this outer closure")
+    #expect(finding.chain.map(\.holder) == ["A", "closure in A.g()"])
+    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 53)
+  }
+
+  @Test func variablesAndLocalFunctionsCanCloseACycle() throws {
+    try expectMarked(
+      inOwner: """
+        func a() { var f: (() -> Void)!; f = { f() }; f() }  // expect closure-cycle proved
+        func b() { var f: (() -> Void)!; f = { f() }; f(); f = nil }
+        func c() { func f() { f() }; f() }
+        func d() { func f() { work() }; child.onTap = { f() } }  // expect closure-cycle proved
+        """)
+  }
+
+  @Test(arguments: [
+    ("func stop() { f = nil }", false),
+    ("func stop() { f = {} }", false),
+    ("func finish() { later { self.f = nil } }", false),
+    ("deinit { f = nil }", true),
+    ("deinit { stop() }; func stop() { f = nil }", true),
+    ("deinit { stop() }; public func stop() { f = nil }", false),
+    ("func restart() { stop(); g() }; private func stop() { f = nil }", true),
+    ("override func prepareForReuse() { f = nil }", true),
+  ])
+  func onlyAReleaseThatCanRunBreaksACycle(release: String, isReported: Bool) throws {
+    let source = leak(in: "A").replacing("var f", with: "\(release); var f")
+    #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
+  }
+
+  @Test func aQueueThatIsDrainedIsNoCycle() throws {
+    try expectMarkedFindings(
+      in: """
+        class Client {
+          var queue: [() -> Void] = []
+          func add(_ work: @escaping () -> Void) { queue.append(work) }
+          private func next() { let work = queue.removeFirst(); add(work) }
+          func send() { add { self.next() } }
+        }
+        """)
+  }
+
+  @Test func objectsThatLastAreNotFaults() throws {
+    let source =
+      ["Single", "Part", "Plain", "Both", "Dropped"].map(leak).joined() + """
+        extension Single { static let shared = Single() }
+        extension Both { static let shared = Both(); func copy() -> Both { Both() } }
+        class AppDelegate: UIApplicationDelegate { let part = Part(); func f() { _ = Plain() } }
+        var dropped: Dropped? = Dropped()
+        dropped = nil
+        """
+    let outcome = try check(["App.swift": source])
+    #expect(outcome.owners == ["Both", "Dropped", "Plain"])
+    #expect(outcome.findings.filter { $0.confidence == .suspect }.map(\.site?.line) == [4])
+  }
+
+  @Test func backReferencesAreFollowedThroughInitialisers() throws {
+    try expectMarkedFindings(
+      in: """
+        class Scene { lazy var provider = Provider(scene: self); lazy var guest = Guest(self) }
+        class Provider { let handler: Handler; init(scene: Scene) { handler = Handler(scene) } }
+        class Handler {
+          let scene: Scene  // expect strong-back-reference proved
+          init(_ scene: Scene) { self.scene = scene }
+        }
+        class Guest { weak var scene: Scene?; init(_ scene: Scene) { self.scene = scene } }
+        class Picker { var delegate: AnyObject? }
+        class Screen: UIViewController {
+          func show() { let picker = Picker(); picker.delegate = self; present(picker) }
+        }
+        class List { var head: Link?; func push() { let new = Link(); new.next = head; head = new } }
+        class Link { var next: Link? }
+        """)
+  }
+
+  @Test func subscriptionsAreCyclesUnlessTheyEnd() throws {
+    try expectMarkedFindings(
+      in: """
+        class Model {
+          @Published var text = ""
+          @Published var copy = ""
+          var bag = Set<AnyCancellable>()
+          var one: AnyCancellable?
+          func a() { $text.sink { self.copy = $0 }.store(in: &bag) }  // expect closure-cycle probable
+          func b() { $text.assign(to: \\.copy, on: self).store(in: &bag) }  // expect closure-cycle probable
+          func c() { $text.map { self.text + $0 }.assign(to: &$copy) }  // expect closure-cycle probable
+          func d() { fetch().sink { self.copy = $0 }.store(in: &bag) }  // expect closure-cycle suspect
+          func e() { $text.first().sink { self.copy = $0 }.store(in: &bag) }
+          func f() { $text.sink { [weak self] in self?.copy = $0 }.store(in: &bag) }
+          func g() { one = $text.sink { self.copy = $0 } }
+          func stop() { one?.cancel() }
+        }
+        """)
+  }
+
+  @Test func viewsKeepTheirSubviewsAndCells() throws {
+    try expectMarkedFindings(
+      in: """
+        class Banner: UIView { var onTap: (() -> Void)? }
+        class Toast: UIView { var onTap: (() -> Void)?; func hide() { removeFromSuperview() } }
+        class Cell: UITableViewCell { var onTap: (() -> Void)? }
+        class Screen: UIViewController {
+          @IBOutlet weak var banner: Banner!
+          func work() {}
+          func a() { banner.onTap = work }  // expect closure-cycle probable
+          func b() { let b = Banner(); b.onTap = work; view.addSubview(b) }  // expect closure-cycle probable
+          func c() { let t = Toast(); t.onTap = work; view.addSubview(t) }
+          func tableView(_ list: UITableView, cellForRowAt row: IndexPath) -> UITableViewCell {
+            let cell = list.dequeueReusableCell(withIdentifier: "", for: row) as! Cell
+            cell.onTap = { self.work() }  // expect closure-cycle probable
+            return cell
+          }
+        }
+        """)
+  }
+
+  @Test func eachTargetMeansItsOwnClass() throws {
+    let owner = "class Owner { let child = Child(); func f() { child.parent = self } }"
+    try expectMarkedFindings(in: [
+      "Mac/Child.swift":
+        "class Child { var parent: Owner? }  // expect strong-back-reference proved",
+      "Phone/Child.swift": "class Child { weak var parent: Owner? }",
+      "Mac/Owner.swift": owner, "Phone/Owner.swift": owner,
+    ])
+  }
+
+  @Test func objectiveCDeclarationsGiveStrengths() throws {
+    try expectMarkedFindings(in: [
+      "Parts.h": """
+      @interface Part : NSObject
+      @property (nonatomic, strong) id<PartDelegate> delegate; // expect strong-back-reference probable
+      @property (nonatomic, weak, nullable) id owner;
+      @property (copy) void (^ _Nullable completion)(BOOL done);
+      @end
+      """,
+      "Parts.m": "@implementation Part\n- (void)finish { self.completion = nil; }\n@end",
+      "Owner.swift": """
+      class Owner {
+        let part = Part()
+        func f() { part.delegate = self; part.owner = self; part.completion = { _ in self.f() } }
+      }
+      """,
+    ])
+  }
+}

@@ -1,0 +1,173 @@
+import MortalCheck
+import Testing
+
+@Suite struct NibRuleTests {
+  /// A xib whose owner is a `Screen`. Each outlet of that leads to the object of its own name.
+  private func xib(outlets: [String], objects: String, forMac: Bool = false) -> String {
+    let runtime = forMac ? "MacOSX.Cocoa" : "iOS.CocoaTouch"
+    let connections = outlets.map { "<outlet property='\($0)' destination='\($0)' id='c\($0)'/>" }
+    return """
+      <document type="com.apple.InterfaceBuilder3.CocoaTouch.XIB" targetRuntime="\(runtime)"><objects>
+      <placeholder placeholderIdentifier="IBFilesOwner" id="-1" customClass="Screen">
+      <connections>\(connections.joined())</connections></placeholder>\(objects)</objects></document>
+      """
+  }
+
+  private func view(with labels: [String]) -> String {
+    "<view id='view'><subviews>\(labels.map { "<label id='\($0)'/>" }.joined())</subviews></view>"
+  }
+
+  @Test func outletsMayComeFromAncestorsExtensionsAndObjectiveC() throws {
+    let labels = ["property", "variable", "setter", "added", "renamed", "hidden", "gone"]
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"] + labels, objects: view(with: labels)),
+      "Base.h": """
+      @interface Base : UIViewController <Thing> { @private IBOutlet UILabel *other, *_variable; }
+      @property (weak) IBOutlet UILabel *property API_AVAILABLE(ios(13));
+      - (void)setSetter:(UILabel *)label; // @property id gone;
+      @end
+      """,
+      "Screen.swift": """
+      class Screen: Base { @IBOutlet @objc(renamed) var label: UILabel?; var hidden: UILabel? }
+      """,
+      "More.swift": "extension Screen { @IBOutlet var added: UILabel? { get { nil } set {} } }",
+    ])
+    #expect(outcome.findings.map(\.chain[0].via) == ["hidden", "gone"])
+  }
+
+  @Test(arguments: [
+    "class Screen: LibraryController {}",
+    "class Screen: UIViewController { func f( }",
+    "class Screen: UIViewController { func setValue(_ v: Any?, forUndefinedKey k: String) {} }",
+    "class Other {}",
+  ])
+  func whatCannotBeSeenIsNotMissing(source: String) throws {
+    let nib = xib(outlets: ["view", "gone"], objects: view(with: ["gone"]))
+    #expect(try check(["Screen.xib": nib, "Screen.swift": source]).lines == [])
+  }
+
+  @Test func onlyAForcedUseOfAnUnconnectedOutletIsReported() throws {
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(outlets: ["view", "wired"], objects: view(with: ["wired"])),
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBOutlet var forced: UILabel!  // expect outlet-unconnected probable
+        @IBOutlet var wired, unused, chained, checked, assigned: UILabel!
+        func f() {
+          (forced.text, wired.text, chained?.text) = ("", "", "")
+          if checked != nil { checked.text = "" }
+          assigned = UILabel()
+          assigned.text = ""
+        }
+      }
+      """,
+    ])
+  }
+
+  @Test(arguments: [("", 1), ("override func loadView() {}", 0)])
+  func aControllerNeedsAView(member: String, count: Int) throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: [], objects: view(with: [])),
+      "Screen.swift": "class Screen: UIViewController { \(member) }",
+    ])
+    #expect(
+      outcome.lines == Array(repeating: "Screen.xib:2 outlet-unconnected probable", count: count))
+  }
+
+  @Test func aWeakOutletMustNotBeAllThatKeepsItsObject() throws {
+    let labels = ["toggled", "moved", "dropped"]
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(
+        outlets: ["view", "loose", "header"] + labels,
+        objects: view(with: labels) + "<view id='loose'/><view id='header'/>"),
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBOutlet weak var loose: UIView!  // expect outlet-weak-sole-owner probable
+        @IBOutlet weak var toggled: UIView!  // expect outlet-weak-sole-owner probable
+        @IBOutlet weak var header, moved, dropped: UIView!
+        override func viewDidLoad() { view.addSubview(header) }
+        func hide() { toggled.removeFromSuperview(); dropped.removeFromSuperview() }
+        func show() { view.addSubview(toggled) }
+        func move() { moved.removeFromSuperview(); view.addSubview(moved) }
+      }
+      """,
+    ])
+  }
+
+  @Test func aMacControllerKeepsItsTopLevelObjects() throws {
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(
+        outlets: ["view", "loose"], objects: "<view id='view'/><view id='loose'/>", forMac: true),
+      "Screen.swift": "class Screen: NSViewController { @IBOutlet weak var loose: NSView! }",
+    ])
+  }
+
+  @Test(arguments: [
+    ("IBOutlet id owner;", "", 1), ("__weak IBOutlet id owner;", "", 0),
+    ("IBOutlet id owner;", "[thing release];", 0), ("IBOutlet id owner;", "owner = nil;", 0),
+  ])
+  func anObjectiveCOutletIsStrongOnlyIfItRetains(variable: String, code: String, count: Int) throws
+  {
+    let helper = """
+      <customObject id='helper' customClass='Helper'>
+      <connections><outlet property='owner' destination='-1' id='back'/></connections></customObject>
+      """
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["helper"], objects: helper, forMac: true),
+      "Screen.m": """
+      @interface Screen : NSObject @property (strong) IBOutlet id helper; @end
+      @interface Helper : NSObject { \(variable) } @end
+      @implementation Helper - (void)close { \(code) } @end
+      """,
+    ])
+    #expect(outcome.lines == Array(repeating: "Screen.m:2 outlet-cycle probable", count: count))
+  }
+
+  @Test func legacyLoadsLeakUnlessTheyAreBalanced() throws {
+    try expectMarkedFindings(in: [
+      "Panes.m": """
+      @implementation Leaky
+      - (void)load { [nib instantiateNibWithOwner:self topLevelObjects:&all]; } // expect top-level-leak probable
+      - (void)modern { [nib instantiateWithOwner:self topLevelObjects:&all]; }
+      - (void)phone { [bundle loadNibNamed:@"Cell" owner:self options:nil]; }
+      @end
+      @implementation Balanced
+      - (void)load { [NSBundle loadNibNamed:name() owner:self]; CFRelease((__bridge CFTypeRef)view); }
+      @end
+      """,
+      "Pane.swift": """
+      class Pane { func load() { Bundle.loadNibNamed("Pane", owner: self) } }  // expect top-level-leak probable
+      """,
+    ])
+  }
+
+  @Test func selectorsAreMatchedAsTheCompilerNamesThem() throws {
+    let selectors = [
+      "plain", "tap:", "openWithSender:", "goFrom:", "old:", "base:event:", "tap", "gone:",
+    ]
+    let actions = selectors.map { "<action selector='\($0)' destination='-1' id='a\($0)'/>" }
+    let button = "<view id='view'><connections>\(actions.joined())</connections></view>"
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: button),
+      "Base.h": "@interface Base : UIViewController\n- (IBAction)base:(id)a event:(id)b;\n@end",
+      "Screen.swift":
+        "class Screen: Base { @IBAction func plain() {}; @IBAction func tap(_ a: Any) {} }",
+      "More.swift": """
+      extension Screen {
+        @IBAction func open(sender: Any) {}
+        @IBAction func go(from: Any) {}
+        @IBAction @objc(old:) func new(_ sender: Any) {}
+      }
+      """,
+    ])
+    #expect(outcome.findings.map(\.chain[0].via) == ["tap", "gone:"])
+  }
+
+  @Test func aFindingInANibIsSilencedAtItsClass() throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view", "gone"], objects: view(with: ["gone"])),
+      "Screen.swift": "// mortal:ignore outlet-missing-property\nclass Screen: UIViewController {}",
+    ])
+    #expect(outcome.lines == [] && outcome.summary.silenced == 1)
+  }
+}
