@@ -24,6 +24,10 @@ let findsSwiftSyntax: [SwiftSetting] = [.unsafeFlags(["-I", hostLibraries])]
 let linksSwiftSyntax: [LinkerSetting] = [
   .unsafeFlags(["-L", hostLibraries, "-Xlinker", "-rpath", "-Xlinker", hostLibraries])
 ]
+/// Debug builds still check this, which costs a twentieth of a load or of a warm check.
+let trustsExclusivity: [SwiftSetting] = [
+  .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
+]
 
 let package = Package(
   name: "swift-mortal",
@@ -42,10 +46,7 @@ let package = Package(
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
     .target(
       name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"],
-      // Debug builds still check this, which costs a twentieth of a load.
-      swiftSettings: [
-        .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
-      ]),
+      swiftSettings: trustsExclusivity),
 
     .target(
       name: "MortalNib",
@@ -59,7 +60,7 @@ let package = Package(
     .target(
       name: "MortalCheck",
       dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
-      swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
+      swiftSettings: findsSwiftSyntax + trustsExclusivity, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [

@@ -110,7 +110,7 @@ import Testing
     }
     return types + """
       var kept: [AnyObject] = []
-      @MainActor func start() {
+      func start() {
       \(starts)}
       start()
       RunLoop.main.run(until: Date(timeIntervalSinceNow: 1))

@@ -22,6 +22,14 @@ import Testing
     #expect(outcome.notes.count == 1 && outcome.notes[0].hasSuffix("/Pods"))
   }
 
+  @Test func onePodCanBeIncluded() throws {
+    let outcome = try check([
+      ".mortal.json": #"{"include": ["Pods/Mine"]}"#, "Pods/Mine/A.swift": leak(in: "Mine"),
+      "Pods/Theirs/B.swift": leak(in: "Theirs"),
+    ])
+    #expect(outcome.owners == ["Mine"])
+  }
+
   @Test(arguments: [
     (#"{"excludes": []}"#, "unknown key 'excludes'; the keys are version, exclude,"),
     (#"{"version": 2, "new": 1}"#, "it has version 2"),
@@ -33,7 +41,7 @@ import Testing
     (#"{"keeps": [{"call": "f(a:)", "argument": "a", "by": "result"}]}"#, "'call' is 'f(a:)'"),
     (#"{"keeps": [{"call": "f", "argument": "a", "by": "me"}]}"#, "'by' is 'me'"),
     ("[]", "the file must be an object"),
-    ("{\n\"exclude\" []}", "line 2"),
+    ("{\n\"exclude\" []}", "not valid JSON"),
     ("", "not valid JSON"),
   ])
   func aWrongFileIsRefusedWithItsCause(text: String, cause: String) throws {

@@ -67,7 +67,7 @@ import Testing
     let finding = try #require(try check(["A.swift": source]).findings.first)
     #expect(finding.fix == "move [weak self] to this outer closure")
     #expect(finding.chain.map(\.holder) == ["A", "closure in A.g()"])
-    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 53)
+    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 50)
   }
 
   @Test func variablesAndLocalFunctionsCanCloseACycle() throws {
@@ -84,6 +84,7 @@ import Testing
     ("func stop() { f = nil }", false),
     ("func stop() { f = {} }", false),
     ("func finish() { later { self.f = nil } }", false),
+    ("func h() { f = { [weak self] in self?.g() } }", true),
     ("deinit { f = nil }", true),
     ("deinit { stop() }; func stop() { f = nil }", true),
     ("deinit { stop() }; public func stop() { f = nil }", false),
@@ -177,6 +178,24 @@ import Testing
             cell.onTap = { self.work() }  // expect closure-cycle probable
             return cell
           }
+        }
+        """)
+  }
+
+  @Test func aProtocolIsTakenToBeItsAdopterOnlyIfThatIsSure() throws {
+    try expectMarkedFindings(
+      in: """
+        protocol Feed: AnyObject { func watch(_ f: @escaping () -> Void) }
+        protocol Part: AnyObject { var owner: Owner? { get set } }
+        class Live: Feed, Part {
+          var f: (() -> Void)?, owner: Owner?
+          func watch(_ f: @escaping () -> Void) { self.f = f }
+        }
+        class Light: Part { weak var owner: Owner? }
+        class Owner {
+          let feed: any Feed, part: any Part
+          func a() { feed.watch { self.a() } }  // expect closure-cycle probable
+          func b() { part.owner = self }
         }
         """)
   }

@@ -28,6 +28,12 @@ import Testing
           }
           func stop() { first?.invalidate() }
         }
+        class Added {
+          func start() {
+            let timer = Timer(timeInterval: 1, repeats: true) { _ in self.start() }  // expect timer-retains-owner probable
+            RunLoop.main.add(timer, forMode: .common)
+          }
+        }
         class Harmless {
           func a() { Timer.scheduledTimer(timeInterval: 1, target: self, repeats: false) }
           func b() { Timer.scheduledTimer(timeInterval: 1, target: Proxy(self), repeats: true) }

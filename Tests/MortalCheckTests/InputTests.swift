@@ -26,7 +26,7 @@ import Testing
     }
     #expect(
       problems.sorted() == [
-        "Broken 3 true", "Damaged 3 false", "Huge 0 false", "Latin 0 true", "Pipe 0 false",
+        "Broken 3 true", "Damaged 1 false", "Huge 0 false", "Latin 0 true", "Pipe 0 false",
         "Wide 0 true",
       ])
   }

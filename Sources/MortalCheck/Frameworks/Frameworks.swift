@@ -22,6 +22,7 @@ enum Frameworks {
     Keeping(
       "Timer", keeps: "target block userInfo", by: .system(.timer), needs: "repeats",
       until: "invalidate"),
+    Keeping("add", keeps: "_", by: .receiver, needs: "forMode", as: "timers"),
     Keeping("CADisplayLink", keeps: "target", by: .system(.timer), until: "invalidate"),
     Keeping(
       "displayLink", keeps: "target", by: .system(.timer), needs: "selector", until: "invalidate"),

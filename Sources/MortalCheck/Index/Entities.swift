@@ -60,6 +60,8 @@ final class TypeEntity: Entity {
   var lineage: [TypeEntity] = []
   /// The classes and structs that have this type in their lineage.
   var descendants: [TypeEntity] = []
+  /// What it stands for, if it is an alias.
+  var expansion: ValueType?
 
   init(name: Name, kind: TypeFact.Kind, parent: TypeEntity? = nil) {
     (self.name, self.kind, self.parent) = (name, kind, parent)

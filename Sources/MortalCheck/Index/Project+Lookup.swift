@@ -18,6 +18,7 @@ extension Project {
   }
 
   func expand(_ alias: TypeEntity, depth: Int) -> ValueType {
+    if let known = alias.expansion { return known }
     let part = alias.parts[0]
     guard depth < 20, let target = part.file.facts.typeReferences[part.fact.inherited.range].first
     else { return ValueType() }
@@ -42,6 +43,8 @@ extension Project {
       }
       scope = outer.parent
     }
+    guard let candidates = topLevel[reference.name] else { return nil }
+    if candidates.count == 1 { return isVisible(candidates[0], from: file) ? candidates[0] : nil }
     let nearest = nearestTypes(named: reference.name, to: file.folders, from: file)
     return nearest.count == 1 ? nearest[0] : nil
   }
@@ -51,9 +54,7 @@ extension Project {
     -> [TypeEntity]
   {
     var (nearest, best) = ([TypeEntity](), -1)
-    let candidates = topLevel[name] ?? []
-    for type in candidates where isVisible(type, from: file) {
-      if candidates.count == 1 { return candidates }
+    for type in topLevel[name] ?? [] where isVisible(type, from: file) {
       let home = type.parts[0].file
       var nearness = home === file ? 10_000 : zip(home.folders, folders).prefix(while: ==).count
       // Objective-C often has a class and a protocol of one name.

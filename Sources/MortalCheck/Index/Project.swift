@@ -16,14 +16,16 @@ final class Project {
 
   private var externals: [Name: TypeEntity] = [:]
   private var spellings: [Name: String] = [:]
+  private var spelledFiles: Set<ObjectIdentifier> = []
 
   init(files: [SourceFile]) {
     self.files = files
     let sharers = declareTypes()
     for (index, file) in files.enumerated() { declareMembers(of: file, sharers: sharers[index]) }
     for type in types { _ = lineage(of: type, depth: 0) }
-    for type in types where type.kind == .alias && expand(type, depth: 0).isFunction {
-      functionAliases.insert(type.name)
+    for type in types where type.kind == .alias {
+      type.expansion = expand(type, depth: 0)
+      if type.expansion?.isFunction == true { functionAliases.insert(type.name) }
     }
     for type in types where type.kind == .class || type.isValue {
       for ancestor in type.lineage.dropFirst() { ancestor.descendants.append(type) }
@@ -34,7 +36,7 @@ final class Project {
   deinit {
     for type in types {
       (type.lineage, type.descendants, type.nested) = ([], [], [:])
-      (type.parts, type.members, type.storedProperties) = ([], [:], [])
+      (type.parts, type.members, type.storedProperties, type.expansion) = ([], [:], [], nil)
     }
     for file in files {
       for function in file.functions { (function.summary, function.calls) = (nil, []) }
@@ -45,8 +47,11 @@ final class Project {
   /// - Parameter file: A file that has the name in it.
   func spelling(of name: Name, in file: SourceFile) -> String {
     if let known = spellings[name] { return known }
-    let bytes = file.facts.spellings.split(separator: 0).first { Name(bytes: $0) == name }
-    spellings[name] = bytes.map { String(decoding: $0, as: UTF8.self) }
+    guard spelledFiles.insert(ObjectIdentifier(file)).inserted else { return "" }
+    for bytes in file.facts.spellings.split(separator: 0) {
+      let name = Name(bytes: bytes)
+      if spellings[name] == nil { spellings[name] = String(decoding: bytes, as: UTF8.self) }
+    }
     return spellings[name] ?? ""
   }
 

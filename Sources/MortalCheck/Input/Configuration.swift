@@ -65,10 +65,7 @@ package struct Configuration: Sendable {
       let names = ["Str": "a string", "Int": "a number", "Arr": "a list"]
       return "\(place(context.codingPath)) must be "
         + (names[String("\(type)".prefix(3))] ?? "an object")
-    case .dataCorrupted(let context):
-      let detail = context.underlyingError.flatMap { $0 as? CocoaError }?.userInfo.values
-        .compactMap { $0 as? String }.first
-      return "it is not valid JSON" + (detail.map { ": \($0)" } ?? "")
+    case .dataCorrupted: return "it is not valid JSON"
     @unknown default: return "\(error)"
     }
   }

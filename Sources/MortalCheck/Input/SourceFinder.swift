@@ -48,6 +48,8 @@ package struct SourceFinder {
     /// Its components from the configuration's folder, if it lies in that.
     let relative: [Substring]?
     var isInTestFolder = false
+    /// Whether it lies in vendored code or a build product, and is not included.
+    var isForeign = false
   }
 
   package init(paths: [String], configuration: Configuration) throws(CheckError) {
@@ -93,18 +95,21 @@ package struct SourceFinder {
 
   private mutating func visit(_ name: String, in folder: Place) {
     let path = folder.path == "." ? name : folder.path + (folder.path.last == "/" ? "" : "/") + name
-    let place = Place(
+    var place = Place(
       path: path, relative: folder.relative.map { $0 + [name[...]] },
       isInTestFolder: folder.isInTestFolder || name.hasSuffix("Tests"))
-    let isForeign =
+    let looksForeign =
       Self.foreignFolders.contains(name) || Self.productExtensions.contains(name.pathExtension)
-    if isForeign, place.relative.map(configuration.includes) != true {
-      if (try? FileSystem.entry(at: path))?.isFolder == true { passedOver.append(path) }
-    } else if FileSystem.isLink(path) {
-      links.append(place)
-    } else {
-      visit(place)
+    place.isForeign =
+      (folder.isForeign || looksForeign) && place.relative.map(configuration.includes) != true
+    if place.isForeign {
+      guard (try? FileSystem.entry(at: path))?.isFolder == true, Source.Kind(path: name) == nil
+      else { return }
+      if !folder.isForeign { passedOver.append(path) }
+      // Only a pattern that names something further in makes it worth entering.
+      if configuration.include.isEmpty { return }
     }
+    if FileSystem.isLink(path) { links.append(place) } else { visit(place) }
   }
 }
 

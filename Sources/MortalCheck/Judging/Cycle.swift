@@ -56,9 +56,9 @@ struct CycleFinder {
     return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap
     { edge in
       var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
-      graph.search(from: edge.target, following: { _ in way == nil }) { node, edges in
-        if node == edge.source { way = edges() }
-        return true
+      graph.search(from: edge.target) { node, edges in
+        if node == edge.source, way == nil { way = edges() }
+        return way == nil
       }
       return way.flatMap { judge(analysis.steps(of: $0 + [edge]), in: tangle.function) }
     }

@@ -19,6 +19,12 @@ extension Evidence {
     return analysis.registrations[index]
   }
 
+  func mayBeStoppedElsewhere(_ registration: Registration) -> Bool {
+    registration.handleEscapes
+      && (releases.hasAnyStop(for: registration)
+        || registration.moment.function.fact.traits.contains(.public))
+  }
+
   func captives(of service: Keeping.Service) -> [Captive] {
     var seen: Set<[Place]> = []
     return analysis.holds.compactMap { hold in
@@ -35,7 +41,7 @@ extension Evidence {
       else { return nil }
       let owner = project.spelling(of: hold.held)
       var doubt = span == .mortal ? nil : "\(owner) has an instance that lasts for ever"
-      if registration.handleEscapes, stops.isEmpty {
+      if stops.isEmpty, mayBeStoppedElsewhere(registration) {
         doubt = "its handle is passed on, and other code may stop it"
       }
       return Captive(

@@ -72,6 +72,12 @@ extension Evidence {
     return nil
   }
 
+  /// Whether an outlet that a framework declares keeps its object, or `nil` if it is none such.
+  func frameworkRetains(_ outlet: Nib.Connection, in nib: ProjectNib) -> Bool? {
+    let bases = nib.classes[outlet.source].compactMap(frameworkBase).map(project.spelling(of:))
+    return nib.nib.retains(outlet) ?? FrameworkOutlets.retains(outlet.label, ofClasses: bases)
+  }
+
   /// Whether the Objective-C of a class shows no sign of counting references by hand.
   func usesAutomaticCounting(_ type: TypeEntity) -> Bool {
     !type.parts.contains { $0.file.facts.header.countsReferencesByHand }

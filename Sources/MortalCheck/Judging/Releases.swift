@@ -81,7 +81,10 @@ struct Releases {
     let stops = analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }
       .filter { stop in
         guard let property = stop.property, !registration.handleEscapes else {
-          return scope.involves(stop) || registration.handles.contains { $0.name == stop.name }
+          return scope.involves(stop)
+            || registration.handles.contains {
+              $0 === stop.property || stop.type == nil && $0.name == stop.name
+            }
         }
         return registration.handles.contains(property)
       }
@@ -94,6 +97,11 @@ struct Releases {
         return property === loop.source
           || isContinuation && (scope.involves(stop) || property.owner === loop.source?.owner)
       }
+  }
+
+  /// Whether any code at all makes a call that could stop a registration.
+  func hasAnyStop(for registration: Registration) -> Bool {
+    analysis.rows[registration.row].releasedBy.contains { byVerb[$0] != nil }
   }
 
   /// Whether a property is set to `nil` at some time before its holder's `deinit`.

@@ -85,5 +85,11 @@ final class Analysis {
     return steps.count - chain.count..<steps.count
   }
 
+  func recordAsInferred(_ range: Range<Int>) -> Range<Int> {
+    let copy = record(Array(steps[range]))
+    if let first = copy.first { steps[first].isInferred = true }
+    return copy
+  }
+
   func steps(of edges: [OwnershipGraph.Edge]) -> [Step] { edges.flatMap { steps[$0.steps] } }
 }

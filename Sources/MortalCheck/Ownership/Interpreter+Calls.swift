@@ -61,14 +61,16 @@ extension Interpreter {
       guard !candidates.isEmpty else { continue }
       if ancestor.kind == .protocol {
         analysis.usage.unresolvedCalls.insert(name)
-        let adopters = project.adopters(of: type, from: file)
-        if type.kind == .protocol, adopters.count == 1, base.object != receiver,
-          let result = callMethod(name, arguments, of: adopters[0], on: base)
-        {
-          return result
+        let adopters = type.kind == .protocol ? project.adopters(of: type, from: file) : []
+        if adopters.count == 1, base.object != receiver {
+          var adopter = base
+          adopter.isInferred = true
+          if let result = callMethod(name, arguments, of: adopters[0], on: adopter) {
+            return result
+          }
         }
         // A default in an extension is not what runs if an adopter has a method of its own.
-        if type.kind == .protocol, adopters.contains(where: { $0.members[name] != nil }) {
+        if adopters.contains(where: { $0.members[name] != nil }) {
           candidates.removeAll { !$0.fact.body.range.isEmpty }
         }
       }
@@ -201,60 +203,7 @@ extension Interpreter {
     if Language.elements.contains(name) { return element(of: base) }
     guard Language.views.contains(name) else { return nil }
     var subset = copy(base)
-    (subset.isSubset, subset.property) = (true, base.property)
+    (subset.letsGo, subset.property) = (true, base.property)
     return subset
-  }
-
-  /// Does to this graph what the summary of a function says that it does.
-  func apply(_ callee: Function, receiver base: Value, arguments: [Passed]) -> Value {
-    let summary = analysis.summary(of: callee)
-    let arguments = arguments.map { index, value -> Passed in
-      noteHandle(value, storedIn: nil)
-      if let object = value.object {
-        graph[object].escapes = graph[object].escapes || callee.fact.kind != .initializer
-      }
-      if case .instance = value.meaning, value.object.flatMap({ literals[$0] }) == nil {
-        return (index, value)
-      }
-      return (index, coerce(value, to: type(ofParameter: index, of: callee)))
-    }
-    var result = Value(type: summary.resultType)
-    func values(at path: Summary.Path) -> [Value] {
-      let roots: [Value] =
-        switch path.root {
-        case .receiver: [base]
-        case .parameter(let index): arguments.filter { $0.parameter == index }.map(\.value)
-        case .result: [result]
-        case .global(let property):
-          [Value(object: object(of: property), type: analysis.type(of: property))]
-        case .system: [Value(object: systemObject)]
-        }
-      return roots.map { root in
-        path.fields.reduce(root) { $1 == Self.elementField ? element(of: $0) : member($1, of: $0) }
-      }
-    }
-    if let path = summary.resultPath, let same = values(at: path).first, same.object != nil {
-      result = same
-      if !same.type.isKnown || summary.resultType.entity?.kind == .class {
-        result.type = summary.resultType
-      }
-    } else if !isPlain(result.type) {
-      result.object = fresh(result.type).object
-    }
-    result.flow = summary.resultFlow
-    for effect in summary.effects {
-      let held = values(at: effect.held).compactMap(\.object)
-      guard !held.isEmpty, let holder = values(at: effect.holder).first?.object else { continue }
-      for target in held {
-        graph.add(
-          .init(holder, target, steps: effect.steps, isStrong: effect.isStrong, isRead: false))
-      }
-      hasMutated = true
-    }
-    if let loop = summary.loop, let receiver, base.object == receiver {
-      noteLoop(loop, holdingReceiverIn: variables.first { $0.value.name == .receiver }?.key)
-    }
-    if FrameworkClasses.dequeuingCalls.contains(callee.name) { keep(cell: result, in: base) }
-    return result
   }
 }

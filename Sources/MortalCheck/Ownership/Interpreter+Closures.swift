@@ -88,7 +88,7 @@ extension Interpreter {
 
   func beginClosure(_ name: Name, isInline: Bool) {
     let object = graph.add(.init(.fresh, type: ValueType(isFunction: true)))
-    closures.append(Closure(object: object, name: name, start: now, isInline: isInline))
+    closures.append(Closure(object: object, name: name, slot: slot, start: now, isInline: isInline))
   }
 
   /// Makes a closure hold an entry of its capture list, whose value the code around it gave.
@@ -106,7 +106,10 @@ extension Interpreter {
     if !closure.results.isEmpty || closure.loop != nil {
       finishedClosures[closure.object] = closure
     }
-    return Value(object: closure.object, type: ValueType(isFunction: true))
+    let isEmpty = (closure.slot + 1..<slot).allSatisfy {
+      if case .declare = instruction($0)?.operation { true } else { false }
+    }
+    return Value(object: closure.object, type: ValueType(isFunction: true), letsGo: isEmpty)
   }
 
   /// What calling a closure of this function gives.

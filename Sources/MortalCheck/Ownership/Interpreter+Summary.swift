@@ -45,7 +45,8 @@ extension Interpreter {
   /// Adds an effect for each object of the caller's that `holder` has come to keep.
   private func summarize(_ holder: Node, at path: Summary.Path, paths: [Summary.Path?]) {
     guard path.fields.count <= Self.pathLimit else { return }
-    graph.search(from: holder, following: { !$0.isRead || $0.source != holder }) { node, edges in
+    func isNew(_ edge: OwnershipGraph.Edge) -> Bool { !edge.isRead || edge.source != holder }
+    graph.search(from: holder, following: isNew) { node, edges in
       guard let held = paths[Int(node)] else { return true }
       // What the system does to the receiver is this function's own finding.
       let isSettled = held.root == path.root || path.root == .system && held.root == .receiver
@@ -100,7 +101,8 @@ extension Interpreter {
     after first: [OwnershipGraph.Edge]
   ) {
     var found = start == target && !first.isEmpty ? [first] : []
-    graph.search(from: start, following: { _ in start != target }) { node, edges in
+    graph.search(from: start) { node, edges in
+      guard start != target else { return false }
       if node == target { found.append(first + edges()) }
       return node != target
     }

@@ -21,8 +21,10 @@ struct Value {
   /// The name of that property, or of the variable.
   var name = Name.none
   var flow = Flow.unknown
-  /// Whether it is what a filter or the like has left of a collection.
-  var isSubset = false
+  /// Whether its type is a protocol, and it is taken to be the one type that adopts that.
+  var isInferred = false
+  /// Whether storing it is a way to let go: it is an empty closure, or what a filter has left.
+  var letsGo = false
   /// A position in ``Interpreter/pipelines``.
   var pipeline: Int32?
   /// If it can stop a timer or the like, a position in ``Analysis/registrations``.
@@ -52,6 +54,7 @@ final class Interpreter {
   struct Closure {
     let object: Node
     let name: Name
+    let slot: Slot
     let start: Moment
     let isInline: Bool
     /// The variables that it has captured, each with its step.

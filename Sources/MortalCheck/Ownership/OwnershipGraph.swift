@@ -86,7 +86,8 @@ struct OwnershipGraph {
   /// Visits what `start` leads to, nearest first, with the edges that lead there.
   /// The search goes on from an object if `visit` returns true, and may come back to `start`.
   func search(
-    from start: Node, following isFollowed: (Edge) -> Bool, visit: (Node, () -> [Edge]) -> Bool
+    from start: Node, following isFollowed: (Edge) -> Bool = { _ in true },
+    visit: (Node, () -> [Edge]) -> Bool
   ) {
     var queue: [(edge: Int32, previous: Int)] = [(-1, 0)]
     var seen: Set<Node> = []

@@ -10,7 +10,8 @@ struct Moment {
 
   /// Whether `other` is sure to follow, as when a timer is stopped only to be started again.
   func leads(to other: Moment) -> Bool {
-    function === other.function && stretch == other.stretch && position.line <= other.position.line
+    function === other.function && stretch == other.stretch
+      && (position.line, position.column) <= (other.position.line, other.position.column)
   }
 }
 

@@ -78,7 +78,9 @@ enum OutletCycleRule: CheckRule {
       let property = nib.type(of: outlet.source).flatMap {
         evidence.property(forOutlet: outlet.label, of: $0, in: nib)
       }
-      guard property.map({ isStrong($0, evidence: evidence) }) ?? nib.nib.retains(outlet) == true
+      guard
+        property.map({ isStrong($0, evidence: evidence) })
+          ?? evidence.frameworkRetains(outlet, in: nib) == true
       else { continue }
       holds[outlet.source] += outlet.destinations.map {
         Hold(holder: outlet.source, held: $0, connection: outlet, property: property)

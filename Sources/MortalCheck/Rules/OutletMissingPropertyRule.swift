@@ -33,10 +33,9 @@ enum OutletMissingPropertyRule: CheckRule {
   private static func lacks(
     _ outlet: Nib.Connection, in type: TypeEntity, nib: ProjectNib, evidence: Evidence
   ) -> Bool {
-    guard let base = evidence.frameworkBase(of: type), nib.nib.retains(outlet) == nil,
-      !NibCalls.inheritedOutlets.contains(outlet.label),
-      FrameworkOutlets.retains(outlet.label, ofClasses: [evidence.project.spelling(of: base)])
-        == nil
+    guard evidence.frameworkBase(of: type) != nil,
+      evidence.frameworkRetains(outlet, in: nib) == nil,
+      !NibCalls.inheritedOutlets.contains(outlet.label)
     else { return false }
     if let property = evidence.property(forOutlet: outlet.label, of: type, in: nib) {
       return !property.fact.traits.contains(.exposed)

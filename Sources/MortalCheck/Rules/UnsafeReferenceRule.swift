@@ -55,7 +55,9 @@ enum UnsafeReferenceRule: CheckRule {
       return "\(owner) has an instance that lasts for ever"
     }
     guard let registration = evidence.registration(of: hold) else { return nil }
-    if registration.handleEscapes { return "its handle is passed on, and other code may stop it" }
+    if evidence.mayBeStoppedElsewhere(registration) {
+      return "its handle is passed on, and other code may stop it"
+    }
     return hold.steps.last?.isClosure == true ? nil : "the work may never use that reference"
   }
 }

@@ -41,7 +41,9 @@ final class SwiftExtractor {
     addGlobals(file.statements, code: &code)
     guard let first = code.first else { return }
     let fact = FunctionFact(name: .none, kind: .topLevelCode, position: position(of: first))
-    addFunction(fact) { body in code.forEach { _ = body.lower($0) } }
+    addFunction(fact) { body in
+      for item in code { _ = body.lower(item) }
+    }
   }
 
   private func addGlobals(_ items: CodeBlockItemListSyntax, code: inout [CodeBlockItemSyntax]) {
