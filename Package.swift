@@ -24,6 +24,10 @@ let findsSwiftSyntax: [SwiftSetting] = [.unsafeFlags(["-I", hostLibraries])]
 let linksSwiftSyntax: [LinkerSetting] = [
   .unsafeFlags(["-L", hostLibraries, "-Xlinker", "-rpath", "-Xlinker", hostLibraries])
 ]
+/// Debug builds still check this, which costs a twentieth of a load or of a warm check.
+let trustsExclusivity: [SwiftSetting] = [
+  .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
+]
 
 let package = Package(
   name: "swift-mortal",
@@ -45,10 +49,7 @@ let package = Package(
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
     .target(
       name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"],
-      // Debug builds still check this, which costs a twentieth of a load.
-      swiftSettings: [
-        .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
-      ]),
+      swiftSettings: trustsExclusivity),
 
     .target(
       name: "MortalNib",
@@ -66,11 +67,16 @@ let package = Package(
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .target(name: "MortalWatch", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
     .target(name: "MortalTesting", dependencies: ["MortalHeap", "MortalProcess", "MortalWatch"]),
+    .target(
+      name: "MortalCheck",
+      dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
+      swiftSettings: findsSwiftSyntax + trustsExclusivity, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [
-        "MortalArchive", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess", "MortalReport",
-      ]),
+        "MortalArchive", "MortalCheck", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess",
+        "MortalReport",
+      ], swiftSettings: findsSwiftSyntax),
 
     .plugin(
       name: "MortalPlugin",
@@ -86,8 +92,10 @@ let package = Package(
     .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
     .executableTarget(
       name: "MortalBenchmarks",
-      dependencies: ["CMortalShim", "Mortal", "MortalArchive", "MortalNib", "MortalTesting"],
-      path: "Benchmarks/Runner"
+      dependencies: [
+        "CMortalShim", "Mortal", "MortalArchive", "MortalCheck", "MortalNib", "MortalTesting",
+      ],
+      path: "Benchmarks/Runner", swiftSettings: findsSwiftSyntax
     ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
@@ -96,6 +104,9 @@ let package = Package(
       name: "MortalArchiveTests", dependencies: ["MortalArchive", "MortalTesting", "TestSupport"]),
     .testTarget(
       name: "MortalNibTests", dependencies: ["MortalNib", "MortalTesting", "TestSupport"]),
+    .testTarget(
+      name: "MortalCheckTests", dependencies: ["MortalCheck", "TestSupport"],
+      swiftSettings: findsSwiftSyntax),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport", "TestSupport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
@@ -105,7 +116,7 @@ let package = Package(
       dependencies: [
         "MortalCLI", "MortalReport", "LeakyWall", "Cures", "NibOwners", "SavedLeague",
         "TestSupport",
-      ]),
+      ], swiftSettings: findsSwiftSyntax),
   ]
 )
 
