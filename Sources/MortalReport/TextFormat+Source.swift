@@ -13,7 +13,7 @@ extension TextFormat {
           note: (problem.partlyRead ? "only partly checked: " : "not checked: ") + problem.reason)
     }
     lines += report.notes.map(render(note:)) + report.errors.map(render(error:))
-    lines.append(summary(of: report, findings: findings.count, sources: sources))
+    lines.append(summary(of: report, findings: findings, sources: sources))
     return lines.joined(separator: "\n") + "\n"
   }
 
@@ -25,18 +25,15 @@ extension TextFormat {
         "[\(finding.rule.rawValue), \(finding.confidence.rawValue)]",
       ].joined(separator: " ")
     ]
-    lines += draw(finding.chain, asLoop: finding.target == nil)
-    if let target = finding.target { lines.append("   └─▶ " + styled(target, .strong)) }
+    lines += drawing(of: finding)
     if let doubt = finding.doubt { lines.append("   perhaps no fault: " + doubt.asPlainText) }
     return lines + ["   fix: " + finding.fix.asPlainText]
   }
 
-  private func summary(of report: Report, findings: Int, sources: SourceSummary) -> String {
-    let noun = report.baseline == nil ? "finding" : "new finding"
-    let verdict =
-      findings > 0
-      ? styled(findings.counting(noun), .strong)
-      : styled("no \(noun)s", sources.problems.isEmpty ? .success : .strong)
+  private func summary(of report: Report, findings: [Finding], sources: SourceSummary) -> String {
+    let verdict = styled(
+      report.verdict(on: findings),
+      findings.isEmpty && sources.problems.isEmpty ? .success : .strong)
     let counts = [
       (sources.swiftFiles, "Swift file"), (sources.objectiveCFiles, "Objective-C file"),
       (sources.nibs, "nib"),

@@ -61,17 +61,7 @@ package struct TextFormat {
         + " [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
     ]
     if finding.rule.isAnswer { lines = [styled(finding.message, .strong)] }
-    if let target = finding.target {
-      lines += draw(finding.chain, asLoop: false) + ["   └─▶ " + styled(target, .strong)]
-    } else if finding.rule == .stuckTask && finding.loopLength == nil || finding.rule.isAnswer {
-      lines += draw(finding.chain, asLoop: false).prefix(1).map { "   " + $0.dropFirst(7) }
-    } else if let length = finding.loopLength {
-      lines += draw(finding.chain, asLoop: true)
-      if length > finding.chain.count { lines.append("   the loop has \(length.counting("link"))") }
-    } else if let lost = finding.chain.first {
-      lines.append("   " + styled(lost.shortHolder, .strong) + " " + finding.lostState)
-      if !lost.phrase.isEmpty { lines += draw(finding.chain, asLoop: false) }
-    }
+    lines += drawing(of: finding)
     if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
     if !isSuspect && finding.rule != .dangling || finding.rule.isAnswer {
       lines.append(retained(by: finding))
@@ -83,20 +73,6 @@ package struct TextFormat {
       lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))
     }
     return lines
-  }
-
-  func draw(_ chain: [ChainLink], asLoop: Bool) -> [String] {
-    chain.enumerated().flatMap { position, link in
-      let isLast = position == chain.count - 1
-      let place = link.location.map { "    " + styled("\($0.file):\($0.line)", .place) } ?? ""
-      let remarks = link.remarks.map { "  " + $0 }.joined()
-      let phrase = isLast ? styled(link.phrase, .link) : link.phrase.asPlainText
-      return [
-        (asLoop && position == 0 ? "   ┌─▶ " : "   │   ") + styled(link.shortHolder, .strong)
-          + place,
-        (asLoop && isLast ? "   └──── " : "   │     ") + phrase + styled(remarks, .faint),
-      ]
-    }
   }
 
   private func retained(by finding: Finding) -> String {

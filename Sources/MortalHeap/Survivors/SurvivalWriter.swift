@@ -33,10 +33,11 @@ struct SurvivalWriter {
     let end = reason.path.last.map { heap.links.target(of: $0.edge) } ?? reason.start
     func finding(_ chain: Chain, fix: String, isLoop: Bool) -> Finding {
       var finding = Finding(
-        rule: .holder, confidence: .suspect, names: chain.identity, chain: chain.reported, fix: fix)
+        rule: .lingering, confidence: .suspect, names: chain.identity, chain: chain.reported,
+        fix: fix)
       if isLoop {
         finding.loopLength = chain.length
-      } else {
+      } else if !reason.path.isEmpty {
         finding.target = heap.type(of: end).shortName
       }
       return finding
