@@ -40,7 +40,9 @@ import Testing
 
   @Test func withoutASymbolizerClosuresKeepTheirNames() throws {
     let program = try Fixture.swift("Tests/Fixtures/Minimal", ["-g", "-O", "-static-stdlib"])
-    let result = try Child.run(["env", "PATH=/nowhere", Workspace.mortal, "run", "--", program])
+    // A packaged mortal brings its own.
+    let mortal = Workspace.products.appending(path: "mortal").path
+    let result = try Child.run(["env", "PATH=/nowhere", mortal, "run", "--", program])
     #expect(result.errors.contains("closure in Session.start()\n"))
     #expect(result.errors.contains("llvm-symbolizer was not found"))
   }
