@@ -63,7 +63,9 @@ import Testing
   }
 
   @Test func whatCouldNotBeReadIsNeverACleanBill() throws {
-    let folder = try Workspace.newFolder(with: ["A.swift": "class A {}", "B\u{1b}.swift": "func ("])
+    let folder = try Workspace.newFolder(with: [
+      "A.swift": "class A {}", "B\u{1b}.swift": "func f(",
+    ])
     let partly = try check(".", in: folder)
     #expect(partly.status == 0 && partly.output.hasSuffix("but could not fully read 1 file\n"))
     #expect(partly.output.hasPrefix("B\\u{1b}.swift:1:1: note: only partly checked"))
@@ -80,7 +82,7 @@ import Testing
     try #require(built.status == 0, "\(built.errors)")
 
     let (report, result) = try JSONReport.of([program])
-    try #require(result.output == "started\n")
+    try #require(result.output == "cured\n")
     func rules(in namespace: String) -> [String] {
       report.findings.filter { finding in
         (finding.retained.map(\.type) + finding.chain.map(\.holder)).contains {
@@ -94,7 +96,8 @@ import Testing
     }
   }
 
-  /// One program with every example, each in a namespace. It starts them all, and lets them go.
+  /// One program with every example, each in a namespace. It starts them all, lets them go, and
+  /// waits until the cured ones have died.
   private static func program() throws -> String {
     var (types, starts) = ("import Foundation\nimport FoundationNetworking\n", "")
     for (index, (rule, name, _)) in runnable.enumerated() {
@@ -103,18 +106,33 @@ import Testing
         let lines = try #require(files["Example.swift"]).split(separator: "\n")
         let body = lines.filter { !$0.contains("import ") && !$0.hasPrefix("#") }
         types += "enum \(namespace) {\n\(body.joined(separator: "\n"))\n}\n"
-        // A dangling reference shows only in an object that is still in use.
-        let keeps = rule == "unsafe-reference" ? "kept.append(owner)" : ""
-        starts += "do { let owner = \(namespace).\(name)(); owner.start(); \(keeps) }\n"
+        starts += "do { let owner = \(namespace).\(name)(); owner.start(); owners.append(owner)\n"
+        if rule == "unsafe-reference" {
+          // A dangling reference shows only in an object that is still in use.
+          starts += "Program.kept.append(owner)"
+        } else if namespace.hasPrefix("Cured") {
+          starts += "Program.isAlive.append { [weak owner] in owner != nil }"
+        }
+        starts += " }\n"
       }
     }
-    return types + """
-      var kept: [AnyObject] = []
-      func start() {
-      \(starts)}
-      start()
-      RunLoop.main.run(until: Date(timeIntervalSinceNow: 1))
-      print("started")
+    return types.replacing("func tick() {}", with: "func tick() { Program.ticks.signal() }") + """
+      enum Program {
+        static let ticks = DispatchSemaphore(value: 0)
+        static var kept: [AnyObject] = [], isAlive: [() -> Bool] = []
+
+        static func start() {
+          var owners: [AnyObject] = []
+          \(starts)
+          withExtendedLifetime(owners) { for _ in 0..<2 { ticks.wait() } }
+        }
+      }
+      Program.start()
+      for _ in 0..<60 {
+        RunLoop.main.run(until: Date(timeIntervalSinceNow: 1))
+        if !Program.isAlive.contains(where: { $0() }) { print("cured"); break }
+      }
+      Program.isAlive = []
       """
   }
 }

@@ -67,7 +67,7 @@ import Testing
     let finding = try #require(try check(["A.swift": source]).findings.first)
     #expect(finding.fix == "move [weak self] to this outer closure")
     #expect(finding.chain.map(\.holder) == ["A", "closure in A.g()"])
-    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 50)
+    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 48)
   }
 
   @Test func variablesAndLocalFunctionsCanCloseACycle() throws {

@@ -59,6 +59,14 @@ import Testing
     #expect(outcome.owners == ["A"] && outcome.summary.problems.map(\.file.fileStem) == ["Deep"])
   }
 
+  @Test(arguments: ["var x: #A<\n", "let x = #try ", "func f() { #if a {} else\n"])
+  func whatWouldOverflowTheParserIsNotParsed(pattern: String) throws {
+    let parts = pattern.components(separatedBy: "#")
+    let deep = parts[0] + String(repeating: parts[1], count: 300_000)
+    let outcome = try check(["A.swift": leak(in: "A"), "Deep.swift": deep])
+    #expect(outcome.owners == ["A"] && outcome.summary.problems.map(\.partlyRead) == [false])
+  }
+
   @Test func typesAndFunctionsThatReferToThemselvesEnd() throws {
     let calls = (0..<1000).map { "func f\($0)() { f\(($0 + 1) % 1000)() }\n" }.joined()
     let loops =

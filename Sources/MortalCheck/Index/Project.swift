@@ -168,13 +168,13 @@ final class Project {
     let isDone = type.kind != .external && !type.lineage.isEmpty
     if isDone || depth > 100 || type.kind == .external && depth > 0 { return type.lineage }
     if type.lineage.isEmpty { type.lineage = [type] }
-    var all = type.lineage
+    var (all, seen) = (type.lineage, Set(type.lineage))
     for part in type.parts where type.kind != .alias {
       for reference in part.file.facts.typeReferences[part.fact.inherited.range] {
         guard let parent = resolve(reference, in: type.parent, file: part.file).nominal else {
           continue
         }
-        for ancestor in lineage(of: parent, depth: depth + 1) where !all.contains(ancestor) {
+        for ancestor in lineage(of: parent, depth: depth + 1) where seen.insert(ancestor).inserted {
           all.append(ancestor)
         }
       }

@@ -46,6 +46,7 @@ struct SourceReader: Sendable {
     }
     result.facts = facts
     result.problem = facts.header.damage.map { Self.problem($0, in: source.path) }
+    result.problem?.isPartlyRead = !facts.spellings.isEmpty
   }
 
   /// What can be made out of a damaged file is kept, so that other files' uses of it resolve.
@@ -67,8 +68,8 @@ struct SourceReader: Sendable {
       switch damage {
       case .syntax(let line): (line, "it has a syntax error")
       case .encoding: (nil, "it is not UTF-8")
-      case .nesting(let line): (line, "it nests more than \(FactBuilder.depthLimit) levels deep")
+      case .nesting(let line): (line, "it nests too deeply")
       }
-    return FileProblem(path: path, line: line.map(Int.init), reason: reason, isPartlyRead: true)
+    return FileProblem(path: path, line: line.map(Int.init), reason: reason)
   }
 }

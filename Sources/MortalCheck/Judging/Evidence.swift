@@ -7,12 +7,17 @@ final class Evidence {
   let nibs: [ProjectNib]
   /// Whether some nib could not be read, so that what it connects is unknown.
   let lacksNibs: Bool
+  /// Whether over a quarter of the Objective-C implementations count references by hand.
+  let mostlyCountsByHand: Bool
   let releases: Releases
   let lifetimes: Lifetimes
   let cycles: [Cycle]
 
   init(project: Project, nibs: [ProjectNib], lacksNibs: Bool, configuration: Configuration) {
     (self.project, self.nibs, self.lacksNibs) = (project, nibs, lacksNibs)
+    let headers = project.files.filter { !$0.facts.instructions.isEmpty }.map(\.facts.header)
+    mostlyCountsByHand =
+      headers.count(where: \.countsReferencesByHand) * 4 > headers.count(where: \.isObjectiveC)
     analysis = Analysis(of: project, keeps: configuration.keeps)
     releases = Releases(analysis: analysis)
     lifetimes = Lifetimes(

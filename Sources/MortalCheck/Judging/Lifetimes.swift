@@ -75,6 +75,13 @@ final class Lifetimes {
     return !call.isDeferred && runsOnce(call.function, depth: depth + 1)
   }
 
+  /// Objective-C's class methods have no known result, so only their names can tell.
+  private func givesSharedInstance(_ method: Function) -> Bool {
+    let name = analysis.project.spelling(of: method.name, in: method.file)
+    return name.hasPrefix("shared")
+      || name.hasPrefix("standard") && method.fact.selector == method.name
+  }
+
   private func hasSharedInstance(_ type: TypeEntity) -> Bool {
     type.members.values.contains { members in
       members.properties.contains {
@@ -82,7 +89,7 @@ final class Lifetimes {
           && Language.sharedPrefixes.contains(where: analysis.project.spelling(of: $0).hasPrefix)
       }
         || members.functions.contains {
-          $0.isStatic && analysis.project.spelling(of: $0.name, in: $0.file).hasPrefix("shared")
+          $0.isStatic && givesSharedInstance($0)
         }
     }
   }

@@ -78,9 +78,10 @@ extension Evidence {
     return nib.nib.retains(outlet) ?? FrameworkOutlets.retains(outlet.label, ofClasses: bases)
   }
 
-  /// Whether the Objective-C of a class shows no sign of counting references by hand.
+  /// Whether the Objective-C of a class, and of the project at large, shows no sign of counting
+  /// references by hand.
   func usesAutomaticCounting(_ type: TypeEntity) -> Bool {
-    !type.parts.contains { $0.file.facts.header.countsReferencesByHand }
+    !mostlyCountsByHand && !type.parts.contains { $0.file.facts.header.countsReferencesByHand }
   }
 
   func link(to type: TypeEntity, via: String, phrase: String, at place: Place?) -> ChainLink {

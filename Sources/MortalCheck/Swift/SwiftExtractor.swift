@@ -10,8 +10,13 @@ final class SwiftExtractor {
   private init(source: [UInt8]) { builder = FactBuilder(source: source) }
 
   static func facts(of source: [UInt8]) -> FileFacts {
-    let tree = source.withUnsafeBufferPointer { Parser.parse(source: $0, maximumNestingLevel: 256) }
     let extractor = SwiftExtractor(source: source)
+    if let offset = NestingGuard.excess(in: source) {
+      extractor.builder.facts.header.damage = .nesting(
+        line: extractor.builder.position(at: offset).line)
+      return extractor.builder.facts
+    }
+    let tree = source.withUnsafeBufferPointer { Parser.parse(source: $0, maximumNestingLevel: 256) }
     if tree.hasError { extractor.noteFirstError(in: Syntax(tree)) }
     extractor.addFile(tree)
     return extractor.builder.facts
