@@ -37,6 +37,12 @@ import Testing
         func g() { children.forEach { $0.onTap = self.work } }  // expect closure-cycle proved
         func make() -> Child { Child(onTap: { self.work() }) }  // expect closure-cycle proved
         func h() { children = [make()] }
+        var queue = [() -> Void]()
+        func j() { queue.append(work) }  // expect closure-cycle proved
+        func pick() -> () -> Void { if flag { { self.work() } } else { {} } }  // expect closure-cycle proved
+        func k() { child.onTap = pick() }
+        func again() -> () -> Void { { self.l() } }  // expect closure-cycle proved
+        func l() { child.onTap = again() }
         func i() { let other = Child(); other.onTap = { other.add {} } }  // expect closure-cycle proved
         """)
   }
@@ -56,6 +62,10 @@ import Testing
         func f() { var copy = options; copy.action = { self.work() }; print(copy) }
         func g() { unknown.handler = { self.work() }; mystery { self.work() } }
         func h() { weak var me = self; child.onTap = { me?.work() } }
+        var kept: Child?
+        func k() { let new = Child(); if flag { kept = new } else { new.onTap = work } }
+        func l() { let new = Child(); if flag { kept = new; return }; new.onTap = work }
+        func m() { let new = Child(); switch mode { case 1: kept = new; default: new.onTap = work } }
         func i() { names = names.map { self.work(); return $0 } }
         func j() { child.onTap = { [weak self] in guard let self else { return }; child.run { self.work() } } }
         """)

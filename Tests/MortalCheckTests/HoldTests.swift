@@ -28,6 +28,11 @@ import Testing
           }
           func stop() { first?.invalidate() }
         }
+        class Removed {
+          var link: CADisplayLink?
+          func start() { link = CADisplayLink(target: self, selector: #selector(start)) }
+          func stop() { link?.remove(from: .main, forMode: .common); link = nil }
+        }
         class Added {
           func start() {
             let timer = Timer(timeInterval: 1, repeats: true) { _ in self.start() }  // expect timer-retains-owner probable

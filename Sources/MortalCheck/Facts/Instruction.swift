@@ -55,6 +55,8 @@ struct Instruction: BitwiseCopyable, Sendable {
     case beginClosure(name: Name, isInline: Bool)
     case endClosure
     case `return`(Slot)
+    /// If the slots of a branch run, those from its end up to another slot do not.
+    case excludes(Run, upTo: Slot)
     /// A loop that waits, and that nothing but cancelling or the end of its sequence leaves.
     /// The variables that live through it are in ``FileFacts/arguments``.
     case endlessLoop(variables: Run, sequence: Slot?, canThrow: Bool)

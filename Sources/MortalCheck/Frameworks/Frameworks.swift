@@ -55,7 +55,7 @@ enum Frameworks {
   ]
 
   private static let dispatch = [
-    Keeping("async", keeps: "execute", by: .system(.laterCall)),
+    Keeping("async", keeps: "execute", by: .system(.laterCall), until: "wait"),
     Keeping("asyncAfter", keeps: "execute", by: .system(.laterCall)),
     Keeping("notify", keeps: "execute", by: .system(.laterCall), needs: "queue"),
     Keeping("DispatchWorkItem", keeps: "block", by: .result, as: "block"),

@@ -1,7 +1,7 @@
 /// How long a publisher or an asynchronous sequence goes on.
 enum Flow {
   case unknown
-  /// It is kept in a property, and so is most likely meant to last.
+  /// It is kept in a property or handed in, and so is most likely meant to last.
   case stored
   case endless
   case finite

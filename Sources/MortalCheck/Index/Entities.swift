@@ -101,7 +101,7 @@ final class Function: Entity {
   let fact: FunctionFact
   let file: SourceFile
   let owner: TypeEntity?
-  /// Set when the function has been analysed, and empty while it is.
+  /// Set when the function has been analysed.
   var summary: Summary?
   /// The calls that are known to lead here.
   var calls: [Moment] = []

@@ -60,7 +60,8 @@ struct CycleFinder {
         if node == edge.source, way == nil { way = edges() }
         return way == nil
       }
-      return way.flatMap { judge(analysis.steps(of: $0 + [edge]), in: tangle.function) }
+      guard let way, tangle.graph.canCoexist(way + [edge]) else { return nil }
+      return judge(analysis.steps(of: way + [edge]), in: tangle.function)
     }
   }
 

@@ -88,7 +88,13 @@ struct Releases {
         }
         return registration.handles.contains(property)
       }
+    // A display link that has left its run loop dies with the last reference to it.
+    let unscheduled = registration.handles.flatMap { releases(of: $0, in: scope) }
+    if registration.service == .timer, unscheduled.contains(where: { $0.verb == "remove" }) {
+      return stops + unscheduled.filter { $0.verb == Usage.clearing }
+    }
     guard let loop = registration.loop, loop.flow != .endless else { return stops }
+    if loop.flow == .stored, loop.source == nil { return stops + byVerb["finish", default: []] }
     // A stream's continuation is nearly always kept apart from the stream.
     return stops
       + byVerb["finish", default: []].filter { stop in

@@ -42,7 +42,13 @@ final class Analysis {
   var holds: [Hold] = []
   var usage = Usage()
 
-  private var depth = 0
+  /// Whether functions are being run for the second time, so that their calls are known already.
+  private(set) var isRepeating = false
+
+  /// The functions that are being analysed, the innermost last.
+  private var open: [Function] = []
+  /// Calls that were made before the callee's summary was complete.
+  private var earlyCalls: [(caller: Function, callee: Function)] = []
 
   init(of project: Project, keeps: [Keeping]) {
     let rows = keeps + Frameworks.rows
@@ -51,6 +57,7 @@ final class Analysis {
     for file in project.files {
       for function in file.functions { _ = summary(of: function) }
     }
+    repeatEarlyCallers()
   }
 
   /// A function that is reached again while it is being analysed counts as doing nothing.
@@ -58,14 +65,30 @@ final class Analysis {
     if let summary = function.summary { return summary }
     let type = project.resolve(function.fact.result, in: function.owner, file: function.file)
     var summary = Summary(resultType: type)
-    guard depth < Self.callDepthLimit else { return summary }
-    function.summary = summary
-    guard !function.fact.body.range.isEmpty else { return summary }
-    depth += 1
-    summary = Interpreter(function, resultType: type, analysis: self).run()
-    depth -= 1
+    if let caller = open.last, open.count >= Self.callDepthLimit || open.contains(function) {
+      earlyCalls.append((caller, function))
+      return summary
+    }
+    if !function.fact.body.range.isEmpty {
+      open.append(function)
+      summary = Interpreter(function, resultType: type, analysis: self).run()
+      open.removeLast()
+    }
     function.summary = summary
     return summary
+  }
+
+  /// A handler often calls the method that installs it, which then misses what that handler holds.
+  private func repeatEarlyCallers() {
+    let firstUsage = usage
+    var repeated: Set<Function> = []
+    isRepeating = true
+    for (caller, callee) in earlyCalls where callee.summary?.effects.isEmpty == false {
+      guard repeated.insert(caller).inserted else { continue }
+      caller.summary = nil
+      _ = summary(of: caller)
+    }
+    usage = firstUsage
   }
 
   func type(of property: Property) -> ValueType {

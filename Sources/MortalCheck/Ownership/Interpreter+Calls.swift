@@ -92,7 +92,7 @@ extension Interpreter {
       matches.removeAll { $0.callee.parameters.count != arguments.count }
     }
     guard let (callee, passed) = matches.first else { return nil }
-    for match in matches { match.callee.calls.append(now) }
+    for match in matches where !analysis.isRepeating { match.callee.calls.append(now) }
     if matches.count > 1 || callee.fact.body.range.isEmpty {
       for (_, value) in passed { noteEscape(value) }
     }

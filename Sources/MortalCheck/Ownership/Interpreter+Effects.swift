@@ -43,7 +43,7 @@ extension Interpreter {
       let steps = base.isInferred ? analysis.recordAsInferred(effect.steps) : effect.steps
       for target in held {
         graph.add(
-          .init(holder, target, steps: steps, isStrong: effect.isStrong, isRead: false))
+          .init(holder, target, steps: steps, slot: slot, isStrong: effect.isStrong, isRead: false))
       }
       hasMutated = true
     }

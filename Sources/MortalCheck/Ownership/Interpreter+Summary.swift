@@ -72,7 +72,8 @@ extension Interpreter {
     _ holder: Summary.Path, keeps held: Summary.Path, by edges: [OwnershipGraph.Edge]
   ) {
     let steps = analysis.steps(of: edges)
-    guard steps.count <= Self.chainLimit, held.fields.count <= Self.pathLimit,
+    guard graph.canCoexist(edges), steps.count <= Self.chainLimit,
+      held.fields.count <= Self.pathLimit,
       summary.effects.count < Self.effectLimit
     else { return }
     summary.effects.append(

@@ -41,6 +41,7 @@ extension Interpreter {
 
   /// A value that is one of several.
   func merge(_ choices: [Value]) -> Value {
+    if choices.count == 1 { return choices[0] }
     let objects = choices.filter { $0.object != nil }
     guard var merged = objects.first ?? choices.first(where: { $0.constant == nil }) else {
       return Value()

@@ -157,6 +157,8 @@ final class Interpreter {
     case .return(let value): noteResult(self[value])
     case .endlessLoop(let alive, let sequence, let canThrow):
       noteLoop(alive: file.facts.arguments[alive.range], over: sequence, canThrow: canThrow)
+    case .excludes(let branch, let end):
+      graph.exclusions.append((branch.range, branch.range.upperBound..<Int(end)))
     case .unwrap: break
     }
     return Value()
@@ -178,7 +180,8 @@ final class Interpreter {
     if index == 0, let receiver, isList(type.nominal), ownsViews(function.owner) {
       link(receiver, to: object, by: step(.viewHierarchy, in: function.owner), isRead: true)
     }
-    return Value(object: object, type: type)
+    return Value(
+      object: object, type: type, flow: type.entity?.name == "AsyncStream" ? .stored : .unknown)
   }
 
   func isPlain(_ type: ValueType) -> Bool {
@@ -211,6 +214,6 @@ final class Interpreter {
     var step = step
     step?.isRead = isRead
     let steps = step.map { analysis.record(CollectionOfOne($0)) } ?? 0..<0
-    graph.add(.init(source, target, steps: steps, isStrong: isStrong, isRead: isRead))
+    graph.add(.init(source, target, steps: steps, slot: slot, isStrong: isStrong, isRead: isRead))
   }
 }

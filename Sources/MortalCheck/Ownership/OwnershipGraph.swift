@@ -39,20 +39,26 @@ struct OwnershipGraph {
     let source, target: Node
     /// Positions in ``Analysis/steps``. An edge with none joins two views of one value.
     let steps: Range<Int>
+    /// The instruction that made it.
+    let slot: Slot
     /// An edge that is not strong is unowned.
     var isStrong = true
     /// Whether it was there before the function ran, and was only read.
     var isRead = false
     fileprivate var previous: Int32 = -1
 
-    init(_ source: Node, _ target: Node, steps: Range<Int>, isStrong: Bool, isRead: Bool) {
+    init(
+      _ source: Node, _ target: Node, steps: Range<Int>, slot: Slot, isStrong: Bool, isRead: Bool
+    ) {
       (self.source, self.target, self.steps) = (source, target, steps)
-      (self.isStrong, self.isRead) = (isStrong, isRead)
+      (self.slot, self.isStrong, self.isRead) = (slot, isStrong, isRead)
     }
   }
 
   var objects: [Object] = []
   private(set) var edges: [Edge] = []
+  /// Pairs of branches, as slots, of which one call runs at most one.
+  var exclusions: [(Range<Int>, Range<Int>)] = []
 
   subscript(node: Node) -> Object {
     get { objects[Int(node)] }
@@ -68,6 +74,15 @@ struct OwnershipGraph {
   }
 
   func holdsAnything(_ node: Node) -> Bool { self[node].lastEdge >= 0 }
+
+  /// Whether one call can make all of some edges.
+  func canCoexist(_ edges: [Edge]) -> Bool {
+    let slots = edges.filter { !$0.isRead }.map { Int($0.slot) }
+    return slots.count < 2
+      || !exclusions.contains {
+        slots.contains(where: $0.contains) && slots.contains(where: $1.contains)
+      }
+  }
 
   /// The root that an object was read from, and the names on the way.
   func path(to node: Node) -> Summary.Path? {

@@ -40,8 +40,8 @@ extension BodyLowering {
     case .booleanLiteralExpr(let flag):
       return emit(.constant(flag.literal.text == "true" ? .true : .false))
     case .superExpr: return variable(.receiver).map { emit(.read(variable: $0)) }
-    case .ifExpr(let choice): lower(choice)
-    case .switchExpr(let choice): lower(choice)
+    case .ifExpr(let choice): return lower(choice)
+    case .switchExpr(let choice): return lower(choice)
     case .integerLiteralExpr, .floatLiteralExpr, .keyPathExpr: break
     case .macroExpansionExpr(let macro):
       if !["selector", "keyPath"].contains(macro.macroName.text) { lowerParts(of: macro) }
@@ -125,7 +125,7 @@ extension BodyLowering {
   }
 
   /// A choice between constants is no constant.
-  private func either(_ first: Slot?, _ second: Slot?) -> Slot? {
+  func either(_ first: Slot?, _ second: Slot?) -> Slot? {
     guard let first = first ?? second else { return nil }
     return emit(.either(first, second ?? first))
   }

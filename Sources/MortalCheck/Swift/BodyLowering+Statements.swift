@@ -41,51 +41,7 @@ extension BodyLowering {
     }
   }
 
-  func lower(_ choice: IfExprSyntax) {
-    let (start, jumps) = (instructions.count, exits.jumps)
-    inBranch(afterEnd: Self.mentionsCancelling(choice.conditions)) {
-      lower(choice.conditions)
-      lower(choice.body.statements)
-    }
-    switch choice.elseBody {
-    case .codeBlock(let block): inBranch { lower(block.statements) }
-    case .ifExpr(let next): _ = lower(ExprSyntax(next))
-    default:
-      // `if let timer { timer.invalidate() }` does just what `timer?.invalidate()` does.
-      if exits.jumps == jumps, onlyTidiesUp(from: start) { mergeStretch(from: start) }
-    }
-  }
-
-  func lower(_ choice: SwitchExprSyntax) {
-    let (subject, wasInSwitch) = (lower(choice.subject), exits.isInSwitch)
-    exits.isInSwitch = true
-    lower(choice.cases, subject: subject)
-    exits.isInSwitch = wasInSwitch
-  }
-
-  private func lower(_ cases: SwitchCaseListSyntax, subject: Slot?) {
-    for element in cases {
-      switch element {
-      case .switchCase(let branch):
-        inBranch {
-          if case .case(let label) = branch.label {
-            for item in label.caseItems {
-              bind(item.pattern, to: subject)
-              _ = item.whereClause.map { lower($0.condition) }
-            }
-          }
-          lower(branch.statements)
-        }
-      case .ifConfigDecl(let conditional):
-        for case .switchCases(let cases) in conditional.clauses.compactMap(\.elements) {
-          lower(cases, subject: subject)
-        }
-      @unknown default: break
-      }
-    }
-  }
-
-  private func lower(_ conditions: ConditionElementListSyntax) {
+  func lower(_ conditions: ConditionElementListSyntax) {
     for element in conditions {
       switch element.condition {
       case .expression(let expression): _ = lower(expression)
@@ -132,7 +88,7 @@ extension BodyLowering {
       at: extractor.position(of: loop))
   }
 
-  private func inBranch(afterEnd: Bool, _ body: () -> Void) {
+  func inBranch(afterEnd: Bool, _ body: () -> Void) {
     let wasAfterEnd = exits.isAfterEnd
     exits.isAfterEnd = wasAfterEnd || afterEnd
     inBranch(body)
@@ -142,23 +98,6 @@ extension BodyLowering {
   private func noteJump(leavesLoop: Bool) {
     exits.jumps += 1
     if leavesLoop, !exits.isAfterEnd { exits.fromLoop += 1 }
-  }
-
-  /// Whether the instructions from `start` on test for `nil`, and then only stop or clear things.
-  private func onlyTidiesUp(from start: Int) -> Bool {
-    guard instructions.count - start < 16 else { return false }
-    var isTested = false
-    for instruction in instructions[start...] {
-      switch instruction.operation {
-      case .unwrap(isChecked: true): isTested = true
-      case .call(let name, _, _) where Frameworks.releasingCalls.contains(name): continue
-      case .store(_, _, let value?):
-        guard case .constant = instructions[Int(value)].operation else { return false }
-      case .call, .beginClosure, .store: return false
-      default: continue
-      }
-    }
-    return isTested
   }
 
   private static func isEndless(_ condition: String) -> Bool {
@@ -176,7 +115,7 @@ extension BodyLowering {
     }
   }
 
-  private static func mentionsCancelling(_ conditions: ConditionElementListSyntax) -> Bool {
+  static func mentionsCancelling(_ conditions: ConditionElementListSyntax) -> Bool {
     conditions.contains(where: isCancellationTest)
   }
 

@@ -112,12 +112,14 @@ final class BodyLowering {
 
   /// Lowers the statements of a function or a closure, which returns a lone expression.
   func lowerBody(_ statements: CodeBlockItemListSyntax?) {
-    guard let statements else { return }
-    if statements.count == 1, let only = statements.first {
-      if let value = lower(only) { emit(.return(value)) }
-    } else {
-      lower(statements)
-    }
+    if let value = statements.flatMap(lowerValue) { emit(.return(value)) }
+  }
+
+  /// Lowers some statements, and returns their value if they are a lone expression.
+  func lowerValue(of statements: CodeBlockItemListSyntax) -> Slot? {
+    if statements.count == 1, let only = statements.first { return lower(only) }
+    lower(statements)
+    return nil
   }
 
   func lower(_ statements: CodeBlockItemListSyntax) {
@@ -129,7 +131,9 @@ final class BodyLowering {
     defer { builder.ascend() }
     switch item.item {
     case .expr(let expression): return lower(expression)
-    case .stmt(let statement): lower(statement)
+    case .stmt(let statement):
+      if let wrapper = statement.as(ExpressionStmtSyntax.self) { return lower(wrapper.expression) }
+      lower(statement)
     case .decl(let declaration): lower(declaration)
     @unknown default: break
     }
