@@ -106,6 +106,24 @@ import Testing
     #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
   }
 
+  @Test func aStrangerMayBreakACycleOnlyAtItsOwner() throws {
+    try expectMarkedFindings(
+      in: """
+        class Part { var a, b: (() -> Void)? }
+        class Model {
+          let part = Part()
+          @Published var sheet: Part?
+          func f() { part.a = { self.f() } }  // expect closure-cycle suspect
+          func g() { sheet?.b = { self.g() } }
+        }
+        class Stranger { let part = Part(); func close() { part.a = nil } }
+        struct Page: View {
+          @StateObject var model: Model
+          var body: some View { Text("").sheet(item: $model.sheet) { _ in } }
+        }
+        """)
+  }
+
   @Test func aQueueThatIsDrainedIsNoCycle() throws {
     try expectMarkedFindings(
       in: """
@@ -130,6 +148,27 @@ import Testing
     let outcome = try check(["App.swift": source])
     #expect(outcome.owners == ["Both", "Dropped", "Plain"])
     #expect(outcome.findings.filter { $0.confidence == .suspect }.map(\.site?.line) == [4])
+  }
+
+  @Test func whatALastingObjectMakesOnceLastsToo() throws {
+    let source =
+      ["Pane", "Listed", "Tidy", "Fresh"].map(leak).joined()
+      .replacing("Tidy {", with: "Tidy { deinit {};") + """
+        class Hub {
+          static let shared = Hub()
+          static var all: [Listed] = []
+          static func add() { all.append(Listed()) }
+          lazy var window = { Window(panes: [Pane()]) }()
+          lazy var factory = { Fresh() }
+          let tidy = Tidy()
+        }
+        """
+    let outcome = try check(["App.swift": source, "AppTests/A.swift": leak(in: "Mock")])
+    #expect(
+      outcome.lines == [
+        "A.swift:1 closure-cycle suspect", "App.swift:3 closure-cycle suspect",
+        "App.swift:4 closure-cycle proved",
+      ])
   }
 
   @Test func backReferencesAreFollowedThroughInitialisers() throws {

@@ -51,7 +51,8 @@ struct CycleFinder {
       // What a global leads to lasts in any case.
       if case .global = graph.path(to: edge.source)?.root { continue }
       let undoing = releases.candidates(for: analysis.steps(of: [edge]), in: scope)
-      if !undoing.contains(where: { releases.canRun($0, in: scope) }) { graph.add(edge) }
+      let isBroken = undoing.contains { scope.involves($0) && releases.canRun($0, in: scope) }
+      if !isBroken { graph.add(edge) }
     }
     return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap
     { edge in
@@ -74,13 +75,18 @@ struct CycleFinder {
     let scope = Releases.Scope(steps, keeping: holders)
     let undoing = releases.candidates(for: steps, in: scope)
     let span = holders.first { !$0.isValue }.map(lifetimes.span)
-    guard span != .immortal, !undoing.contains(where: { releases.canRun($0, in: scope) }) else {
-      return nil
-    }
-    var doubt = steps.lazy.compactMap(doubt).first
+    let breaks = undoing.filter { releases.canRun($0, in: scope) }
+    // Code that has nothing to do with the cycle most likely clears another instance of the part.
+    guard span != .immortal,
+      !breaks.contains(where: { scope.involves($0) || $0.property === steps[0].property })
+    else { return nil }
+    var doubt =
+      breaks.first.map { "\($0.moment.place.shortText) may break it" }
+      ?? steps.lazy.compactMap(doubt).first
     if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }) {
-      doubt = "\(analysis.project.spelling(of: shared)) has an instance that lasts for ever"
+      doubt = "\(analysis.project.spelling(of: shared)) may be meant to last for ever"
     }
+    if function.file.isTest { doubt = Evidence.doubtInTests }
     return Cycle(
       steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing,
       doubt: doubt)

@@ -40,10 +40,11 @@ extension Evidence {
         seen.insert(hold.steps.map(\.moment.place)).inserted
       else { return nil }
       let owner = project.spelling(of: hold.held)
-      var doubt = span == .mortal ? nil : "\(owner) has an instance that lasts for ever"
+      var doubt = span == .mortal ? nil : "\(owner) may be meant to last for ever"
       if stops.isEmpty, mayBeStoppedElsewhere(registration) {
         doubt = "its handle is passed on, and other code may stop it"
       }
+      if hold.held.declaration?.file.isTest == true { doubt = Self.doubtInTests }
       return Captive(
         registration: registration, owner: owner, steps: hold.steps, chain: chain(hold.steps),
         remark: remark(on: stops), doubt: doubt)

@@ -2,6 +2,8 @@ import MortalReport
 
 /// All that the rules may look at.
 final class Evidence {
+  static let doubtInTests = "only a test does this"
+
   let project: Project
   let analysis: Analysis
   let nibs: [ProjectNib]

@@ -1,18 +1,26 @@
 /// Tells which classes' instances are meant to last as long as the process.
 final class Lifetimes {
-  enum Span {
+  enum Span: Comparable {
     case mortal
-    /// It has a shared instance, and other instances are made too.
-    case sometimesShared
+    /// Some of its instances last, or all do although it has a `deinit`.
+    case doubtful
     case immortal
   }
 
   private let analysis: Analysis
   /// The classes that the configuration names, and those that a main nib makes.
   private let declared: Set<Name>
+  /// The properties that something is ever taken out of.
+  private let cleared: Set<Property>
   private var known: [TypeEntity: Span] = [:]
 
-  init(analysis: Analysis, immortal: Set<Name>) { (self.analysis, declared) = (analysis, immortal) }
+  init(analysis: Analysis, immortal: Set<Name>) {
+    (self.analysis, declared) = (analysis, immortal)
+    cleared = Set(
+      analysis.usage.releases.filter {
+        $0.verb == Usage.clearing || Language.removals.contains($0.verb)
+      }.compactMap(\.property))
+  }
 
   func span(of type: TypeEntity) -> Span {
     if let span = known[type] { return span }
@@ -30,11 +38,19 @@ final class Lifetimes {
     }
     let made = ([type] + type.descendants).flatMap { analysis.usage.constructions[$0] ?? [] }
       .filter { !$0.moment.function.file.isTest }
+    let spans = made.map(span(of:))
     let isShared = hasSharedInstance(type)
-    guard made.allSatisfy({ lasts($0, type: type) }), !isOpenToClients(type) else {
-      return isShared ? .sometimesShared : .mortal
+    let least = spans.min() ?? (isShared ? .immortal : .mortal)
+    if least == .mortal || isOpenToClients(type) {
+      let isRegistered = made.contains {
+        $0.property?.isStatic == true && $0.moment.function.fact.kind == .method
+          && span(of: $0) == .immortal
+      }
+      return isShared || isRegistered || least != .mortal ? .doubtful : .mortal
     }
-    return isShared || !made.isEmpty ? .immortal : .mortal
+    // An author who writes a `deinit` expects it to run.
+    let isPart = made.contains { !$0.moment.function.isStatic && $0.property?.isStatic != true }
+    return isPart && type.members["deinit"] != nil ? .doubtful : least
   }
 
   /// Whether code outside the project can make instances.
@@ -42,24 +58,19 @@ final class Lifetimes {
     type.members[.initializer]?.functions.contains { $0.fact.traits.contains(.public) } == true
   }
 
-  private func lasts(_ construction: Usage.Construction, type: TypeEntity) -> Bool {
+  /// A new object lasts as long as what it is put in, if that happens once and is never undone.
+  private func span(of construction: Usage.Construction) -> Span {
     let function = construction.moment.function
-    let isInitialValue =
-      function.fact.kind == .initialValue && function.fact.traits.contains(.constant)
-    guard let property = construction.property else {
-      return isInitialValue && function.isStatic && !construction.moment.isDeferred
+    let isInitialValue = function.fact.kind == .initialValue && !construction.moment.isDeferred
+    if let property = construction.property {
+      guard property.fact.strength == .strong, !cleared.contains(property) else { return .mortal }
+      if property.isStatic { return .immortal }
     }
-    guard property.fact.strength == .strong, !isEverCleared(property) else { return false }
-    if property.isStatic { return true }
-    // An author who writes a `deinit` expects it to run.
-    guard type.members["deinit"] == nil, let owner = function.owner,
-      function.fact.kind == .initialValue || runsOnce(function)
-    else { return false }
-    return span(of: owner) == .immortal
-  }
-
-  private func isEverCleared(_ property: Property) -> Bool {
-    analysis.usage.releases.contains { $0.property === property && $0.verb == Usage.clearing }
+    guard isInitialValue || construction.property != nil && runsOnce(function) else {
+      return .mortal
+    }
+    return function.isStatic && isInitialValue
+      ? .immortal : function.owner.map(span(of:)) ?? .mortal
   }
 
   /// Whether a function runs at most once for each instance.

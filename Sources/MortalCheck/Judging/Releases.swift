@@ -145,6 +145,7 @@ struct Releases {
         return scope.involves(release)
       }
       return cleared === property
+        && (!release.moment.function.file.isTest || scope.involves(release))
     }
   }
 

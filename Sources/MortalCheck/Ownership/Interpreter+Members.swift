@@ -73,7 +73,7 @@ extension Interpreter {
     if name.isProjection {
       // `assign(to:)` hands a subscription to the wrapper, so its object is that of the property.
       var value = wrapped(name, of: type).map { read($0, of: base, isProjected: true) } ?? Value()
-      (value.type, value.flow) = (ValueType(), .endless)
+      (value.type, value.flow, value.name) = (ValueType(), .endless, name)
       return value
     }
     return unknownMember(name, of: base)
@@ -85,7 +85,13 @@ extension Interpreter {
   }
 
   private func unknownMember(_ name: Name, of base: Value) -> Value {
-    if let value = frameworkField(name, of: base) { return value }
+    // Through a binding such as `$model.sheet`, SwiftUI clears the property when it is done.
+    if base.name.isProjection, let type = base.property.flatMap({ analysis.type(of: $0).nominal }),
+      let bound = project.property(name, of: type)
+    {
+      noteRelease(Usage.clearing, of: blank(bound))
+      return Value(property: bound, name: base.name)
+    }
     var value = Value(name: name, flow: flow(after: name, of: base))
     if Streams.operators.contains(name) { value.property = base.property }
     return value

@@ -64,9 +64,7 @@ extension Interpreter {
     }
     noteHandle(value, storedIn: property)
     guard let object = value.object, !isPlain(target.type) else { return }
-    if let index = graph[object].construction, let type = graph[object].type.entity {
-      analysis.usage.constructions[type]?[index].property = property
-    }
+    noteConstruction(of: object, storedIn: property)
     guard let source = base.object, property.isStored else { return noteEscape(value) }
     (target.object, target.type) = (object, value.type.isKnown ? value.type : target.type)
     fields[Field(base: source, name: property.name)] = target

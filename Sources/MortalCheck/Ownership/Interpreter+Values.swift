@@ -24,6 +24,7 @@ extension Interpreter {
     guard collection.type.isCollection else { return noteEscape(value) }
     let type = value.type.isCollection ? collection.type : collection.type.element
     guard let base = collection.object, let object = coerce(value, to: type).object else { return }
+    if let property = collection.property { noteConstruction(of: object, storedIn: property) }
     link(base, to: object, by: step(.element))
     hasMutated = true
   }
@@ -94,6 +95,13 @@ extension Interpreter {
 
   /// The value itself, or the parts of a collection that is written out.
   func parts(of value: Value) -> [Value] { value.object.flatMap { literals[$0] } ?? [value] }
+
+  func noteConstruction(of object: Node, storedIn property: Property) {
+    guard let index = graph[object].construction, let type = graph[object].type.entity else {
+      return
+    }
+    analysis.usage.constructions[type]?[index].property = property
+  }
 
   func noteEscape(_ value: Value) {
     noteHandle(value, storedIn: nil)

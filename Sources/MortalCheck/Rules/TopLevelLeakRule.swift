@@ -27,7 +27,7 @@ enum TopLevelLeakRule: CheckRule {
         target: "the nib's top-level objects",
         fix:
           "load with loadNibNamed:owner:topLevelObjects: or instantiateWithOwner:topLevelObjects:, and keep the objects",
-        doubt: span == .mortal ? nil : "its class has an instance that lasts for ever")
+        doubt: span == .mortal ? nil : "its owner may be meant to last for ever")
     }
   }
 

@@ -52,7 +52,7 @@ enum UnsafeReferenceRule: CheckRule {
   {
     if case .survivor = hold.holder { return nil }
     if evidence.lifetimes.span(of: hold.held) != .mortal {
-      return "\(owner) has an instance that lasts for ever"
+      return "\(owner) may be meant to last for ever"
     }
     guard let registration = evidence.registration(of: hold) else { return nil }
     if evidence.mayBeStoppedElsewhere(registration) {

@@ -23,7 +23,8 @@ extension BodyLowering {
       guard case .elements(let pairs) = dictionary.content else { return nil }
       return lowerNewCollection(elementType(pairs.first?.value), call)
     default:
-      let closure = lower(callee)
+      let closure =
+        callee.as(ClosureExprSyntax.self).map { lower($0, isCalledAtOnce: true) } ?? lower(callee)
       _ = lowerArguments(of: call, elementsOf: nil)
       return closure.map { emit(.invoke($0)) }
     }
@@ -80,14 +81,18 @@ extension BodyLowering {
   }
 
   /// - Parameter collection: What the closure is run on, an element at a time.
-  func lower(_ closure: ClosureExprSyntax, elementsOf collection: Slot? = nil) -> Slot {
+  func lower(
+    _ closure: ClosureExprSyntax, elementsOf collection: Slot? = nil, isCalledAtOnce: Bool = false
+  ) -> Slot {
     // The code around a closure evaluates its capture list, so that code holds even a weak `self`.
     let captures = (closure.signature?.capture?.items ?? []).map { capture in
       (capture, capture.initializer.map { lower($0.value) } ?? lowerIdentifier(capture.name))
     }
     let element = collection.map { emit(.element(of: $0)) }
-    return inClosure(named: .none, isInline: collection != nil, at: extractor.position(of: closure))
-    {
+    return inClosure(
+      named: .none, isInline: isCalledAtOnce || collection != nil,
+      at: extractor.position(of: closure)
+    ) {
       for (capture, value) in captures {
         let keyword = capture.specifier?.specifier.text
         let strength: Strength = keyword == nil ? .strong : keyword == "weak" ? .weak : .unowned
