@@ -124,6 +124,11 @@ import Testing
         """)
   }
 
+  @Test func equalMethodReferencesInTwoFunctionsHaveTheirOwnFingerprints() throws {
+    let source = "class A { var f: (() -> Void)?; func g() { f = g }; func h() { f = g } }"
+    #expect(Set(try check(["A.swift": source]).findings.map(\.fingerprint)).count == 2)
+  }
+
   @Test func aQueueThatIsDrainedIsNoCycle() throws {
     try expectMarkedFindings(
       in: """

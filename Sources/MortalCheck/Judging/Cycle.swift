@@ -1,4 +1,3 @@
-import MortalGraph
 import MortalReport
 
 /// A loop of strong references that nothing breaks. The last step is the one to change.
@@ -54,8 +53,8 @@ struct CycleFinder {
       let isBroken = undoing.contains { scope.involves($0) && releases.canRun($0, in: scope) }
       if !isBroken { graph.add(edge) }
     }
-    return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap
-    { edge in
+    let made = graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }
+    return made.prefix(Self.edgeLimit).compactMap { edge in
       var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
       graph.search(from: edge.target) { node, edges in
         if node == edge.source, way == nil { way = edges() }
@@ -83,7 +82,10 @@ struct CycleFinder {
     var doubt =
       breaks.first.map { "\($0.moment.place.shortText) may break it" }
       ?? steps.lazy.compactMap(doubt).first
-    if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }) {
+    // A closure says who the owner is. Of two objects that hold each other, either may be.
+    let owners =
+      steps[steps.count - 1].isClosure ? holders.filter { !$0.isValue }.prefix(1) : holders[...]
+    if let shared = owners.first(where: { lifetimes.span(of: $0) != .mortal }) {
       doubt = "\(analysis.project.spelling(of: shared)) may be meant to last for ever"
     }
     if function.file.isTest { doubt = Evidence.doubtInTests }
@@ -102,16 +104,16 @@ struct CycleFinder {
 
   /// The closure that captures the owner, or else the reference that points back at it.
   private func weakestLink(of loop: [Step], in function: Function) -> Int? {
-    func score(_ index: Int) -> Int {
+    func rank(_ index: Int) -> (kind: Int, sign: Int, leadsToOwner: Int) {
       let (step, next) = (loop[index], loop[(index + 1) % loop.count])
-      let leadsToOwner = next.holder.map { $0 === function.owner } ?? false
-      if step.isClosure { return next.isClosure ? 10 : leadsToOwner ? 12 : 11 }
-      if step.isSubscription || row(of: step)?.rule != nil { return 9 }
-      guard let property = step.property else { return 0 }
-      return 1 + (leadsToOwner ? 1 : 0) + (Language.backReferences.contains(property.name) ? 2 : 0)
-        + (analysis.type(of: property).isCollection ? 0 : 3)
+      let leadsToOwner = next.holder != nil && next.holder === function.owner ? 1 : 0
+      if step.isClosure { return (4, next.isClosure ? 0 : 1, leadsToOwner) }
+      if step.isSubscription || row(of: step)?.rule != nil { return (3, 0, leadsToOwner) }
+      guard let property = step.property else { return (0, 0, 0) }
+      let isNamedSo = Language.backReferences.contains(property.name)
+      return (analysis.type(of: property).isCollection ? 1 : 2, isNamedSo ? 1 : 0, leadsToOwner)
     }
-    return loop.indices.max { score($0) < score($1) }.flatMap { score($0) > 0 ? $0 : nil }
+    return loop.indices.max { rank($0) < rank($1) }.flatMap { rank($0).kind > 0 ? $0 : nil }
   }
 
   private func row(of step: Step) -> Keeping? {

@@ -82,8 +82,11 @@ extension Evidence {
       via = analysis.rows[registration.row].title
       (holder, phrase) = (registration.service.holder, "keeps, through \(via)")
     }
+    // The function sets apart the fingerprints of holders that have no name of their own.
+    let isNameless = step.holder == nil && step.property == nil && !holder.hasSuffix(function)
     return ChainLink(
-      holder: holder, shortHolder: holder, via: via, phrase: phrase ?? ".\(via)",
+      holder: isNameless ? "\(holder) in \(function)" : holder, shortHolder: holder, via: via,
+      phrase: phrase ?? ".\(via)",
       location: place.location, isGuessed: step.isInferred)
   }
 }

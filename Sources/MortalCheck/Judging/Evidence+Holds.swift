@@ -58,7 +58,8 @@ extension Evidence {
     cycles.filter { $0.rule == rule.rule }.map { cycle in
       let chain = chain(cycle.steps)
       return rule.finding(
-        "\(chain[0].holder) owns \(subject) that keeps it alive" + remark(on: cycle.vainReleases),
+        "\(chain[0].shortHolder) owns \(subject) that keeps it alive"
+          + remark(on: cycle.vainReleases),
         at: cycle.last.moment.place.location, chain: chain,
         fix: cycle.last.isClosure ? "capture the owner weakly in the closure" : fix,
         doubt: cycle.doubt)

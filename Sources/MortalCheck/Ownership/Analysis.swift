@@ -1,5 +1,3 @@
-import MortalGraph
-
 /// Runs every function of a project once, on symbols, and gathers what the rules ask about.
 final class Analysis {
   /// How many calls deep a function that has not been analysed yet is followed.

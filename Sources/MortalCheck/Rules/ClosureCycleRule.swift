@@ -9,7 +9,7 @@ enum ClosureCycleRule: CheckRule {
       let chain = evidence.chain(cycle.steps)
       let (subject, fix) = advice(for: cycle, captured: chain[chain.count - 1].via)
       return finding(
-        "\(chain[0].holder) keeps \(subject) that keeps it"
+        "\(chain[0].shortHolder) keeps \(subject) that keeps it"
           + evidence.remark(on: cycle.vainReleases),
         at: cycle.last.moment.place.location, chain: chain, fix: fix,
         confidence: evidence.confidence(of: cycle.steps), doubt: cycle.doubt)

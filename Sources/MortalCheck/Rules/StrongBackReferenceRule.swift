@@ -10,7 +10,7 @@ enum StrongBackReferenceRule: CheckRule {
         let property = cycle.last.property
       else { return nil }
       let chain = evidence.chain(cycle.steps)
-      let (owner, back) = (chain[0].holder, chain[chain.count - 1])
+      let (owner, back) = (chain[0].shortHolder, chain[chain.count - 1])
       let isCollection = evidence.analysis.type(of: property).isCollection
       return finding(
         "\(back.holder).\(back.via) strongly refers back to its owner, \(owner)"
