@@ -163,6 +163,15 @@ import Testing
     #expect(outcome.findings.map(\.chain[0].via) == ["tap", "gone:"])
   }
 
+  @Test(arguments: [("", "proved"), ("static let shared = Screen()", "suspect")])
+  func whatANibMakesLastsAsLongAsItsOwner(member: String, confidence: String) throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: "<view id='view' customClass='Dial'/>"),
+      "Screen.swift": leak(in: "Dial") + "class Screen: UIViewController { \(member) }",
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 closure-cycle \(confidence)"])
+  }
+
   @Test func aFindingInANibIsSilencedAtItsClass() throws {
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view", "gone"], objects: view(with: ["gone"])),

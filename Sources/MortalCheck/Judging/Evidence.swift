@@ -23,7 +23,7 @@ final class Evidence {
     analysis = Analysis(of: project, keeps: configuration.keeps)
     releases = Releases(analysis: analysis)
     lifetimes = Lifetimes(
-      analysis: analysis, immortal: configuration.immortal.union(nibs.flatMap(\.immortalClasses)))
+      analysis: analysis, nibs: nibs, immortal: configuration.immortal)
     cycles = CycleFinder(analysis: analysis, releases: releases, lifetimes: lifetimes).cycles()
   }
 }

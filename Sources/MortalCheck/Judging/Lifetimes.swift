@@ -12,10 +12,21 @@ final class Lifetimes {
   private let declared: Set<Name>
   /// The properties that something is ever taken out of.
   private let cleared: Set<Property>
+  /// For each object that a nib makes, by its class, the class of its owner if that is known.
+  private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   private var known: [TypeEntity: Span] = [:]
 
-  init(analysis: Analysis, immortal: Set<Name>) {
-    (self.analysis, declared) = (analysis, immortal)
+  init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
+    (self.analysis, declared) = (analysis, immortal.union(nibs.flatMap(\.immortalClasses)))
+    for nib in nibs {
+      let owner = nib.nib.owner.flatMap { nib.type(of: $0.index) }
+      for object in nib.nib.objects where object.role == .object {
+        let isCell = object.isPrototype || object.stockClass.contains("Cell")
+        for type in nib.classes[object.index] {
+          nibOwners[type, default: []].append(isCell ? nil : owner)
+        }
+      }
+    }
     cleared = Set(
       analysis.usage.releases.filter {
         $0.verb == Usage.clearing || Language.removals.contains($0.verb)
@@ -38,7 +49,9 @@ final class Lifetimes {
     }
     let made = ([type] + type.descendants).flatMap { analysis.usage.constructions[$0] ?? [] }
       .filter { !$0.moment.function.file.isTest }
-    let spans = made.map(span(of:))
+    // An owner that lasts may still load its nib more than once.
+    let loaded = nibOwners[type, default: []].map { min($0.map(span(of:)) ?? .mortal, .doubtful) }
+    let spans = made.map(span(of:)) + loaded
     let isShared = hasSharedInstance(type)
     let least = spans.min() ?? (isShared ? .immortal : .mortal)
     if least == .mortal || isOpenToClients(type) {
