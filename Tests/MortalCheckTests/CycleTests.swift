@@ -37,6 +37,12 @@ import Testing
         func g() { children.forEach { $0.onTap = self.work } }  // expect closure-cycle proved
         func make() -> Child { Child(onTap: { self.work() }) }  // expect closure-cycle proved
         func h() { children = [make()] }
+        var queue = [() -> Void]()
+        func j() { queue.append(work) }  // expect closure-cycle proved
+        func pick() -> () -> Void { if flag { { self.work() } } else { {} } }  // expect closure-cycle proved
+        func k() { child.onTap = pick() }
+        func again() -> () -> Void { { self.l() } }  // expect closure-cycle proved
+        func l() { child.onTap = again() }
         func i() { let other = Child(); other.onTap = { other.add {} } }  // expect closure-cycle proved
         """)
   }
@@ -56,6 +62,10 @@ import Testing
         func f() { var copy = options; copy.action = { self.work() }; print(copy) }
         func g() { unknown.handler = { self.work() }; mystery { self.work() } }
         func h() { weak var me = self; child.onTap = { me?.work() } }
+        var kept: Child?
+        func k() { let new = Child(); if flag { kept = new } else { new.onTap = work } }
+        func l() { let new = Child(); if flag { kept = new; return }; new.onTap = work }
+        func m() { let new = Child(); switch mode { case 1: kept = new; default: new.onTap = work } }
         func i() { names = names.map { self.work(); return $0 } }
         func j() { child.onTap = { [weak self] in guard let self else { return }; child.run { self.work() } } }
         """)
@@ -67,7 +77,7 @@ import Testing
     let finding = try #require(try check(["A.swift": source]).findings.first)
     #expect(finding.fix == "move [weak self] to this outer closure")
     #expect(finding.chain.map(\.holder) == ["A", "closure in A.g()"])
-    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 50)
+    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 48)
   }
 
   @Test func variablesAndLocalFunctionsCanCloseACycle() throws {
@@ -96,6 +106,29 @@ import Testing
     #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
   }
 
+  @Test func aStrangerMayBreakACycleOnlyAtItsOwner() throws {
+    try expectMarkedFindings(
+      in: """
+        class Part { var a, b: (() -> Void)? }
+        class Model {
+          let part = Part()
+          @Published var sheet: Part?
+          func f() { part.a = { self.f() } }  // expect closure-cycle suspect
+          func g() { sheet?.b = { self.g() } }
+        }
+        class Stranger { let part = Part(); func close() { part.a = nil } }
+        struct Page: View {
+          @StateObject var model: Model
+          var body: some View { Text("").sheet(item: $model.sheet) { _ in } }
+        }
+        """)
+  }
+
+  @Test func equalMethodReferencesInTwoFunctionsHaveTheirOwnFingerprints() throws {
+    let source = "class A { var f: (() -> Void)?; func g() { f = g }; func h() { f = g } }"
+    #expect(Set(try check(["A.swift": source]).findings.map(\.fingerprint)).count == 2)
+  }
+
   @Test func aQueueThatIsDrainedIsNoCycle() throws {
     try expectMarkedFindings(
       in: """
@@ -120,6 +153,27 @@ import Testing
     let outcome = try check(["App.swift": source])
     #expect(outcome.owners == ["Both", "Dropped", "Plain"])
     #expect(outcome.findings.filter { $0.confidence == .suspect }.map(\.site?.line) == [4])
+  }
+
+  @Test func whatALastingObjectMakesOnceLastsToo() throws {
+    let source =
+      ["Pane", "Listed", "Tidy", "Fresh"].map(leak).joined()
+      .replacing("Tidy {", with: "Tidy { deinit {};") + """
+        class Hub {
+          static let shared = Hub()
+          static var all: [Listed] = []
+          static func add() { all.append(Listed()) }
+          lazy var window = { Window(panes: [Pane()]) }()
+          lazy var factory = { Fresh() }
+          let tidy = Tidy()
+        }
+        """
+    let outcome = try check(["App.swift": source, "AppTests/A.swift": leak(in: "Mock")])
+    #expect(
+      outcome.lines == [
+        "A.swift:1 closure-cycle suspect", "App.swift:3 closure-cycle suspect",
+        "App.swift:4 closure-cycle proved",
+      ])
   }
 
   @Test func backReferencesAreFollowedThroughInitialisers() throws {

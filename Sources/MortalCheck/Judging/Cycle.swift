@@ -1,4 +1,3 @@
-import MortalGraph
 import MortalReport
 
 /// A loop of strong references that nothing breaks. The last step is the one to change.
@@ -51,16 +50,18 @@ struct CycleFinder {
       // What a global leads to lasts in any case.
       if case .global = graph.path(to: edge.source)?.root { continue }
       let undoing = releases.candidates(for: analysis.steps(of: [edge]), in: scope)
-      if !undoing.contains(where: { releases.canRun($0, in: scope) }) { graph.add(edge) }
+      let isBroken = undoing.contains { scope.involves($0) && releases.canRun($0, in: scope) }
+      if !isBroken { graph.add(edge) }
     }
-    return graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }.prefix(Self.edgeLimit).compactMap
-    { edge in
+    let made = graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }
+    return made.prefix(Self.edgeLimit).compactMap { edge in
       var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
       graph.search(from: edge.target) { node, edges in
         if node == edge.source, way == nil { way = edges() }
         return way == nil
       }
-      return way.flatMap { judge(analysis.steps(of: $0 + [edge]), in: tangle.function) }
+      guard let way, tangle.graph.canCoexist(way + [edge]) else { return nil }
+      return judge(analysis.steps(of: way + [edge]), in: tangle.function)
     }
   }
 
@@ -73,13 +74,21 @@ struct CycleFinder {
     let scope = Releases.Scope(steps, keeping: holders)
     let undoing = releases.candidates(for: steps, in: scope)
     let span = holders.first { !$0.isValue }.map(lifetimes.span)
-    guard span != .immortal, !undoing.contains(where: { releases.canRun($0, in: scope) }) else {
-      return nil
+    let breaks = undoing.filter { releases.canRun($0, in: scope) }
+    // Code that has nothing to do with the cycle most likely clears another instance of the part.
+    guard span != .immortal,
+      !breaks.contains(where: { scope.involves($0) || $0.property === steps[0].property })
+    else { return nil }
+    var doubt =
+      breaks.first.map { "\($0.moment.place.shortText) may break it" }
+      ?? steps.lazy.compactMap(doubt).first
+    // A closure says who the owner is. Of two objects that hold each other, either may be.
+    let owners =
+      steps[steps.count - 1].isClosure ? holders.filter { !$0.isValue }.prefix(1) : holders[...]
+    if let shared = owners.first(where: { lifetimes.span(of: $0) != .mortal }) {
+      doubt = "\(analysis.project.spelling(of: shared)) may be meant to last for ever"
     }
-    var doubt = steps.lazy.compactMap(doubt).first
-    if let shared = holders.first(where: { lifetimes.span(of: $0) != .mortal }) {
-      doubt = "\(analysis.project.spelling(of: shared)) has an instance that lasts for ever"
-    }
+    if function.file.isTest { doubt = Evidence.doubtInTests }
     return Cycle(
       steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing,
       doubt: doubt)
@@ -95,16 +104,16 @@ struct CycleFinder {
 
   /// The closure that captures the owner, or else the reference that points back at it.
   private func weakestLink(of loop: [Step], in function: Function) -> Int? {
-    func score(_ index: Int) -> Int {
+    func rank(_ index: Int) -> (kind: Int, sign: Int, leadsToOwner: Int) {
       let (step, next) = (loop[index], loop[(index + 1) % loop.count])
-      let leadsToOwner = next.holder.map { $0 === function.owner } ?? false
-      if step.isClosure { return next.isClosure ? 10 : leadsToOwner ? 12 : 11 }
-      if step.isSubscription || row(of: step)?.rule != nil { return 9 }
-      guard let property = step.property else { return 0 }
-      return 1 + (leadsToOwner ? 1 : 0) + (Language.backReferences.contains(property.name) ? 2 : 0)
-        + (analysis.type(of: property).isCollection ? 0 : 3)
+      let leadsToOwner = next.holder != nil && next.holder === function.owner ? 1 : 0
+      if step.isClosure { return (4, next.isClosure ? 0 : 1, leadsToOwner) }
+      if step.isSubscription || row(of: step)?.rule != nil { return (3, 0, leadsToOwner) }
+      guard let property = step.property else { return (0, 0, 0) }
+      let isNamedSo = Language.backReferences.contains(property.name)
+      return (analysis.type(of: property).isCollection ? 1 : 2, isNamedSo ? 1 : 0, leadsToOwner)
     }
-    return loop.indices.max { score($0) < score($1) }.flatMap { score($0) > 0 ? $0 : nil }
+    return loop.indices.max { rank($0) < rank($1) }.flatMap { rank($0).kind > 0 ? $0 : nil }
   }
 
   private func row(of step: Step) -> Keeping? {

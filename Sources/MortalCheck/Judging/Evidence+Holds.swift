@@ -40,10 +40,11 @@ extension Evidence {
         seen.insert(hold.steps.map(\.moment.place)).inserted
       else { return nil }
       let owner = project.spelling(of: hold.held)
-      var doubt = span == .mortal ? nil : "\(owner) has an instance that lasts for ever"
+      var doubt = span == .mortal ? nil : "\(owner) may be meant to last for ever"
       if stops.isEmpty, mayBeStoppedElsewhere(registration) {
         doubt = "its handle is passed on, and other code may stop it"
       }
+      if hold.held.declaration?.file.isTest == true { doubt = Self.doubtInTests }
       return Captive(
         registration: registration, owner: owner, steps: hold.steps, chain: chain(hold.steps),
         remark: remark(on: stops), doubt: doubt)
@@ -57,7 +58,8 @@ extension Evidence {
     cycles.filter { $0.rule == rule.rule }.map { cycle in
       let chain = chain(cycle.steps)
       return rule.finding(
-        "\(chain[0].holder) owns \(subject) that keeps it alive" + remark(on: cycle.vainReleases),
+        "\(chain[0].shortHolder) owns \(subject) that keeps it alive"
+          + remark(on: cycle.vainReleases),
         at: cycle.last.moment.place.location, chain: chain,
         fix: cycle.last.isClosure ? "capture the owner weakly in the closure" : fix,
         doubt: cycle.doubt)

@@ -24,6 +24,7 @@ extension Interpreter {
     guard collection.type.isCollection else { return noteEscape(value) }
     let type = value.type.isCollection ? collection.type : collection.type.element
     guard let base = collection.object, let object = coerce(value, to: type).object else { return }
+    if let property = collection.property { noteConstruction(of: object, storedIn: property) }
     link(base, to: object, by: step(.element))
     hasMutated = true
   }
@@ -41,6 +42,7 @@ extension Interpreter {
 
   /// A value that is one of several.
   func merge(_ choices: [Value]) -> Value {
+    if choices.count == 1 { return choices[0] }
     let objects = choices.filter { $0.object != nil }
     guard var merged = objects.first ?? choices.first(where: { $0.constant == nil }) else {
       return Value()
@@ -93,6 +95,13 @@ extension Interpreter {
 
   /// The value itself, or the parts of a collection that is written out.
   func parts(of value: Value) -> [Value] { value.object.flatMap { literals[$0] } ?? [value] }
+
+  func noteConstruction(of object: Node, storedIn property: Property) {
+    guard let index = graph[object].construction, let type = graph[object].type.entity else {
+      return
+    }
+    analysis.usage.constructions[type]?[index].property = property
+  }
 
   func noteEscape(_ value: Value) {
     noteHandle(value, storedIn: nil)
