@@ -75,7 +75,7 @@ package struct Checker: Sendable {
       nibs: results.compactMap { result in
         result.nib.map { ProjectNib($0, path: result.source.path, in: project) }
       },
-      lacksNibs: results.contains { $0.source.kind == .nib && $0.nib == nil },
+      unread: results.filter { $0.problem?.isPartlyRead == false }.map(\.source),
       configuration: configuration)
     let found = rules.filter { !configuration.disabled.contains($0.rule) }.flatMap {
       $0.findings(in: evidence)

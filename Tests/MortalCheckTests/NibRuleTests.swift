@@ -18,13 +18,13 @@ import Testing
   }
 
   @Test func outletsMayComeFromAncestorsExtensionsAndObjectiveC() throws {
-    let labels = ["property", "variable", "setter", "added", "renamed", "hidden", "gone"]
+    let labels = ["property", "variable", "setter", "added", "renamed", "hidden", "imageView"]
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"] + labels, objects: view(with: labels)),
       "Base.h": """
       @interface Base : UIViewController <Thing> { @private IBOutlet UILabel *other, *_variable; }
       @property (weak) IBOutlet UILabel *property API_AVAILABLE(ios(13));
-      - (void)setSetter:(UILabel *)label; // @property id gone;
+      - (void)setSetter:(UILabel *)label; // @property id imageView;
       @end
       """,
       "Screen.swift": """
@@ -32,7 +32,7 @@ import Testing
       """,
       "More.swift": "extension Screen { @IBOutlet var added: UILabel? { get { nil } set {} } }",
     ])
-    #expect(outcome.findings.map(\.chain[0].via) == ["hidden", "gone"])
+    #expect(outcome.findings.map(\.chain[0].via) == ["hidden", "imageView"])
   }
 
   @Test(arguments: [
@@ -92,6 +92,21 @@ import Testing
       }
       """,
     ])
+  }
+
+  @Test(arguments: [
+    ("nib.instantiate(withOwner: self, topLevelObjects: nil)", "probable"),
+    ("bundle.loadNibNamed(name, owner: self, options: nil)", "probable"),
+    ("nib.instantiate(withOwner: self, topLevelObjects: &objects)", "suspect"),
+    ("objects = bundle.loadNibNamed(name, owner: self, options: nil)", "suspect"),
+  ])
+  func anOwnerThatDropsItsObjectsNeedsStrongOutlets(load: String, confidence: String) throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["loose"], objects: "<view id='loose'/>"),
+      "Screen.swift":
+        "class Screen: NSObject { @IBOutlet weak var loose: NSView!\nfunc f() { \(load) } }",
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 outlet-weak-sole-owner \(confidence)"])
   }
 
   @Test func aMacControllerKeepsItsTopLevelObjects() throws {

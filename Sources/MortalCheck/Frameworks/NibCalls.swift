@@ -11,7 +11,10 @@ enum NibCalls {
     "instantiateNib": [["withOwner", "topLevelObjects"], ["withExternalNameTable"]],
   ]
 
-  /// Calls that can balance the extra retain of those.
+  /// The later calls of both platforms, which leave it to the caller to keep the objects.
+  static let modernLoads = Set<Name>(words: "loadNibNamed instantiate")
+
+  /// Calls that can balance the extra retain of the legacy ones.
   static let releases = Set<Name>(words: "release autorelease takeRetainedValue")
 
   /// What a call does to a view or a constraint that it is given.
@@ -44,13 +47,26 @@ enum NibCalls {
     commitEditing discardEditing newWindowForTab showContextHelp removeFromSuperview
     """.words)
 
-  /// Outlets of the frameworks' classes, beyond those whose strength the nib module knows.
-  static let inheritedOutlets = Set(
-    """
-    view window delegate dataSource menu formatter nextKeyView initialFirstResponder touchBar
-    gestureRecognizers backgroundView accessoryView textField imageView target content
-    managedObjectContext nextResponder
-    """.words)
+  /// Outlets that the nib module's table lacks: those of each plain base, and those that any other
+  /// class of a framework may have.
+  static func inheritedOutlets(of base: Name) -> [String] {
+    let common = "menu touchBar nextResponder nextKeyView "
+    let others =
+      switch base {
+      case "NSDocument": "window"
+      case "UITableViewController": "tableView refreshControl"
+      case "UICollectionViewController": "collectionView"
+      case "UITableViewCell", "UITableViewHeaderFooterView", "UICollectionViewCell":
+        "contentView backgroundView textLabel detailTextLabel imageView"
+      case _ where plainBases.contains(base): ""
+      default:
+        """
+        view window delegate dataSource formatter initialFirstResponder gestureRecognizers target
+        backgroundView accessoryView textField imageView content managedObjectContext
+        """
+      }
+    return (common + others).words
+  }
 
   /// Owners that keep the top-level objects of the nib that they load.
   static let keepingOwners: [Name] = [

@@ -9,14 +9,20 @@ final class Evidence {
   let nibs: [ProjectNib]
   /// Whether some nib could not be read, so that what it connects is unknown.
   let lacksNibs: Bool
+  /// Set if some source could not be read at all, so that a class may have more than it seems to.
+  let doubtAboutSources: String?
   /// Whether over a quarter of the Objective-C implementations count references by hand.
   let mostlyCountsByHand: Bool
   let releases: Releases
   let lifetimes: Lifetimes
   let cycles: [Cycle]
 
-  init(project: Project, nibs: [ProjectNib], lacksNibs: Bool, configuration: Configuration) {
-    (self.project, self.nibs, self.lacksNibs) = (project, nibs, lacksNibs)
+  init(project: Project, nibs: [ProjectNib], unread: [Source], configuration: Configuration) {
+    (self.project, self.nibs) = (project, nibs)
+    lacksNibs = unread.contains { $0.kind == .nib }
+    doubtAboutSources = unread.first { $0.kind != .nib }.map {
+      "\($0.path), which could not be read, may declare it"
+    }
     let headers = project.files.filter { !$0.facts.instructions.isEmpty }.map(\.facts.header)
     mostlyCountsByHand =
       headers.count(where: \.countsReferencesByHand) * 4 > headers.count(where: \.isObjectiveC)

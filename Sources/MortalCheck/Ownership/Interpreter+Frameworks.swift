@@ -140,36 +140,4 @@ extension Interpreter {
     }
     return index
   }
-
-  /// Notes what any call, whoever declares it, may release or take out of a view.
-  func noteUses(in name: Name, _ arguments: ArraySlice<Argument>, on base: Instruction.Base) {
-    var target = Value()
-    if case .value(let slot) = base { target = self[slot] }
-    if case .implicit = base { target.type.entity = function.owner }
-    let first = self[arguments.first?.value]
-    if Frameworks.releasingCalls.contains(name) {
-      let isOfArgument = Frameworks.releasesOfArgument.contains(name) && !arguments.isEmpty
-      // `removeObserver(self)` is for selectors, and leaves a block where it is.
-      if !isOfArgument || first.object == nil || first.object != receiver {
-        noteRelease(name, of: isOfArgument ? first : target)
-      }
-    }
-    if target.type.isCollection, target.property != nil, project.addedMethods[name] != nil,
-      Language.removingPrefixes.contains(where: project.spelling(of: name, in: file).hasPrefix)
-    {
-      noteRelease("remove", of: target)
-    }
-    if name == "removeFromSuperview" { noteOutletUse(.takenOut, of: target) }
-    for argument in arguments {
-      noteOutletUse(NibCalls.effects[name] ?? .handedOver, of: self[argument.value])
-    }
-    if NibCalls.releases.contains(name) { analysis.usage.manualReleases.append(now) }
-    if let labels = NibCalls.legacyLoads[name],
-      labels.contains(where: { $0.elementsEqual(arguments.lazy.map(\.label)) })
-    {
-      var nib = Name.none
-      if case .text(let text) = first.meaning { nib = text }
-      analysis.usage.legacyNibLoads.append(.init(call: name, nib: nib, moment: now))
-    }
-  }
 }

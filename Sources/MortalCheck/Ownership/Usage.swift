@@ -55,6 +55,8 @@ struct Usage {
   var unresolvedStores: Set<Name> = []
   /// The controllers that set their own `view`.
   var viewSetters: Set<TypeEntity> = []
+  /// The classes that load a nib as its owner, and drop the top-level objects that they get.
+  var carelessOwners: Set<TypeEntity> = []
   /// The functions that release an object by hand.
   var manualReleases: [Moment] = []
 }

@@ -35,7 +35,8 @@ enum ActionMissingRule: CheckRule {
             evidence.link(
               to: type, via: action.label, phrase: "has no such method", at: type.place),
           ], target: "nothing",
-          fix: "remove the connection, or add an @IBAction with that selector to \(name)")
+          fix: "remove the connection, or add an @IBAction with that selector to \(name)",
+          doubt: evidence.doubtAboutSources)
       }
     }
   }

@@ -25,7 +25,8 @@ enum OutletMissingPropertyRule: CheckRule {
             nib.link(outlet, phrase: "connects \(outlet.label)"),
             evidence.link(to: type, via: outlet.label, phrase: lack, at: type.place),
           ], target: nib.nib.objects[outlet.destination].className,
-          fix: "remove the connection, or declare @IBOutlet var \(outlet.label) in \(name)")
+          fix: "remove the connection, or declare @IBOutlet var \(outlet.label) in \(name)",
+          doubt: evidence.doubtAboutSources)
       }
     }
   }
@@ -33,9 +34,9 @@ enum OutletMissingPropertyRule: CheckRule {
   private static func lacks(
     _ outlet: Nib.Connection, in type: TypeEntity, nib: ProjectNib, evidence: Evidence
   ) -> Bool {
-    guard evidence.frameworkBase(of: type) != nil,
+    guard let base = evidence.frameworkBase(of: type),
       evidence.frameworkRetains(outlet, in: nib) == nil,
-      !NibCalls.inheritedOutlets.contains(outlet.label)
+      !NibCalls.inheritedOutlets(of: base.name).contains(outlet.label)
     else { return false }
     if let property = evidence.property(forOutlet: outlet.label, of: type, in: nib) {
       return !property.fact.traits.contains(.exposed)

@@ -77,6 +77,7 @@ enum OutletWeakSoleOwnerRule: CheckRule {
     return finding(
       statement + ", so it is freed after loading", for: outlet, in: nib, evidence: evidence,
       doubt: owner.inherits("UIViewController")
+        || evidence.analysis.usage.carelessOwners.contains(owner)
         ? nil : "the code that loads the nib may keep its objects")
   }
 
