@@ -83,7 +83,14 @@ struct Inquiry {
   private func isVague(_ reason: Reason) -> Bool {
     let start = heap.type(of: reason.start)
     if reason.cause == .lost { return Toolchain.knownLeak(of: start.name) == nil }
+    if reason.cause == .dispatchSource { return !entersByHandler(reason.path) }
     return start.holder?.kind == .library && reason.cause != .queuedWork
+  }
+
+  /// A source keeps objects only through a block or a task. Any other way in is a stale word.
+  private func entersByHandler(_ path: [Hop]) -> Bool {
+    let types = path.lazy.map { [heap] in heap.type(of: heap.links.target(of: $0.edge)) }
+    return types.first { $0.kind != .raw }.map { $0.kind != .instance || $0.holder != nil } ?? true
   }
 
   /// A loop that a stale pointer to one of its blocks has made look as if it were in use.

@@ -25,7 +25,9 @@ extension HeapGraph {
     let isDoubted = types.map { $0.holder.map(stale.mayLie) ?? false }
     let isUsers = types.map { $0.involvesUser && $0.holder == nil }
     let isTyped = labels.map { $0.strength == .strong }
-    let (unexplained, doubtedMemory) = (unexplainedObjects, doubtedMemory(stale))
+    let isPlainInstance = types.map { $0.kind == .instance && $0.holder == nil }
+    let (unexplained, sources) = (unexplainedObjects, memoryOfSources)
+    let doubtedMemory = stale == .anywhere ? unownedMemory : NodeSet(capacity: links.nodeCount)
     var result = self
     (result.links, result.labelOfEdge) = (CompactGraph(), [])
     for node in links.nodes {
@@ -36,7 +38,9 @@ extension HeapGraph {
           if isDoubted[type] || self[target].strongCount > 0 && !unexplained.contains(target) {
             continue
           }
-          if doubtedMemory.contains(node), isUsers[Int(self[target].type)] { continue }
+          let targetType = Int(self[target].type)
+          if doubtedMemory.contains(node), isUsers[targetType] { continue }
+          if sources.contains(node), isUsers[targetType] || isPlainInstance[targetType] { continue }
         }
         result.links.addEdge(to: target)
         result.labelOfEdge.append(labelOfEdge[edge])
@@ -57,10 +61,9 @@ extension HeapGraph {
     return objects
   }
 
-  /// The raw memory that keeps the words of its earlier tenants, and has no business with the user's objects.
-  private func doubtedMemory(_ stale: StalePointers) -> NodeSet {
+  /// Dispatch's sources and their handlers, which hold objects only through blocks.
+  private var memoryOfSources: NodeSet {
     var memory = NodeSet(capacity: links.nodeCount)
-    // A source and its handlers hold objects only through blocks.
     for source in nodes(where: { $0.holder?.kind == .dispatchSource }) {
       memory.insert(source)
       for part in links.edges(from: source).map(links.target(of:))
@@ -68,7 +71,12 @@ extension HeapGraph {
         memory.insert(part)
       }
     }
-    guard stale == .anywhere else { return memory }
+    return memory
+  }
+
+  /// The raw memory that keeps the words of its earlier tenants, and has no business with the user's objects.
+  private var unownedMemory: NodeSet {
+    var memory = NodeSet(capacity: links.nodeCount)
     for node in nodes(where: { $0 == .raw || $0.holder?.kind == .library }) { memory.insert(node) }
     for owner in nodes(where: \.involvesUser) {
       for edge in links.edges(from: owner) where strength(of: edge) == .unsafe {

@@ -28,6 +28,23 @@ import Testing
     #expect(try survival(of: screen).finding.words == ["Screen .model", "Model .owner"])
   }
 
+  @Test(arguments: [false, true])
+  mutating func aStaleWordOfASourceDoesNotHideACycle(isIndirect: Bool) throws {
+    let (screen, queue) = (heap.object("Screen"), heap.object("Queue", module: "Foundation"))
+    heap.link(screen, ".queue", to: queue)
+    let operation = heap.object("Operation", module: "Foundation")
+    heap.link(queue, ".first", to: operation, .guessed)
+    heap.link(operation, ".queue", to: queue, .guessed)
+    heap.link(operation, ".work", to: screen)
+    heap.retain(queue)
+    heap.retain(operation)
+    let (source, buffer) = (heap.holder(.dispatchSource, "a source"), heap.add(.raw))
+    heap.link(source, "", to: isIndirect ? buffer : queue, .guessed)
+    heap.link(buffer, "", to: queue, .guessed)
+    let words = try survival(of: screen).finding.words
+    #expect(words == ["Queue .first", "Operation .work", "Screen .queue"])
+  }
+
   @Test mutating func aStackIsNamedWhenNothingElseExplainsTheCount() throws {
     let screen = heap.object("Screen")
     heap.retain(screen)
