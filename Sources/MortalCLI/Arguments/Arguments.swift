@@ -72,12 +72,11 @@ struct Arguments {
 
   func contains(_ option: Option) -> Bool { values[option] != nil }
 
-  /// The last value given for an option, or else its default.
+  /// The last value given for an option, or else the format that the output's name ends in, or
+  /// else its default.
   subscript(option: Option) -> String? {
-    if case .choice(_, let fallback) = option.value {
-      values[option] ?? fallback
-    } else {
-      values[option]
-    }
+    guard case .choice(let choices, let fallback) = option.value else { return values[option] }
+    let output = option.name == "format" ? values.first { $0.key.name == "output" }?.value : nil
+    return values[option] ?? choices.first { output?.hasSuffix("." + $0) == true } ?? fallback
   }
 }

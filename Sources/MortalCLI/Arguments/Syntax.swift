@@ -17,7 +17,9 @@ struct Option: Hashable {
   static let format = format(["text", "json"])
 
   static func format(_ choices: [String]) -> Option {
-    Option(name: "format", value: .choice(choices, default: "text"), help: "The report's format.")
+    Option(
+      name: "format", value: .choice(choices, default: "text"),
+      help: "The report's format, if the output's name does not end in one.")
   }
 
   var spellings: [String] { [letter.map { "-\($0)" }, "--\(name)"].compactMap { $0 } }

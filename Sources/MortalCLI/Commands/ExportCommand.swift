@@ -24,10 +24,7 @@ enum ExportCommand {
 
   private static func export(_ arguments: Arguments) throws -> ExitStatus {
     let source = try arguments.exactOperands()[0]
-    let implied = ["heapsnapshot", "dot"].first {
-      arguments[Destination.option]?.hasSuffix("." + $0) == true
-    }
-    let isDOT = try (arguments[format] ?? implied ?? arguments.required(format)) == "dot"
+    let isDOT = try arguments.required(format) == "dot"
     let destination = try Destination(arguments)
     guard isDOT || !destination.isTerminal else {
       throw UsageError(

@@ -78,6 +78,7 @@ struct HTMLTests {
     #expect(try Set(browser.texts(".here")) == [Hostile.line])
     #expect(try Set(browser.texts(".column")) == ["self"])
     #expect(try browser.texts(".body > .source").count == 1)
+    #expect(try browser.texts("li .source").count == 4, "links on one line quote it once")
     #expect(try browser.texts("img, i, b").isEmpty && browser.texts("script").count == 2)
     #expect(browser.complaints == [])
   }

@@ -16,10 +16,11 @@ enum Wall {
   static var snapshot: String { get throws { try taken.get() } }
 
   /// Runs a command whose last operand is the snapshot, and returns the file that it wrote.
+  /// The file's name alone chooses the format.
   static func file(_ words: String..., format: String) throws -> URL {
     let file = Workspace.newFolder().appending(path: "wall.\(format)")
     let result = try Child.run(
-      [Workspace.mortal] + words + [snapshot, "--format", format, "-o", file.path])
+      [Workspace.mortal] + words + [snapshot, "-o", file.path])
     try #require(result.status < 2, "\(result.errors)")
     return file
   }

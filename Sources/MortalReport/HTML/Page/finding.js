@@ -9,6 +9,9 @@ function holderView(name, fullName, follow) {
 }
 
 function stepView(step, card, follow) {
+  // Of the links on one line, the one to break shows it, or else the first.
+  const sharers = card.steps.filter((other) => isAt(other, step.place));
+  const showsSource = step === (sharers.find((other) => other.isToBreak) ?? sharers[0]);
   const advice = card.rule === "dangling" ? "dangles" : "break here";
   const edge = step.edge !== undefined && element(
     "p.edge", {}, element("span.phrase", {}, step.edge),
@@ -16,7 +19,7 @@ function stepView(step, card, follow) {
     step.isToBreak && card.grade !== "toolchain" && element("span.tag", {}, advice));
   const item = element(
     "li", {}, element("div", {}, holderView(step.name, step.holder, follow), edge),
-    step.place && sourceView(isAt(step, card.place) ? card.place : step.place));
+    showsSource && sourceView(isAt(step, card.place) ? card.place : step.place));
   item.classList.toggle("leads", Boolean(edge));
   item.classList.toggle("break", step.isToBreak);
   item.classList.toggle("guessed", step.remarks.includes("(guessed)"));
