@@ -83,6 +83,11 @@ package struct Checker: Sendable {
     let silencers = Silencers(in: project)
     var outcome = Outcome(findings: found.filter { !silencers.silence($0) })
     outcome.summary.silenced = found.count - outcome.findings.count
+    outcome.notes = silencers.notes
+    for name in configuration.immortal
+    where !project.types.contains(where: { $0.name == Name(name) }) {
+      outcome.notes.append("'immortal' names '\(name)', which is no type of the files checked")
+    }
     if evidence.nibs.contains(where: { $0.nib.objects.contains { $0.customClass != nil } }),
       project.files.isEmpty
     {

@@ -63,5 +63,23 @@ import Testing
     let outcome = try check(["A.swift": lines.joined()])
     #expect(outcome.owners == ["After", "Next", "OtherRule", "Quoted"])
     #expect(outcome.summary.silenced == 2)
+    #expect(outcome.notes == [])
+  }
+
+  @Test func aCommentMayListRules() throws {
+    let comment = "// mortal:ignore outlet-cycle, closure-cycle long-lived by design\n"
+    let outcome = try check(["A.swift": comment + leak(in: "A")])
+    #expect(outcome.summary.silenced == 1 && outcome.notes == [])
+  }
+
+  @Test func aMisspeltNameGetsANote() throws {
+    let outcome = try check([
+      ".mortal.json": #"{"immortal": ["Sesion"]}"#,
+      "A.swift": "// mortal:ignore closure-cycles\n" + leak(in: "Session"),
+    ])
+    #expect(outcome.owners == ["Session"])
+    try #require(outcome.notes.count == 2)
+    #expect(outcome.notes[0].hasSuffix("A.swift:2 names 'closure-cycles', which is no rule"))
+    #expect(outcome.notes[1].hasPrefix("'immortal' names 'Sesion'"))
   }
 }

@@ -195,6 +195,79 @@ import Testing
         """)
   }
 
+  @Test func whatABuilderReturnsIsTheOwner() throws {
+    try expectMarkedFindings(
+      in: """
+        class Screen { var presenter: Presenter? }
+        class Presenter {
+          var view: Screen?  // expect strong-back-reference proved
+          var interactor: Interactor?
+        }
+        class Interactor { var output: Presenter? }  // expect strong-back-reference proved
+        func build() -> Screen {
+          let screen = Screen(), presenter = Presenter(), interactor = Interactor()
+          presenter.view = screen
+          interactor.output = presenter
+          presenter.interactor = interactor
+          screen.presenter = presenter
+          return screen
+        }
+        """)
+  }
+
+  @Test func rxSwiftKeepsTrailingClosuresThatGoInABag() throws {
+    try expectMarkedFindings(
+      in: """
+        class Screen {
+          let bag = DisposeBag(), button = UIButton(), store = Store()
+          var token: Token?
+          func a() { button.rx.tap.bind { self.a() }.disposed(by: bag) }  // expect closure-cycle probable
+          func b() { button.rx.tap.subscribe { _ in self.b() }.disposed(by: self.bag) }  // expect closure-cycle probable
+          func c() { button.rx.tap.subscribe(with: self) { owner, _ in owner.c() }.disposed(by: bag) }
+          func d() { button.rx.tap.take(1).bind { self.d() }.disposed(by: bag) }
+          func e() { token = store.subscribe { self.e() } }
+        }
+        """)
+  }
+
+  @Test func containersKeepTheirScreensAndModels() throws {
+    try expectMarkedFindings(
+      in: """
+        class Screen: UIViewController { var onDone: (() -> Void)? }
+        class Tabs: UITabBarController {
+          func load() {
+            let screen = Screen()
+            screen.onDone = { self.load() }  // expect closure-cycle probable
+            viewControllers = [UINavigationController(rootViewController: screen)]
+          }
+        }
+        class Model { var onDone: (() -> Void)? }
+        struct Page: View {
+          @StateObject var model = Model()
+          func close() {}
+          func appear() { model.onDone = { close() } }  // expect closure-cycle proved
+        }
+        """)
+  }
+
+  @Test func aCellMayBeDequeuedByAGenericHelper() throws {
+    try expectMarkedFindings(
+      in: """
+        extension UITableView {
+          func dequeue<T>(for row: IndexPath) -> T { dequeueReusableCell(withIdentifier: "", for: row) as! T }
+          func dequeue<T>(_ type: T.Type, for row: IndexPath) -> T { dequeue(for: row) }
+        }
+        class Cell: UITableViewCell { var onTap: (() -> Void)? }
+        class Screen: UITableViewController {
+          func a() {
+            let cell: Cell = tableView.dequeue(for: row)
+            cell.onTap = { self.a() }  // expect closure-cycle probable
+          }
+          func b() { tableView.dequeue(Cell.self, for: row).onTap = b }  // expect closure-cycle probable
+        }
+        """)
+  }
+
   @Test func subscriptionsAreCyclesUnlessTheyEnd() throws {
     try expectMarkedFindings(
       in: """

@@ -53,6 +53,23 @@ import Testing
         """)
   }
 
+  @Test(arguments: [
+    ("", true), ("deinit { timer?.invalidate() }", true),
+    ("func stop() { timer?.invalidate() }", false),
+  ])
+  func aProtocolsExtensionMayStartATimer(member: String, isReported: Bool) throws {
+    let source = """
+      protocol Polling: AnyObject { var timer: Timer? { get set }; func poll() }
+      extension Polling {
+        func start() { timer = Timer.scheduledTimer(withTimeInterval: 1, repeats: true) { _ in self.poll() } }
+      }
+      class First: Polling { var timer: Timer?; func poll() {} }
+      class Second: Polling { var timer: Timer?; func poll() {}; \(member) }
+      """
+    let expected = isReported ? ["A.swift:3 timer-retains-owner probable"] : []
+    #expect(try check(["A.swift": source]).lines == expected)
+  }
+
   @Test func anOwnersDeinitMayStopWhatItOwns() throws {
     try expectMarkedFindings(
       in: """

@@ -123,6 +123,8 @@ struct ParameterFact: BitwiseCopyable, Sendable {
   var type = TypeReference()
   var hasDefault = false
   var isVariadic = false
+  /// Its default, if that is `true` or `false`.
+  var defaultFlag: Bool?
 }
 
 /// A `mortal:ignore` comment.

@@ -70,8 +70,11 @@ final class FactBuilder {
       opener.hasSuffix("//") || opener.hasSuffix("/*")
     else { return }
     let isAlone = leading.count == 1 && opener.allSatisfy { $0 == "/" || $0 == "*" }
-    let rule = words.dropFirst().first?.prefix { $0.isLetter || $0 == "-" } ?? ""
-    facts.silencers.append(
-      Silencer(line: isAlone ? line + 1 : line, rule: name(rule.contains("-") ? "\(rule)" : "")))
+    let listed = words.dropFirst().flatMap { $0.split(separator: ",") }
+    let rules = listed.map { String($0.prefix { $0.isLetter || $0 == "-" }) }
+      .prefix { $0.first?.isLetter == true && $0.contains("-") }
+    for rule in rules.isEmpty ? [""] : rules {
+      facts.silencers.append(Silencer(line: isAlone ? line + 1 : line, rule: name(rule)))
+    }
   }
 }

@@ -23,6 +23,11 @@ struct Instruction: BitwiseCopyable, Sendable {
     case `true`, `false`
   }
 
+  /// What may end a loop with an error.
+  enum Thrower: BitwiseCopyable, Sendable {
+    case sequence, body
+  }
+
   enum Operation: BitwiseCopyable, Sendable {
     case receiver
     case parameter(Int32)
@@ -57,9 +62,12 @@ struct Instruction: BitwiseCopyable, Sendable {
     case `return`(Slot)
     /// If the slots of a branch run, those from its end up to another slot do not.
     case excludes(Run, upTo: Slot)
+    /// What follows runs only if a `Bool` parameter has this value, up to the matching end.
+    case assume(parameter: Int32, is: Bool)
+    case endAssumption
     /// A loop that waits, and that nothing but cancelling or the end of its sequence leaves.
     /// The variables that live through it are in ``FileFacts/arguments``.
-    case endlessLoop(variables: Run, sequence: Slot?, canThrow: Bool)
+    case endlessLoop(variables: Run, sequence: Slot?, thrower: Thrower?)
   }
 
   var operation: Operation

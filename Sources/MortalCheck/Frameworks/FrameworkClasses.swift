@@ -46,6 +46,7 @@ enum FrameworkClasses {
       ("view", "UIViewController NSViewController", "UIView"),
       ("navigationItem", "UIViewController", "UINavigationItem"),
       ("toolbarItems", "UIViewController", nil),
+      ("viewControllers", "UITabBarController", nil),
       ("tableView", "UITableViewController", "UITableView"),
       ("collectionView", "UICollectionViewController", "UICollectionView"),
       ("refreshControl", "UITableViewController UIView", "UIRefreshControl"),

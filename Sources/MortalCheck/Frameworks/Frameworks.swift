@@ -65,16 +65,20 @@ enum Frameworks {
     Keeping("setEventHandler", keeps: "handler", by: .receiver, as: "event handler"),
   ]
 
-  private static let streams = [
-    Keeping("sink", keeps: "receiveValue receiveCompletion", by: .subscription),
-    Keeping("assign", keeps: "on", by: .subscription, needs: "to"),
-    Keeping("store", keeps: "in", by: .argument),
-    Keeping("AnyCancellable", keeps: "_", by: .result),
-    Keeping("subscribe", keeps: "onNext onError onCompleted", by: .subscription, needs: "onNext"),
-    Keeping("bind", keeps: "onNext", by: .subscription, needs: "onNext"),
-    Keeping("drive", keeps: "onNext", by: .subscription, needs: "onNext"),
-    Keeping("disposed", keeps: "by", by: .argument),
-  ]
+  private static let streams =
+    [
+      Keeping("sink", keeps: "receiveValue receiveCompletion", by: .subscription),
+      Keeping("assign", keeps: "on", by: .subscription, needs: "to"),
+      Keeping("store", keeps: "in", by: .argument),
+      Keeping("AnyCancellable", keeps: "_", by: .result),
+      Keeping("disposed", keeps: "by", by: .argument),
+    ]
+    + ["subscribe", "bind", "drive", "emit"].flatMap { call in
+      [
+        Keeping(call, keeps: "onNext onError onCompleted", by: .subscription, needs: "onNext"),
+        Keeping(call, keeps: "onError onCompleted", by: .subscription, before: "disposed"),
+      ]
+    }
 
   private static let views =
     ["addSubview", "insertSubview", "addArrangedSubview", "insertArrangedSubview"].map {
@@ -91,6 +95,8 @@ enum Frameworks {
         until: "removeGestureRecognizer"),
       Keeping(
         "UINavigationController", keeps: "rootViewController", by: .result, as: "viewControllers"),
+      Keeping(
+        "UITabBarController.setViewControllers", keeps: "_", by: .receiver, as: "viewControllers"),
       Keeping("UIHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Keeping("NSHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Keeping("NSHostingView", keeps: "rootView", by: .result, as: "rootView"),

@@ -31,6 +31,8 @@ struct Keeping: Sendable {
   let keeper: Keeper
   /// A label that the call must have.
   let required: Name
+  /// A method that must be called on its result, where its own name says too little.
+  let follower: Name
   /// The calls that make the keeper let go.
   let releasedBy: [Name]
   /// How a chain names the keeper's hold.
@@ -42,13 +44,14 @@ struct Keeping: Sendable {
 
   init(
     _ call: String, keeps labels: String, by keeper: Keeper, needs required: String = "",
-    as via: String? = nil, until releasedBy: String = "", rule: Rule? = nil, doubt: String? = nil
+    before follower: String = "", as via: String? = nil, until releasedBy: String = "",
+    rule: Rule? = nil, doubt: String? = nil
   ) {
     let parts = call.split(separator: ".").map(String.init)
     type = parts.count > 1 ? Name(parts[0]) : .none
     (self.call, title) = (Name(parts.last ?? ""), call)
     self.labels = labels.words.map { $0 == "_" ? .none : Name($0) }
-    (self.keeper, self.required) = (keeper, Name(required))
+    (self.keeper, self.required, self.follower) = (keeper, Name(required), Name(follower))
     self.releasedBy = releasedBy.words.map { Name($0) }
     (self.via, self.rule, self.doubt) = (via ?? "", rule, doubt)
   }

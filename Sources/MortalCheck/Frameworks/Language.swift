@@ -5,7 +5,8 @@ enum Language {
   /// Attributes and property wrappers that leave a property as strong as it is declared.
   static let plainAttributes = Set<Name>(
     words: """
-      Published ObservedObject MainActor ObservationIgnored ObservationTracked NSCopying Sendable
+      Published ObservedObject StateObject MainActor ObservationIgnored ObservationTracked NSCopying
+      Sendable
       """)
 
   /// Methods that run a closure on each element, before they return.
@@ -19,6 +20,8 @@ enum Language {
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
       subtract removeAllObjects removeObject removeObjectForKey
       """)
+  /// Functions that take the value out of an `inout` argument.
+  static let exchanges = Set<Name>(words: "swap exchange")
   /// How the names begin of the methods by which a project's own extensions remove elements.
   static let removingPrefixes = "remove pop dequeue drain clear take".words
   /// Members of a collection that give one of its elements.
@@ -27,10 +30,14 @@ enum Language {
   static let views = Set<Name>(words: "values filter reversed sorted dropFirst dropLast")
 
   /// Of the properties in a cycle, one with such a name is the one to make weak.
-  static let backReferences = Set<Name>(words: "delegate dataSource parent owner coordinator")
+  static let backReferences = Set<Name>(
+    words: "delegate dataSource parent owner coordinator previous prev")
 
   /// How the name of a class's lasting instance begins.
   static let sharedPrefixes = "shared default standard main instance singleton".words
+
+  /// Calls that throw only when their task is cancelled.
+  static let cancellationPoints: Set = ["sleep", "checkCancellation"]
 
   /// Types that cannot hold an object of the project.
   static let plainValues = Set<Name>(

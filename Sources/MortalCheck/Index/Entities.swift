@@ -76,6 +76,11 @@ final class TypeEntity: Entity {
   func isRelated(to other: TypeEntity) -> Bool {
     lineage.contains(other) || other.lineage.contains(self)
   }
+
+  /// Whether it, or a subclass, adopts a protocol.
+  func isAdopter(of other: TypeEntity) -> Bool {
+    lineage.contains(other) || descendants.contains { $0.lineage.contains(other) }
+  }
 }
 
 final class Property: Entity {
@@ -95,6 +100,14 @@ final class Property: Entity {
   var isStored: Bool { fact.traits.isDisjoint(with: [.computed, .opaque, .override]) }
   var getter: Function? { fact.getter.map { file.functions[Int($0)] } }
   var setter: Function? { fact.setter.map { file.functions[Int($0)] } }
+
+  /// Whether it is the other, or one of them is a protocol's requirement that the other meets.
+  func mayBe(_ other: Property) -> Bool {
+    guard self !== other else { return true }
+    guard name == other.name, let owner, let otherOwner = other.owner else { return false }
+    return owner.kind == .protocol && otherOwner.isAdopter(of: owner)
+      || otherOwner.kind == .protocol && owner.isAdopter(of: otherOwner)
+  }
 }
 
 final class Function: Entity {

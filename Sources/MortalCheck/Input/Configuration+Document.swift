@@ -26,7 +26,7 @@ extension Configuration {
         }
       }
       (contents.exclude, contents.include) = (try patterns("exclude"), try patterns("include"))
-      contents.immortal = Set(try list("immortal").map { Name($0) })
+      contents.immortal = try list("immortal")
       contents.keeps = try object.decodeIfPresent([Entry].self, forKey: "keeps")?.map(\.row) ?? []
       contents.disabled = Set(
         try list("disable").map { name in

@@ -15,7 +15,7 @@ package struct Configuration: Sendable {
   var include: [Glob] = []
   var disabled: Set<Rule> = []
   var keeps: [Keeping] = []
-  var immortal: Set<Name> = []
+  var immortal: [String] = []
 
   /// The components of the real path of the folder that the patterns start from.
   private var folder: [Substring]?

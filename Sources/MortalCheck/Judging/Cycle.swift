@@ -53,6 +53,7 @@ struct CycleFinder {
       let isBroken = undoing.contains { scope.involves($0) && releases.canRun($0, in: scope) }
       if !isBroken { graph.add(edge) }
     }
+    let owners = likelyOwners(in: tangle)
     let made = graph.edges.filter { !$0.isRead && !$0.steps.isEmpty }
     return made.prefix(Self.edgeLimit).compactMap { edge in
       var way: [OwnershipGraph.Edge]? = edge.source == edge.target ? [] : nil
@@ -61,12 +62,29 @@ struct CycleFinder {
         return way == nil
       }
       guard let way, tangle.graph.canCoexist(way + [edge]) else { return nil }
-      return judge(analysis.steps(of: way + [edge]), in: tangle.function)
+      return judge(analysis.steps(of: way + [edge]), in: tangle.function, owners: owners)
     }
   }
 
-  private func judge(_ loop: [Step], in function: Function) -> Cycle? {
-    guard loop.contains(where: isSharedHolder), let end = weakestLink(of: loop, in: function) else {
+  /// The function's own type, and then what it returns and what that leads to, nearest first.
+  private func likelyOwners(in tangle: Analysis.Tangle) -> [TypeEntity] {
+    var owners = [tangle.function.owner]
+    if let result = tangle.result {
+      owners.append(tangle.graph[result].type.entity)
+      tangle.graph.search(from: result) { node, _ in
+        owners.append(tangle.graph[node].type.entity)
+        return true
+      }
+    }
+    return owners.compactMap { $0 }
+  }
+
+  private func judge(_ loop: [Step], in function: Function, owners likelyOwners: [TypeEntity])
+    -> Cycle?
+  {
+    guard loop.contains(where: isSharedHolder),
+      let end = weakestLink(of: loop, owners: likelyOwners)
+    else {
       return nil
     }
     let steps = Array(loop[(end + 1)...] + loop[...end])
@@ -103,15 +121,17 @@ struct CycleFinder {
   }
 
   /// The closure that captures the owner, or else the reference that points back at it.
-  private func weakestLink(of loop: [Step], in function: Function) -> Int? {
-    func rank(_ index: Int) -> (kind: Int, sign: Int, leadsToOwner: Int) {
+  /// The answer does not depend on where the loop was entered, so that a cycle is reported once.
+  private func weakestLink(of loop: [Step], owners: [TypeEntity]) -> Int? {
+    func rank(_ index: Int) -> (kind: Int, sign: Int, leadsToOwner: Int, Int32, Int32) {
       let (step, next) = (loop[index], loop[(index + 1) % loop.count])
-      let leadsToOwner = next.holder != nil && next.holder === function.owner ? 1 : 0
-      if step.isClosure { return (4, next.isClosure ? 0 : 1, leadsToOwner) }
-      if step.isSubscription || row(of: step)?.rule != nil { return (3, 0, leadsToOwner) }
-      guard let property = step.property else { return (0, 0, 0) }
-      let isNamedSo = Language.backReferences.contains(property.name)
-      return (analysis.type(of: property).isCollection ? 1 : 2, isNamedSo ? 1 : 0, leadsToOwner)
+      let nearness = next.holder.flatMap(owners.firstIndex).map { owners.count - $0 } ?? 0
+      let (line, column) = (step.moment.position.line, step.moment.position.column)
+      if step.isClosure { return (4, next.isClosure ? 0 : 1, nearness, line, column) }
+      if step.isSubscription || row(of: step)?.rule != nil { return (3, 0, nearness, line, column) }
+      guard let property = step.property else { return (0, 0, 0, 0, 0) }
+      let kind = analysis.type(of: property).isCollection ? 1 : 2
+      return (kind, Language.backReferences.contains(property.name) ? 1 : 0, nearness, line, column)
     }
     return loop.indices.max { rank($0) < rank($1) }.flatMap { rank($0).kind > 0 ? $0 : nil }
   }

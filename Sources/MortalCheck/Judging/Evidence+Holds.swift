@@ -30,7 +30,7 @@ extension Evidence {
     return analysis.holds.compactMap { hold in
       guard hold.isStrong, let registration = registration(of: hold),
         registration.service == service,
-        hold.held.kind == .class, case let span = lifetimes.span(of: hold.held), span != .immortal
+        let span = shortestSpan(of: hold.held), span != .immortal
       else { return nil }
       let scope = Releases.Scope(hold.steps, keeping: [hold.held] + hold.steps.compactMap(\.holder))
       let stops =
@@ -49,6 +49,14 @@ extension Evidence {
         registration: registration, owner: owner, steps: hold.steps, chain: chain(hold.steps),
         remark: remark(on: stops), doubt: doubt)
     }
+  }
+
+  /// That of a class, or of the classes that adopt a protocol.
+  private func shortestSpan(of type: TypeEntity) -> Lifetimes.Span? {
+    guard type.kind == .protocol else {
+      return type.kind == .class ? lifetimes.span(of: type) : nil
+    }
+    return type.descendants.filter { $0.kind == .class }.map(lifetimes.span).min()
   }
 
   /// The cycles that a framework's link gives to a rule of its own.

@@ -29,7 +29,7 @@ final class Evidence {
     analysis = Analysis(of: project, keeps: configuration.keeps)
     releases = Releases(analysis: analysis)
     lifetimes = Lifetimes(
-      analysis: analysis, nibs: nibs, immortal: configuration.immortal)
+      analysis: analysis, nibs: nibs, immortal: Set(configuration.immortal.map { Name($0) }))
     cycles = CycleFinder(analysis: analysis, releases: releases, lifetimes: lifetimes).cycles()
   }
 }

@@ -11,7 +11,7 @@ final class Lifetimes {
   /// The classes that the configuration names, and those that a main nib makes.
   private let declared: Set<Name>
   /// The properties that something is ever taken out of.
-  private let cleared: Set<Property>
+  private let cleared: [Name: [Property]]
   /// For each object that a nib makes, by its class, the class of its owner if that is known.
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   private var known: [TypeEntity: Span] = [:]
@@ -27,10 +27,10 @@ final class Lifetimes {
         }
       }
     }
-    cleared = Set(
-      analysis.usage.releases.filter {
-        $0.verb == Usage.clearing || Language.removals.contains($0.verb)
-      }.compactMap(\.property))
+    let removals = analysis.usage.releases.filter {
+      $0.verb == Usage.clearing || Language.removals.contains($0.verb)
+    }
+    cleared = Dictionary(grouping: Set(removals.compactMap(\.property)), by: \.name)
   }
 
   func span(of type: TypeEntity) -> Span {
@@ -76,7 +76,9 @@ final class Lifetimes {
     let function = construction.moment.function
     let isInitialValue = function.fact.kind == .initialValue && !construction.moment.isDeferred
     if let property = construction.property {
-      guard property.fact.strength == .strong, !cleared.contains(property) else { return .mortal }
+      guard property.fact.strength == .strong,
+        !cleared[property.name, default: []].contains(where: property.mayBe)
+      else { return .mortal }
       if property.isStatic { return .immortal }
     }
     guard isInitialValue || construction.property != nil && runsOnce(function) else {

@@ -78,7 +78,8 @@ struct Releases {
 
   /// The places that would stop a timer, an observer, a task or a session.
   func candidates(for registration: Registration, in scope: Scope) -> [Usage.Release] {
-    let stops = analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }
+    let stops =
+      analysis.rows[registration.row].releasedBy.flatMap { byVerb[$0, default: []] }
       .filter { stop in
         guard let property = stop.property, !registration.handleEscapes else {
           return scope.involves(stop)
@@ -86,8 +87,9 @@ struct Releases {
               $0 === stop.property || stop.type == nil && $0.name == stop.name
             }
         }
-        return registration.handles.contains(property)
+        return registration.handles.contains(where: property.mayBe)
       }
+      + registration.bags.flatMap { releases(of: $0, in: scope) }
     // A display link that has left its run loop dies with the last reference to it.
     let unscheduled = registration.handles.flatMap { releases(of: $0, in: scope) }
     if registration.service == .timer, unscheduled.contains(where: { $0.verb == "remove" }) {
@@ -141,11 +143,11 @@ struct Releases {
 
   private func releases(of property: Property, in scope: Scope) -> [Usage.Release] {
     byName[property.name, default: []].filter { release in
-      guard let cleared = release.property, cleared.owner?.kind != .protocol else {
-        return scope.involves(release)
+      guard let cleared = release.property else { return scope.involves(release) }
+      guard cleared.mayBe(property) else {
+        return cleared.owner?.kind == .protocol && scope.involves(release)
       }
-      return cleared === property
-        && (!release.moment.function.file.isTest || scope.involves(release))
+      return !release.moment.function.file.isTest || scope.involves(release)
     }
   }
 

@@ -4,11 +4,21 @@ import MortalReport
 struct Silencers {
   private var rules: [SourceLocation: [Name]] = [:]
 
+  /// One for each comment that names no rule that there is.
+  private(set) var notes: [String] = []
+
   init(in project: Project) {
+    let known = Set(Rule.ofSource.map { Name($0.rawValue) } + [.none])
     for file in project.files {
       for silencer in file.facts.silencers {
-        rules[SourceLocation(file: file.path, line: Int(silencer.line)), default: []].append(
-          silencer.rule)
+        let place = SourceLocation(file: file.path, line: Int(silencer.line))
+        // A later word that is no rule begins the reason.
+        if rules[place] == nil, !known.contains(silencer.rule) {
+          let name = project.spelling(of: silencer.rule, in: file)
+          notes.append(
+            "the mortal:ignore for \(file.path):\(silencer.line) names '\(name)', which is no rule")
+        }
+        rules[place, default: []].append(silencer.rule)
       }
     }
   }

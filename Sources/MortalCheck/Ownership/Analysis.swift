@@ -1,3 +1,5 @@
+import MortalGraph
+
 /// Runs every function of a project once, on symbols, and gathers what the rules ask about.
 final class Analysis {
   /// How many calls deep a function that has not been analysed yet is followed.
@@ -8,6 +10,7 @@ final class Analysis {
     let function: Function
     let graph: OwnershipGraph
     let edges: [OwnershipGraph.Edge]
+    let result: Node?
   }
 
   /// A chain from a holder that lasts to an object of the project.

@@ -150,6 +150,12 @@ extension Interpreter {
 
   private func construct(_ type: ValueType, _ arguments: ArraySlice<Argument>) -> Value {
     guard let entity = type.nominal, !isPlain(type) else { return Value(type: type) }
+    if Language.collections.contains(entity.name), let first = arguments.first, first.label == .none
+    {
+      var converted = copy(self[first.value])
+      converted.letsGo = self[first.value].letsGo
+      return converted.type.isCollection ? converted : Value()
+    }
     let made = fresh(type)
     guard let object = made.object else { return made }
     if entity.kind == .class {

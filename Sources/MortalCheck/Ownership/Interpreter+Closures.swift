@@ -5,6 +5,7 @@ extension Interpreter {
   func declare(_ name: Name, as value: Value, strength: Strength, isMutable: Bool) -> Value {
     var value = isMutable ? copy(value) : value
     if value.constant != nil { value.meaning = .instance }
+    if isMutable, case .flag = value.meaning { value.meaning = .instance }
     if value.property == nil { value.name = name }
     variables[slot] = Variable(
       name: name, strength: strength, isMutable: isMutable, depth: closures.count,
@@ -30,6 +31,8 @@ extension Interpreter {
     capture(slot)
     guard let variable = variables[slot] else { return }
     if value.constant == .nothing {
+      // Only an `inout` parameter is written to without being a `var`.
+      if !variable.isMutable { noteEmptying(self[slot]) }
       return analysis.usage.releases.append(
         .init(verb: Usage.clearing, moment: now, name: variable.name))
     }
@@ -130,14 +133,15 @@ extension Interpreter {
     }
   }
 
-  func noteLoop(alive: ArraySlice<Argument>, over sequence: Slot?, canThrow: Bool) {
+  func noteLoop(alive: ArraySlice<Argument>, over sequence: Slot?, thrower: Instruction.Thrower?) {
     let flow = sequence == nil ? .endless : self[sequence].flow
-    guard flow != .finite, flow == .endless || !canThrow else { return }
+    guard flow != .finite, flow == .endless || thrower != .sequence else { return }
     let holder = alive.first {
       receiver != nil && self[$0.value].object == receiver
         && $0.value.flatMap { variables[$0]?.strength } == .strong
     }
-    let loop = Registration.Loop(moment: now, flow: flow, source: self[sequence].property)
+    let loop = Registration.Loop(
+      moment: now, flow: flow, source: self[sequence].property, mayThrow: thrower == .body)
     noteLoop(loop, holdingReceiverIn: holder?.value)
   }
 

@@ -13,7 +13,12 @@ extension Interpreter {
       }
       return (index, coerce(value, to: type(ofParameter: index, of: callee)))
     }
+    noteChanges(by: summary, to: arguments)
     var result = Value(type: summary.resultType)
+    // A generic function that is given a type nearly always returns an instance of it.
+    if !result.type.isKnown, let named = arguments.first(where: \.value.isMetatype) {
+      result.type = named.value.type
+    }
     func values(at path: Summary.Path) -> [Value] {
       let roots: [Value] =
         switch path.root {
@@ -39,11 +44,15 @@ extension Interpreter {
     result.flow = summary.resultFlow
     for effect in summary.effects {
       let held = values(at: effect.held).compactMap(\.object)
-      guard !held.isEmpty, let holder = values(at: effect.holder).first?.object else { continue }
+      guard !held.isEmpty, let holder = values(at: effect.holder).first?.object,
+        let condition = condition(for: effect, of: callee, given: arguments)
+      else { continue }
       let steps = base.isInferred ? analysis.recordAsInferred(effect.steps) : effect.steps
       for target in held {
-        graph.add(
-          .init(holder, target, steps: steps, slot: slot, isStrong: effect.isStrong, isRead: false))
+        var edge = OwnershipGraph.Edge(
+          holder, target, steps: steps, slot: slot, isStrong: effect.isStrong, isRead: false)
+        edge.condition = condition
+        graph.add(edge)
       }
       hasMutated = true
     }
@@ -52,5 +61,27 @@ extension Interpreter {
     }
     if FrameworkClasses.dequeuingCalls.contains(callee.name) { keep(cell: result, in: base) }
     return result
+  }
+
+  private func noteChanges(by callee: Summary, to arguments: [Passed]) {
+    if !callee.relinked.isEmpty { summary.relinked.formUnion(callee.relinked) }
+    for (index, value) in arguments where callee.emptied.contains(index) {
+      noteRelease(Usage.clearing, of: value)
+    }
+  }
+
+  /// An effect's condition in terms of this function's flags, or `nil` if the call rules it out.
+  private func condition(for effect: Summary.Effect, of callee: Function, given arguments: [Passed])
+    -> Condition?
+  {
+    var condition = condition
+    for (index, wanted) in effect.condition.terms {
+      let argument = arguments.first { $0.parameter == index }?.value
+      if case .flag(let own) = argument?.meaning { condition = condition.and(own, is: wanted) }
+      let parameter = callee.parameters[callee.parameters.startIndex + index]
+      let given = argument.map(\.constant) ?? parameter.defaultFlag.map { $0 ? .true : .false }
+      if given == (wanted ? .false : .true) { return nil }
+    }
+    return condition
   }
 }

@@ -58,6 +58,8 @@ extension Interpreter {
     let first = self[arguments.first?.value]
     var result = Value(
       flow: Streams.combiners.contains(name) ? first.flow : flow(after: name, of: base))
+    // What `map` or `withLock` gives may be what its closure returns.
+    if first.type.isFunction { result.registration = self.result(of: first).registration }
     guard Streams.operators.contains(name) || Streams.finite.contains(name) else { return result }
     let closures = arguments.map { self[$0.value] }.filter(\.type.isFunction).compactMap(\.object)
     result.pipeline = pipelines.appendIndexed(
@@ -74,8 +76,16 @@ extension Interpreter {
     analysis.rowsByCall[name]?.first { index in
       let row = analysis.rows[index]
       guard row.type == .none || base.type.nominal?.inherits(row.type) == true else { return false }
+      guard row.follower == .none || isResultGiven(to: row.follower) else { return false }
       guard row.required == .none else { return arguments.contains { $0.label == row.required } }
       return arguments.contains { $0.isTrailing || row.labels.contains($0.label) }
+    }
+  }
+
+  /// Whether this call's result is at once the receiver of another.
+  private func isResultGiven(to name: Name) -> Bool {
+    (slot + 1...slot + 6).contains {
+      if case .call(name, _, of: .value(slot)) = instruction($0)?.operation { true } else { false }
     }
   }
 

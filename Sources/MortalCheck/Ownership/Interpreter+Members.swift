@@ -29,7 +29,8 @@ extension Interpreter {
     let isInherited =
       owner.inherits("NSObject")
       && (FrameworkClasses.fields[name] != nil || FrameworkClasses.inheritedMembers.contains(name)
-        || analysis.rowsByCall[name] != nil || Frameworks.releasingCalls.contains(name))
+        || analysis.rowsByCall[name] != nil || Frameworks.releasingCalls.contains(name)
+        || FrameworkClasses.dequeuingCalls.contains(name))
     return isInherited || wrapped(name, of: owner) != nil ? read(receiver) : nil
   }
 
@@ -56,8 +57,10 @@ extension Interpreter {
     if base.type.isCollection, Language.views.contains(name) { return base }
     guard let type = base.type.nominal else { return unknownMember(name, of: base) }
     if let (property, isInferred) = storage(name, of: type) {
-      let value = read(property, of: base, isInferred: isInferred)
+      var value = read(property, of: base, isInferred: isInferred)
       if property.fact.traits.contains(.outlet) { noteOutletUse(outletAccess, of: value) }
+      // What is done to it is done to that of any adopter.
+      if isInferred { value.property = project.property(name, of: type) }
       return value
     }
     if let value = frameworkField(name, of: base) { return value }
@@ -169,6 +172,7 @@ extension Interpreter {
     var step = step(.property(property), in: base.type.nominal)
     step.isInferred = isInferred
     if property.isStored, property.fact.strength == .strong {
+      fieldEdges[field] = graph.edges.count
       link(source, to: object, by: step, isRead: true)
     } else if property.fact.traits.contains(.outlet), isView(value.type.nominal),
       ownsViews(base.type.nominal)

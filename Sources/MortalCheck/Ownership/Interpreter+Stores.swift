@@ -1,3 +1,5 @@
+import MortalGraph
+
 /// Setting properties.
 extension Interpreter {
   func store(_ value: Value, as name: Name, in base: Instruction.Base) {
@@ -53,33 +55,71 @@ extension Interpreter {
   func store(_ value: Value, in property: Property, of base: Value, isInferred: Bool) {
     var target = blank(property)
     let value = coerce(value, to: target.type)
-    if property.getter !== function, value.constant == .nothing || isEmptied(target.type, by: value)
-    {
+    if value.constant != .nothing { noteOutletUse(.assigned, of: target) }
+    if isInferred, let type = base.type.nominal {
+      target.property = project.property(property.name, of: type)
+    }
+    if property.getter !== function, value.constant == .nothing || isEmptied(target, by: value) {
       noteRelease(Usage.clearing, of: target)
     }
-    if value.constant != .nothing { noteOutletUse(.assigned, of: target) }
     if let setter = property.setter {
       _ = apply(setter, receiver: base, arguments: [(0, value)])
       return noteEscape(value)
     }
-    noteHandle(value, storedIn: property)
+    noteHandle(value, storedIn: target.property)
+    noteRelinking(of: property)
+    if let source = base.object { cutOldLink(Field(base: source, name: property.name)) }
     guard let object = value.object, !isPlain(target.type) else { return }
     noteConstruction(of: object, storedIn: property)
     guard let source = base.object, property.isStored else { return noteEscape(value) }
+    let field = Field(base: source, name: property.name)
     (target.object, target.type) = (object, value.type.isKnown ? value.type : target.type)
-    fields[Field(base: source, name: property.name)] = target
+    fields[field] = target
     guard property.fact.strength != .weak else { return }
     var step = step(.property(property), in: base.type.nominal)
     step.isInferred = isInferred
+    fieldEdges[field] = graph.edges.count
     link(source, to: object, by: step, isStrong: property.fact.strength == .strong)
     hasMutated = true
   }
 
+  /// A property lets go of what it had, if this store is sure to follow the link to that.
+  private func cutOldLink(_ field: Field) {
+    guard let old = fieldEdges[field], instruction(graph.edges[old].slot)?.stretch == now.stretch
+    else { return }
+    graph.cut(edge: old)
+    (fieldEdges[field], fields[field]) = (nil, nil)
+  }
+
+  /// In a list or a tree two names may mean one node, so a change to one link casts doubt on all.
+  func noteRelinking(of property: Property) {
+    guard let owner = property.owner, function.fact.kind != .initializer,
+      function.fact.kind != .initialValue, function.name != property.name,
+      analysis.type(of: property).entity?.isRelated(to: owner) == true
+    else { return }
+    summary.relinked.insert(property)
+  }
+
   /// Whether a value takes the place of `nil`: a bare case, an empty closure, a new bag,
   /// or a collection of other things.
-  private func isEmptied(_ type: ValueType, by value: Value) -> Bool {
+  private func isEmptied(_ target: Value, by value: Value) -> Bool {
+    let type = target.type
     guard let object = value.object else { return type.nominal?.kind == .enum || type.isCollection }
     guard case .fresh = graph[object].origin else { return false }
     return value.letsGo || value.type.entity?.name == "DisposeBag"
+      || type.isCollection && isRemainder(object, of: target.name)
+  }
+
+  /// Whether a collection is a copy of a property's, to which nothing has been added.
+  private func isRemainder(_ collection: Node, of property: Name) -> Bool {
+    var (isCopy, hasGrown) = (false, false)
+    func isMade(_ edge: OwnershipGraph.Edge) -> Bool { !edge.isRead }
+    graph.search(from: collection, following: isMade) { node, edges in
+      hasGrown = hasGrown || edges().last?.steps.isEmpty == false
+      guard case .field(property, _) = graph[node].origin else { return !hasGrown }
+      isCopy = true
+      return false
+    }
+    return isCopy && !hasGrown
   }
 }

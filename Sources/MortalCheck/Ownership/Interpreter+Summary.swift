@@ -13,8 +13,10 @@ extension Interpreter {
     }
     summary.resultFlow = result.flow
     storeInitialValue(result)
+    cutRelinkedEdges()
     if hasMutated, case let edges = graph.edgesOnCycles(), !edges.isEmpty {
-      analysis.tangles.append(.init(function: function, graph: graph, edges: edges))
+      analysis.tangles.append(
+        .init(function: function, graph: graph, edges: edges, result: result.object))
     }
     let paths = graph.objects.indices.map { graph.path(to: Node($0)) }
     if let object = result.object, graph[object].type.entity?.isValue != true {
@@ -29,6 +31,23 @@ extension Interpreter {
     }
     findHolds(result: result.object, paths: paths)
     return summary
+  }
+
+  private func cutRelinkedEdges() {
+    guard !summary.relinked.isEmpty else { return }
+    // A collection stays where it is, and only its old elements are in doubt.
+    var collections: Set<Node> = []
+    for (index, edge) in graph.edges.enumerated() where edge.isRead {
+      if let link = analysis.steps[edge.steps].first?.property, summary.relinked.contains(link) {
+        if analysis.type(of: link).isCollection {
+          collections.insert(edge.target)
+        } else {
+          graph.cut(edge: index)
+        }
+      } else if collections.contains(edge.source) {
+        graph.cut(edge: index)
+      }
+    }
   }
 
   private func storeInitialValue(_ value: Value) {
@@ -79,7 +98,7 @@ extension Interpreter {
     summary.effects.append(
       .init(
         holder: holder, held: held, steps: analysis.record(steps),
-        isStrong: edges.last?.isStrong ?? true))
+        isStrong: edges.last?.isStrong ?? true, condition: edges.condition))
   }
 
   /// Notes each way in which something that lasts refers to an object that is meant to die.

@@ -24,7 +24,10 @@ extension Interpreter {
     guard collection.type.isCollection else { return noteEscape(value) }
     let type = value.type.isCollection ? collection.type : collection.type.element
     guard let base = collection.object, let object = coerce(value, to: type).object else { return }
-    if let property = collection.property { noteConstruction(of: object, storedIn: property) }
+    if let property = collection.property {
+      noteConstruction(of: object, storedIn: property)
+      noteRelinking(of: property)
+    }
     link(base, to: object, by: step(.element))
     hasMutated = true
   }
@@ -119,7 +122,15 @@ extension Interpreter {
     }
   }
 
+  func noteEmptying(_ value: Value) {
+    guard case .root(.parameter(let index)) = value.object.map({ graph[$0].origin }) else { return }
+    summary.emptied.insert(index)
+  }
+
   func noteRelease(_ verb: Name, of value: Value) {
+    if verb == Usage.clearing || value.type.isCollection && Language.removals.contains(verb) {
+      noteEmptying(value)
+    }
     analysis.usage.releases.append(
       Usage.Release(
         verb: verb, moment: now, property: value.property, name: value.name, type: value.type.entity

@@ -7,6 +7,8 @@ struct Value {
     case metatype
     case constant(Instruction.Constant)
     case text(Name)
+    /// The `Bool` parameter at this position.
+    case flag(Int)
     /// A call such as `.init(…)`, which waits in this slot until its type is known.
     case inferredCall(Slot)
     /// A name that is a method's, unless it turns out that no function is wanted.
@@ -80,6 +82,10 @@ final class Interpreter {
   var values: [Value] = []
   var variables: [Slot: Variable] = [:]
   var fields: [Field: Value] = [:]
+  /// The position of each field's latest edge.
+  var fieldEdges: [Field: Int] = [:]
+  /// What the open branches take the function's flags to be, the innermost last.
+  var conditions: [Condition] = []
   /// The closures that are open, the innermost last.
   var closures: [Closure] = []
   var finishedClosures: [Node: Closure] = [:]
@@ -116,6 +122,8 @@ final class Interpreter {
       function: function, position: instruction.position, stretch: instruction.stretch,
       isDeferred: closures.contains { !$0.isInline })
   }
+
+  var condition: Condition { conditions.last ?? Condition() }
 
   func run() -> Summary {
     values.reserveCapacity(body.count)
@@ -155,10 +163,13 @@ final class Interpreter {
     case .beginClosure(let name, let isInline): beginClosure(name, isInline: isInline)
     case .endClosure: return endClosure()
     case .return(let value): noteResult(self[value])
-    case .endlessLoop(let alive, let sequence, let canThrow):
-      noteLoop(alive: file.facts.arguments[alive.range], over: sequence, canThrow: canThrow)
+    case .endlessLoop(let alive, let sequence, let thrower):
+      noteLoop(alive: file.facts.arguments[alive.range], over: sequence, thrower: thrower)
     case .excludes(let branch, let end):
       graph.exclusions.append((branch.range, branch.range.upperBound..<Int(end)))
+    case .assume(let parameter, let value):
+      conditions.append(condition.and(Int(parameter), is: value))
+    case .endAssumption: conditions.removeLast()
     case .unwrap: break
     }
     return Value()
@@ -175,6 +186,7 @@ final class Interpreter {
     let parameter = function.parameters[function.parameters.startIndex + index]
     var type = project.resolve(parameter.type, in: function.owner, file: file)
     if parameter.isVariadic { type.isCollection = true }
+    if type.nominal?.name == "Bool" { return Value(type: type, meaning: .flag(index)) }
     if isPlain(type) { return Value(type: type) }
     let object = graph.add(.init(.root(.parameter(index)), type: type))
     if index == 0, let receiver, isList(type.nominal), ownsViews(function.owner) {
@@ -214,6 +226,9 @@ final class Interpreter {
     var step = step
     step?.isRead = isRead
     let steps = step.map { analysis.record(CollectionOfOne($0)) } ?? 0..<0
-    graph.add(.init(source, target, steps: steps, slot: slot, isStrong: isStrong, isRead: isRead))
+    var edge = OwnershipGraph.Edge(
+      source, target, steps: steps, slot: slot, isStrong: isStrong, isRead: isRead)
+    if !isRead { edge.condition = condition }
+    graph.add(edge)
   }
 }

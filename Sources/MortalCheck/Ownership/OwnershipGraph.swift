@@ -36,7 +36,8 @@ struct OwnershipGraph {
   }
 
   struct Edge {
-    let source, target: Node
+    let source: Node
+    fileprivate(set) var target: Node
     /// Positions in ``Analysis/steps``. An edge with none joins two views of one value.
     let steps: Range<Int>
     /// The instruction that made it.
@@ -45,6 +46,7 @@ struct OwnershipGraph {
     var isStrong = true
     /// Whether it was there before the function ran, and was only read.
     var isRead = false
+    var condition = Condition()
     fileprivate var previous: Int32 = -1
 
     init(
@@ -73,10 +75,14 @@ struct OwnershipGraph {
     self[edge.source].lastEdge = edges.appendIndexed(edge)
   }
 
+  /// Makes an edge lead to an object of which nothing is known.
+  mutating func cut(edge index: Int) { edges[index].target = add(Object(.fresh)) }
+
   func holdsAnything(_ node: Node) -> Bool { self[node].lastEdge >= 0 }
 
   /// Whether one call can make all of some edges.
   func canCoexist(_ edges: [Edge]) -> Bool {
+    guard edges.condition.isPossible else { return false }
     let slots = edges.filter { !$0.isRead }.map { Int($0.slot) }
     return slots.count < 2
       || !exclusions.contains {
@@ -142,25 +148,6 @@ struct OwnershipGraph {
   }
 }
 
-/// What calling a function does to the ownership of its receiver, its arguments and its result.
-struct Summary {
-  struct Path: Equatable {
-    var root: OwnershipGraph.Root
-    var fields: [Name] = []
-  }
-
-  /// After the call, one object keeps another.
-  struct Effect {
-    let holder, held: Path
-    let steps: Range<Int>
-    let isStrong: Bool
-  }
-
-  var effects: [Effect] = []
-  var resultType = ValueType()
-  var resultFlow = Flow.unknown
-  /// What it returns, if that is always an object that the caller can reach anyway.
-  var resultPath: Path?
-  /// The loop in which it holds its receiver for good.
-  var loop: Registration.Loop?
+extension [OwnershipGraph.Edge] {
+  var condition: Condition { reduce(Condition()) { $0.and($1.condition) } }
 }

@@ -72,6 +72,8 @@ struct Registration {
     let flow: Flow
     /// The property that its sequence comes from.
     let source: Property?
+    /// Whether an error from its body would end it.
+    let mayThrow: Bool
   }
 
   let row: Int
@@ -80,6 +82,8 @@ struct Registration {
   var loop: Loop?
   /// The properties that the timer, the token or the task is stored in.
   var handles: [Property] = []
-  /// Whether that is also returned or passed on, so that any code might stop it.
+  /// The collections that a task has put itself in, which cancel what they let go of.
+  var bags: [Property] = []
+  /// Whether a handle is also returned or passed on, so that any code might stop it.
   var handleEscapes = false
 }

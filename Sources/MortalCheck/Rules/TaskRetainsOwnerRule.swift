@@ -8,13 +8,16 @@ enum TaskRetainsOwnerRule: CheckRule {
     evidence.captives(of: .task).compactMap { captive in
       guard let loop = captive.registration.loop else { return nil }
       // A deinit that cancels the task shows that its author does not expect it to end.
-      let mayEnd = loop.flow == .unknown && captive.remark.isEmpty
+      let ending =
+        loop.flow == .unknown
+        ? "the loop's sequence may end by itself"
+        : loop.mayThrow ? "an error may end the loop" : nil
       return finding(
         "a task keeps \(captive.owner) alive all through an endless loop\(captive.remark)",
         at: captive.site, chain: captive.chain, target: captive.owner,
         fix: "capture [weak self], and hold it strongly only inside the loop at "
           + loop.moment.place.shortText,
-        doubt: mayEnd ? "the loop's sequence may end by itself" : captive.doubt)
+        doubt: (captive.remark.isEmpty ? ending : nil) ?? captive.doubt)
     }
   }
 }

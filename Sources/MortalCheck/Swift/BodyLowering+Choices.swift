@@ -7,18 +7,28 @@ extension BodyLowering {
     var (first, second, bodyStart) = (Slot?.none, Slot?.none, start)
     inBranch(afterEnd: Self.mentionsCancelling(choice.conditions)) {
       lower(choice.conditions)
+      assume(choice.conditions, are: true)
       bodyStart = instructions.count
       first = lowerValue(of: choice.body.statements)
     }
     let middle = instructions.count
     switch choice.elseBody {
-    case .codeBlock(let block): inBranch { second = lowerValue(of: block.statements) }
-    case .ifExpr(let next): second = lower(ExprSyntax(next))
+    case .codeBlock(let block):
+      inBranch {
+        assume(choice.conditions, are: false)
+        second = lowerValue(of: block.statements)
+      }
+    case .ifExpr(let next):
+      inScope {
+        assume(choice.conditions, are: false)
+        second = lower(ExprSyntax(next))
+      }
     default:
       // `if let timer { timer.invalidate() }` does just what `timer?.invalidate()` does.
       if exits.jumps == jumps, onlyTidiesUp(from: start) { mergeStretch(from: start) }
-      if choice.body.statements.last?.item.is(ReturnStmtSyntax.self) == true, closureStart == 0 {
-        emit(.excludes(Run(bodyStart..<middle), upTo: .max))
+      if choice.body.statements.last?.item.is(ReturnStmtSyntax.self) == true {
+        if closureStart == 0 { emit(.excludes(Run(bodyStart..<middle), upTo: .max)) }
+        assume(choice.conditions, are: false)
       }
       return nil
     }
@@ -64,6 +74,17 @@ extension BodyLowering {
       }
     }
     return branches
+  }
+
+  /// The parameter that a condition such as `flag` or `!flag` tests.
+  func flag(testedBy test: ExprSyntax) -> (parameter: Int32, isNegated: Bool)? {
+    let negation = test.as(PrefixOperatorExprSyntax.self)
+    guard let name = (negation?.expression ?? test).as(DeclReferenceExprSyntax.self)?.baseName,
+      let variable = variable(extractor.name(name)),
+      case .declare(_, let value?, _, _) = instructions[Int(variable)].operation,
+      case .parameter(let index) = instructions[Int(value)].operation
+    else { return nil }
+    return (index, negation != nil)
   }
 
   /// Whether the instructions from `start` on test for `nil`, and then only stop or clear things.

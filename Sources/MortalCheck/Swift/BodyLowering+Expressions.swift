@@ -23,7 +23,9 @@ extension BodyLowering {
       unwrap(value, isChecked: false)
       return value
     case .forceUnwrapExpr(let wrapper): return lower(wrapper.expression)
-    case .tryExpr(let wrapper): return lower(wrapper.expression)
+    case .tryExpr(let attempt):
+      noteError(from: attempt)
+      return lower(attempt.expression)
     case .inOutExpr(let wrapper): return lower(wrapper.expression)
     case .genericSpecializationExpr(let wrapper): return lower(wrapper.expression)
     case .awaitExpr(let wrapper):

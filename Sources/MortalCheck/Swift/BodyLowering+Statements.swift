@@ -15,10 +15,17 @@ extension BodyLowering {
     case .continueStmt: noteJump(leavesLoop: false)
     case .guardStmt(let check):
       lower(check.conditions)
-      inBranch(afterEnd: Self.testsForEnd(check.conditions)) { lower(check.body.statements) }
+      inBranch(afterEnd: Self.testsForEnd(check.conditions)) {
+        assume(check.conditions, are: false)
+        lower(check.body.statements)
+      }
+      assume(check.conditions, are: true)
     case .deferStmt(let deferred): inBranch { lower(deferred.body.statements) }
     case .doStmt(let attempt):
+      let wasCaught = exits.isCaught
+      exits.isCaught = wasCaught || !attempt.catchClauses.isEmpty
       inScope { lower(attempt.body.statements) }
+      exits.isCaught = wasCaught
       for clause in attempt.catchClauses {
         inBranch {
           declare(builder.name("error"), as: nil)
@@ -77,14 +84,17 @@ extension BodyLowering {
     canThrow: Bool = false, body: () -> Void
   ) {
     let before = exits
-    exits.isInSwitch = false
+    (exits.isInSwitch, exits.isCaught) = (false, false)
     inBranch(body)
-    exits.isInSwitch = before.isInSwitch
+    let thrower: Instruction.Thrower? =
+      canThrow ? .sequence : exits.errors > before.errors ? .body : nil
+    (exits.isInSwitch, exits.isCaught) = (before.isInSwitch, before.isCaught)
+    if before.isCaught { exits.errors = before.errors }
     guard isEndless, exits.fromLoop == before.fromLoop, exits.awaits > before.awaits else { return }
     let alive = scope[closureStart...].map { Argument(value: variable($0)) }
     emit(
       .endlessLoop(
-        variables: builder.facts.arguments.appendRun(alive), sequence: sequence, canThrow: canThrow),
+        variables: builder.facts.arguments.appendRun(alive), sequence: sequence, thrower: thrower),
       at: extractor.position(of: loop))
   }
 
@@ -93,6 +103,14 @@ extension BodyLowering {
     exits.isAfterEnd = wasAfterEnd || afterEnd
     inBranch(body)
     exits.isAfterEnd = wasAfterEnd
+  }
+
+  func noteError(from attempt: TryExprSyntax) {
+    guard attempt.questionOrExclamationMark == nil, !exits.isCaught else { return }
+    let operand = attempt.expression.as(AwaitExprSyntax.self)?.expression ?? attempt.expression
+    let callee = operand.as(FunctionCallExprSyntax.self)?.calledExpression
+    let name = callee?.as(MemberAccessExprSyntax.self)?.declName.baseName.text ?? ""
+    if !Language.cancellationPoints.contains(name) { exits.errors += 1 }
   }
 
   private func noteJump(leavesLoop: Bool) {

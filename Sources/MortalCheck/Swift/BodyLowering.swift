@@ -14,6 +14,7 @@ final class BodyLowering {
   /// The declarations of each name in scope, the innermost last.
   private var variables: [Name: [Slot]] = [:]
   private var stretches: Int32 = 0
+  private var openAssumptions = 0
   private let function: FunctionFact
 
   /// The ways out that have been seen in the innermost closure.
@@ -23,7 +24,10 @@ final class BodyLowering {
     /// Those that end a loop of its own accord.
     var fromLoop = 0
     var awaits = 0
+    /// Every `try` whose error would leave the innermost loop.
+    var errors = 0
     var isInSwitch = false
+    var isCaught = false
     /// Whether this code runs only once the task is cancelled or its owner has gone.
     var isAfterEnd = false
   }
@@ -78,9 +82,24 @@ final class BodyLowering {
 
   /// Lowers code whose variables end with it.
   func inScope<Result>(_ body: () -> Result) -> Result {
-    let outer = scope.count
-    defer { while scope.count > outer { variables[scope.removeLast()]?.removeLast() } }
+    let (outer, assumptions) = (scope.count, openAssumptions)
+    defer {
+      while scope.count > outer { variables[scope.removeLast()]?.removeLast() }
+      for _ in assumptions..<openAssumptions { emit(.endAssumption) }
+      openAssumptions = assumptions
+    }
     return body()
+  }
+
+  /// Notes what the flags among some conditions are, from here to the end of the scope.
+  func assume(_ conditions: ConditionElementListSyntax, are value: Bool) {
+    for element in conditions {
+      guard case .expression(let test) = element.condition, value || conditions.count == 1,
+        let (parameter, isNegated) = flag(testedBy: test)
+      else { continue }
+      emit(.assume(parameter: parameter, is: value != isNegated))
+      openAssumptions += 1
+    }
   }
 
   /// Lowers code that may not run. If it can jump away, what follows it may not run either.

@@ -81,7 +81,10 @@ extension SwiftExtractor {
       parameters.map {
         ParameterFact(
           label: name($0.firstName), type: reference(to: $0.type),
-          hasDefault: $0.defaultValue != nil, isVariadic: $0.ellipsis != nil)
+          hasDefault: $0.defaultValue != nil, isVariadic: $0.ellipsis != nil,
+          defaultFlag: $0.defaultValue?.value.as(BooleanLiteralExprSyntax.self).map {
+            $0.literal.text == "true"
+          })
       })
     addFunction(fact) { lowering in
       guard let body else { return }

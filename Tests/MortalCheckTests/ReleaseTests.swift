@@ -1,0 +1,180 @@
+import Testing
+
+/// The ways in which code lets go of a link, or never makes it.
+@Suite struct ReleaseTests {
+  @Test(arguments: [
+    ("jobs = jobs.filter { _ in false }", false),
+    ("jobs = Array(jobs.dropFirst())", false),
+    ("let rest = jobs.filter { _ in false }; jobs = rest", false),
+    ("var rest = jobs; rest.removeFirst(); jobs = rest", false),
+    ("var old: [() -> Void] = []; swap(&old, &jobs)", false),
+    ("empty(&jobs)", false),
+    ("drain(&jobs)", false),
+    ("relay(&jobs)", false),
+    ("fill(&jobs)", true),
+    ("var rest = jobs; rest.removeFirst()", true),
+    ("var more = jobs; more.append { print() }; jobs = more", true),
+  ])
+  func aCollectionCanBeEmptiedInManyWays(code: String, isReported: Bool) throws {
+    let source = """
+      class A {
+        var jobs: [() -> Void] = []
+        func start() { jobs.append { self.start() } }
+        func stop() { \(code) }
+      }
+      func empty<T>(_ list: inout [T]) { list = [] }
+      func drain<T>(_ list: inout [T]) { list.removeAll() }
+      func relay<T>(_ list: inout [T]) { drain(&list) }
+      func fill(_ list: inout [() -> Void]) { list.append {} }
+      """
+    #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
+  }
+
+  @Test func takingAnOptionalClearsIt() throws {
+    let source = leak(in: "A").replacing("var f", with: "func fire() { f.take()?() }; var f")
+    #expect(try check(["A.swift": source]).owners == [])
+  }
+
+  @Test(arguments: [
+    "children.removeAll { $0 === child }", "children = children.filter { $0 !== child }",
+  ])
+  func aProtocolsExtensionLetsGoForEveryAdopter(code: String) throws {
+    let adopters = ["First", "Second", "Third"].map { name in
+      """
+      class \(name): Flow {
+        var children: [Step] = []
+        func start() { let step = Step(); step.onEnd = { self.remove(nil) }; children.append(step) }
+      }
+
+      """
+    }
+    let source = """
+      class Step { var onEnd: (() -> Void)? }
+      protocol Flow: AnyObject { var children: [Step] { get set } }
+      extension Flow { func remove(_ child: Step?) { \(code) } }
+
+      """
+    #expect(try check(["A.swift": source + adopters.joined()]).owners == [])
+    let careless = source.replacing(code, with: "") + adopters.joined()
+    #expect(try check(["A.swift": careless]).owners == ["First", "Second", "Third"])
+  }
+
+  @Test func relinkingNodesMakesNoCycle() throws {
+    try expectMarkedFindings(
+      in: """
+        class Node {
+          var left, right: Node?
+          var children: [Node] = []
+          func rotated() -> Node { let top = right!; right = top.left; top.left = self; return top }
+          func skip() { right = right?.left }
+          func lifted() -> Node { let top = right!; skip(); top.left = self; return top }
+          func demoted() -> Node { let top = children[0]; children[0] = Node(); top.children.append(self); return top }
+        }
+        class Link { var next: Link? }
+        func swapped(_ a: Link) -> Link { let b = a.next!; if flag { a.next = b.next }; b.next = a; return b }
+        func reversed(_ head: Link?) -> Link? {
+          var previous: Link?, current = head
+          while let link = current { current = link.next; link.next = previous; previous = link }
+          return previous
+        }
+        class Twin {
+          var next: Twin?
+          var previous: Twin?  // expect strong-back-reference proved
+          func add(_ new: Twin) { new.next = next; next = new; new.previous = self }
+        }
+        class Branch {
+          var twigs: [Branch] = []
+          var parent: Branch?  // expect strong-back-reference proved
+          func add(_ twig: Branch) { twig.parent = self; twigs.append(twig) }
+        }
+        class Watched {
+          var next: Watched? { didSet { next?.previous = self } }
+          var previous: Watched?  // expect strong-back-reference proved
+        }
+        """)
+  }
+
+  @Test func aLinkThatIsSureToBeReplacedIsGone() throws {
+    try expectMarkedFindings(
+      in: """
+        class Part { var f: (() -> Void)? }
+        class A {
+          var f, g: (() -> Void)?
+          var part = Part()
+          func a() {
+            f = { self.a() }
+            f = { [weak self] in self?.a() }
+          }
+          func b() {
+            g = { self.b() }  // expect closure-cycle proved
+            if flag { g = { [weak self] in self?.b() } }
+          }
+          func c() { let old = part; part = Part(); old.f = { self.c() } }
+          func d() { part.f = { self.part = Part() } }  // expect closure-cycle proved
+        }
+        """)
+  }
+
+  @Test func aFlagCanRuleOutTheBranchThatKeeps() throws {
+    try expectMarkedFindings(
+      in: """
+        class Loader {
+          var kept: [() -> Void] = []
+          func load(keep: Bool = false, _ f: @escaping () -> Void) { if keep { kept.append(f) } else { f() } }
+          func show(once: Bool, _ f: @escaping () -> Void) { guard !once else { return f() }; kept.append(f) }
+          func run(now: Bool, _ f: @escaping () -> Void) { if now { return f() }; kept.append(f) }
+          func relay(keep: Bool, _ f: @escaping () -> Void) { load(keep: keep, f) }
+          func always(log: Bool, _ f: @escaping () -> Void) { if log { print() }; kept.append(f) }
+        }
+        class A {
+          let loader = Loader()
+          func work() {}
+          func a() { loader.load(keep: false) { self.work() } }
+          func b() { loader.load { self.work() } }
+          func c() { loader.load(keep: true) { self.work() } }  // expect closure-cycle proved
+          func d() { loader.show(once: true) { self.work() } }
+          func e() { loader.show(once: false) { self.work() } }  // expect closure-cycle proved
+          func f() { loader.run(now: true) { self.work() } }
+          func g() { loader.relay(keep: false) { self.work() } }
+          func h() { loader.relay(keep: true) { self.work() } }  // expect closure-cycle proved
+          func i() { loader.always(log: false) { self.work() } }  // expect closure-cycle proved
+        }
+        """)
+  }
+
+  @Test func handlesAreFollowedThroughCollectionsAndBags() throws {
+    try expectMarkedFindings(
+      in: """
+        class Listed {
+          var tokens: [NSObjectProtocol] = []
+          func start() { tokens = names.map { center.addObserver(forName: $0) { _ in self.start() } } }
+          func stop() { tokens.forEach(center.removeObserver) }
+        }
+        class Monitor {
+          var monitor: Any?
+          func start() { monitor = NSEvent.addLocalMonitorForEvents(matching: .keyDown) { self.start() } }
+          func stop() { monitor.map(NSEvent.removeMonitor) }
+        }
+        extension Task { func store(in bag: inout Set<AnyCancellable>) { bag.insert(AnyCancellable(cancel)) } }
+        class Bagged {
+          var bag = Set<AnyCancellable>(), other = Set<AnyCancellable>()
+          func a() { Task { while true { await pause(); a() } }.store(in: &bag) }
+          func b() { Task { while true { await pause(); b() } }.store(in: &other) }  // expect task-retains-owner probable
+          func stop() { bag.removeAll() }
+        }
+        """)
+  }
+
+  @Test func anErrorMayEndALoop() throws {
+    try expectMarkedFindings(
+      in: """
+        class Reader {
+          func a() { Task { while true { try await socket.receive(); a() } } }  // expect task-retains-owner suspect
+          func b() { Task { while true { try await Task.sleep(for: second); b() } } }  // expect task-retains-owner probable
+          func c() { Task { while true { try? await socket.receive(); c() } } }  // expect task-retains-owner probable
+          func d() { Task { while true { do { try await socket.receive() } catch { d() } } } }  // expect task-retains-owner probable
+          func e() { Task { do { while true { try await socket.receive() } } catch { e() } } }  // expect task-retains-owner suspect
+        }
+        """)
+  }
+}
