@@ -215,6 +215,15 @@ import Testing
         """)
   }
 
+  @Test func ofTwoPartsTheOneThatIsToldLaterRefersBack() throws {
+    try expectMarkedFindings(
+      in: """
+        class Settings { var status: Device? }  // expect strong-back-reference proved
+        func start() { let settings = Settings(); settings.status = Device(settings) }
+        class Device { let settings: Settings; init(_ settings: Settings) { self.settings = settings } }
+        """)
+  }
+
   @Test func rxSwiftKeepsTrailingClosuresThatGoInABag() throws {
     try expectMarkedFindings(
       in: """

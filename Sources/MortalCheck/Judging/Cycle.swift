@@ -123,17 +123,24 @@ struct CycleFinder {
   /// The closure that captures the owner, or else the reference that points back at it.
   /// The answer does not depend on where the loop was entered, so that a cycle is reported once.
   private func weakestLink(of loop: [Step], owners: [TypeEntity]) -> Int? {
-    func rank(_ index: Int) -> (kind: Int, sign: Int, leadsToOwner: Int, Int32, Int32) {
+    func rank(_ index: Int) -> (
+      kind: Int, sign: Int, leadsToOwner: Int, isLate: Int, line: Int32, column: Int32
+    ) {
       let (step, next) = (loop[index], loop[(index + 1) % loop.count])
       let nearness = next.holder.flatMap(owners.firstIndex).map { owners.count - $0 } ?? 0
-      let (line, column) = (step.moment.position.line, step.moment.position.column)
-      if step.isClosure { return (4, next.isClosure ? 0 : 1, nearness, line, column) }
-      if step.isSubscription || row(of: step)?.rule != nil { return (3, 0, nearness, line, column) }
-      guard let property = step.property else { return (0, 0, 0, 0, 0) }
-      let kind = analysis.type(of: property).isCollection ? 1 : 2
-      return (kind, Language.backReferences.contains(property.name) ? 1 : 0, nearness, line, column)
+      let isLate = step.isRead || step.moment.function.fact.kind == .initializer ? 0 : 1
+      let (kind, sign) = suspicion(of: step, before: next)
+      return (kind, sign, nearness, isLate, step.moment.position.line, step.moment.position.column)
     }
     return loop.indices.max { rank($0) < rank($1) }.flatMap { rank($0).kind > 0 ? $0 : nil }
+  }
+
+  private func suspicion(of step: Step, before next: Step) -> (kind: Int, sign: Int) {
+    if step.isClosure { return (4, next.isClosure ? 0 : 1) }
+    if step.isSubscription || row(of: step)?.rule != nil { return (3, 0) }
+    guard let property = step.property else { return (0, 0) }
+    let isNamedSo = Language.backReferences.contains(property.name)
+    return (analysis.type(of: property).isCollection ? 1 : 2, isNamedSo ? 1 : 0)
   }
 
   private func row(of step: Step) -> Keeping? {
