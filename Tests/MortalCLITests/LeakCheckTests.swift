@@ -164,7 +164,7 @@ import Testing
       let result = try run(
         [
           "swift", "build", "--build-tests", "-c", configuration, "--scratch-path", folder.path,
-          "-Xswiftc", "-enable-testing",
+          "-Xswiftc", "-enable-testing", "-Xswiftc", "-index-ignore-system-modules",
         ], environment: ["MORTAL_ONLY_TARGETS": nil])
       try #require(result.status == 0, "\(result.output) \(result.errors)")
       built = folder.appending(path: configuration)

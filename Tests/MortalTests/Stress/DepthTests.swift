@@ -2,9 +2,9 @@ import Testing
 
 @testable import Mortal
 
-/// A million links on a 256 KiB stack.
+/// A million links on a 256 KiB stack, or in a debug build enough to overflow that by recursing.
 @Suite(.serialized) struct DepthTests {
-  private static let length = 1_000_000
+  private static let length = _isDebugAssertConfiguration() ? 50_000 : 1_000_000
 
   enum Ending: String, CaseIterable {
     case succeeded, failed, immortal
