@@ -30,6 +30,17 @@ import Testing
     #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
   }
 
+  @Test(arguments: [
+    ("func stop() { line.set(nil) }", false), ("func restart() { line.set(nil); start() }", true),
+  ])
+  func aSetterClearsWhenItIsGivenNil(member: String, isReported: Bool) throws {
+    let source = """
+      class Line { var f: (() -> Void)?; func set(_ new: (() -> Void)?) { f = new } }
+      class A { let line = Line(); func start() { line.set { self.start() } }; \(member) }
+      """
+    #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
+  }
+
   @Test func takingAnOptionalClearsIt() throws {
     let source = leak(in: "A").replacing("var f", with: "func fire() { f.take()?() }; var f")
     #expect(try check(["A.swift": source]).owners == [])
@@ -106,11 +117,93 @@ import Testing
             f = { [weak self] in self?.a() }
           }
           func b() {
-            g = { self.b() }  // expect closure-cycle proved
+            g = { self.b() }  // expect closure-cycle suspect
             if flag { g = { [weak self] in self?.b() } }
           }
           func c() { let old = part; part = Part(); old.f = { self.c() } }
-          func d() { part.f = { self.part = Part() } }  // expect closure-cycle proved
+          func d() { part.f = { self.part = Part() } }  // expect closure-cycle suspect
+        }
+        """)
+  }
+
+  @Test func aLinkThatItsOwnerMayReplaceIsOnlySuspect() throws {
+    try expectMarkedFindings(
+      in: """
+        class Part { var f: (() -> Void)? }
+        class Flow {
+          var part = Part()
+          func start() { part.f = { self.reset() } }  // expect closure-cycle suspect
+          func reset() { part = Part() }
+        }
+        class Client {
+          let line = Part(), other = Part()
+          func greet() { line.f = { self.ready() } }  // expect closure-cycle suspect
+          func ready() { line.f = { [weak self] in self?.greet() } }
+          func open() { other.f = { self.open() } }  // expect closure-cycle proved
+          func close() { other.f = { self.close() } }  // expect closure-cycle proved
+        }
+        class Player { struct Hooks { var f: (() -> Void)? }; var hooks = Hooks(); func stop() { hooks = Hooks() } }
+        class Page {
+          let player = Player()
+          func start() { player.hooks.f = { self.start() } }  // expect closure-cycle suspect
+          func leave() { player.stop() }
+        }
+        class Careless {
+          let player = Player()
+          func start() { player.hooks.f = { self.start() } }  // expect closure-cycle proved
+        }
+        class Screen: UIViewController {
+          var first = Part(), second: Part!
+          override func viewDidLoad() { first = Part() }
+          func build() { second = Part() }
+          func a() { first.f = { self.a() } }  // expect closure-cycle proved
+          func b() { second.f = { self.b() } }  // expect closure-cycle proved
+        }
+        """)
+  }
+
+  @Test func aHelperOrAChoiceMayStopATimer() throws {
+    try expectMarkedFindings(
+      in: """
+        extension Timer { func stop() { invalidate() } }
+        func halt(_ timer: Timer?) { timer?.invalidate() }
+        class Clock {
+          var a, b, c, d: Timer?
+          func start() {
+            a = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)
+            b = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)
+            d = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)  // expect timer-retains-owner probable
+          }
+          func end() { a?.stop(); halt(b) }
+          func toggle() {
+            c?.invalidate()
+            c = isOn ? Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true) : nil
+          }
+        }
+        """)
+  }
+
+  @Test func workThatIsCancelledOrAwaitedKeepsNothing() throws {
+    try expectMarkedFindings(
+      in: """
+        class Once {
+          func start() { let s = DispatchSource.makeTimerSource(); s.setEventHandler { s.cancel() } }
+        }
+        class Search {
+          var item: DispatchWorkItem?
+          func type() {
+            let work = DispatchWorkItem { [unowned self] in type() }
+            item = work
+            queue.asyncAfter(deadline: soon, execute: work)
+          }
+          func wait() async { let task = Task { [unowned self] in type() }; await task.value }
+          deinit { item?.cancel() }
+        }
+        class Bag { var tasks: [Task<Void, Never>] = []; func end() { for task in tasks { task.cancel() } } }
+        extension Task { func add(to bag: Bag) { bag.tasks.append(self) } }
+        class Model {
+          let bag = Bag()
+          func start() { Task { while true { await pause(); start() } }.add(to: bag) }
         }
         """)
   }

@@ -58,11 +58,12 @@ enum Frameworks {
     Keeping("async", keeps: "execute", by: .system(.laterCall), until: "wait"),
     Keeping("asyncAfter", keeps: "execute", by: .system(.laterCall)),
     Keeping("notify", keeps: "execute", by: .system(.laterCall), needs: "queue"),
-    Keeping("DispatchWorkItem", keeps: "block", by: .result, as: "block"),
+    Keeping("DispatchWorkItem", keeps: "block", by: .result, as: "block", until: "cancel"),
     Keeping(
       "DispatchSourceTimer.setEventHandler", keeps: "handler", by: .receiver, as: "event handler",
-      until: "setEventHandler", rule: .timerRetainsOwner),
-    Keeping("setEventHandler", keeps: "handler", by: .receiver, as: "event handler"),
+      until: "setEventHandler cancel", rule: .timerRetainsOwner),
+    Keeping(
+      "setEventHandler", keeps: "handler", by: .receiver, as: "event handler", until: "cancel"),
   ]
 
   private static let streams =

@@ -25,6 +25,14 @@ struct CycleFinder {
   let analysis: Analysis
   let releases: Releases
   let lifetimes: Lifetimes
+  /// The stores that make a link of some cycle.
+  private let linkingPlaces: Set<Place>
+
+  init(analysis: Analysis, releases: Releases, lifetimes: Lifetimes) {
+    (self.analysis, self.releases, self.lifetimes) = (analysis, releases, lifetimes)
+    let steps = analysis.tangles.flatMap { analysis.steps(of: $0.edges) }
+    linkingPlaces = Set(steps.filter { !$0.isRead }.map(\.moment.place))
+  }
 
   /// One cycle for each closure or back reference: the surest, and then the shortest.
   func cycles() -> [Cycle] {
@@ -100,6 +108,9 @@ struct CycleFinder {
     var doubt =
       breaks.first.map { "\($0.moment.place.shortText) may break it" }
       ?? steps.lazy.compactMap(doubt).first
+      ?? releases.replacements(in: steps, scope: scope).first(where: mayBreakCycle).map {
+        "\($0.place.shortText) may replace one of its links"
+      }
     // A closure says who the owner is. Of two objects that hold each other, either may be.
     let owners =
       steps[steps.count - 1].isClosure ? holders.filter { !$0.isValue }.prefix(1) : holders[...]
@@ -110,6 +121,14 @@ struct CycleFinder {
     return Cycle(
       steps: steps, rule: steps.lazy.compactMap { row(of: $0)?.rule }.first, vainReleases: undoing,
       doubt: doubt)
+  }
+
+  /// What an object's set-up stores comes before the cycle, and another cycle is no cure.
+  private func mayBreakCycle(_ replacement: Moment) -> Bool {
+    !linkingPlaces.contains(replacement.place)
+      && (replacement.isDeferred
+        || replacement.function.fact.kind != .initialValue
+          && !lifetimes.runsOnce(replacement.function))
   }
 
   /// Values alone cannot form a cycle, since each holds a copy.

@@ -65,11 +65,13 @@ extension Evidence {
   ) -> [Finding] {
     cycles.filter { $0.rule == rule.rule }.map { cycle in
       let chain = chain(cycle.steps)
+      let holdsItself = cycle.steps.count(where: { $0.holder != nil }) == 1 && cycle.last.isClosure
       return rule.finding(
-        "\(chain[0].shortHolder) owns \(subject) that keeps it alive"
+        "\(chain[0].shortHolder) owns \(holdsItself ? "a handler" : subject) that keeps it alive"
           + remark(on: cycle.vainReleases),
         at: cycle.last.moment.place.location, chain: chain,
-        fix: cycle.last.isClosure ? "capture the owner weakly in the closure" : fix,
+        fix: cycle.last.isClosure
+          ? "capture [weak \(chain[chain.count - 1].via)] in the closure" : fix,
         doubt: cycle.doubt)
     }
   }

@@ -107,6 +107,27 @@ struct Releases {
       }
   }
 
+  /// The places where a member of a loop puts something new in one of the links after it.
+  func replacements(in loop: [Step], scope: Scope) -> [Moment] {
+    func belongs(_ moment: Moment, to type: TypeEntity?) -> Bool {
+      type.flatMap { moment.function.owner?.isRelated(to: $0) } == true
+    }
+    return loop.indices.flatMap { index -> [Moment] in
+      guard let property = loop[index].property,
+        analysis.usage.storeCounts[property, default: 0] > 1
+      else { return [] }
+      return analysis.usage.replacements[property, default: []].filter { replacement in
+        let way = loop[...index].suffix(replacement.path.count + 1)
+        let moment = replacement.moment
+        // A part has other clients too, so only what the owner asks of it counts.
+        return way.dropLast().map(\.property?.name) == replacement.path
+          && belongs(moment, to: way.first?.holder)
+          && ([moment] + moment.function.calls).contains { belongs($0, to: loop[0].holder) }
+          && canRun(.init(verb: Usage.clearing, moment: moment), in: scope)
+      }.map(\.moment)
+    }
+  }
+
   /// Whether any code at all makes a call that could stop a registration.
   func hasAnyStop(for registration: Registration) -> Bool {
     analysis.rows[registration.row].releasedBy.contains { byVerb[$0] != nil }
@@ -153,6 +174,7 @@ struct Releases {
 
   private func removals(of step: Step, by verbs: [Name], in scope: Scope) -> [Usage.Release] {
     verbs.flatMap { byVerb[$0, default: []] }.filter { release in
+      if release.verb == "cancel" { return release.type === step.holder && scope.involves(release) }
       if let property = release.property, property === step.heldProperty { return true }
       if let type = release.type, type.kind != .external {
         return step.heldType.map(type.isRelated) ?? scope.involves(release)

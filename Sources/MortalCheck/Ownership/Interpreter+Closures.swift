@@ -32,7 +32,7 @@ extension Interpreter {
     guard let variable = variables[slot] else { return }
     if value.constant == .nothing {
       // Only an `inout` parameter is written to without being a `var`.
-      if !variable.isMutable { noteEmptying(self[slot]) }
+      if !variable.isMutable { passOn(Usage.clearing, of: self[slot]) }
       return analysis.usage.releases.append(
         .init(verb: Usage.clearing, moment: now, name: variable.name))
     }

@@ -13,7 +13,8 @@ extension Interpreter {
       }
       return (index, coerce(value, to: type(ofParameter: index, of: callee)))
     }
-    noteChanges(by: summary, to: arguments)
+    noteReleases(by: summary, on: base, given: arguments)
+    if !summary.relinked.isEmpty { self.summary.relinked.formUnion(summary.relinked) }
     var result = Value(type: summary.resultType)
     // A generic function that is given a type nearly always returns an instance of it.
     if !result.type.isKnown, let named = arguments.first(where: \.value.isMetatype) {
@@ -47,6 +48,10 @@ extension Interpreter {
       guard !held.isEmpty, let holder = values(at: effect.holder).first?.object,
         let condition = condition(for: effect, of: callee, given: arguments)
       else { continue }
+      if base.registration != nil, effect.held.root == .receiver {
+        let property = analysis.steps[effect.steps].last { $0.property != nil }?.property
+        noteHandle(base, storedIn: property ?? values(at: effect.holder).first?.property)
+      }
       let steps = base.isInferred ? analysis.recordAsInferred(effect.steps) : effect.steps
       for target in held {
         var edge = OwnershipGraph.Edge(
@@ -61,13 +66,6 @@ extension Interpreter {
     }
     if FrameworkClasses.dequeuingCalls.contains(callee.name) { keep(cell: result, in: base) }
     return result
-  }
-
-  private func noteChanges(by callee: Summary, to arguments: [Passed]) {
-    if !callee.relinked.isEmpty { summary.relinked.formUnion(callee.relinked) }
-    for (index, value) in arguments where callee.emptied.contains(index) {
-      noteRelease(Usage.clearing, of: value)
-    }
   }
 
   /// An effect's condition in terms of this function's flags, or `nil` if the call rules it out.

@@ -53,6 +53,9 @@ extension Interpreter {
 
   func member(_ name: Name, of base: Value) -> Value {
     if base.isMetatype { return staticMember(name, of: base) }
+    if let index = base.registration, name == "value" || name == "result" {
+      analysis.registrations[Int(index)].isAwaited = true
+    }
     if base.type.isCollection, Language.elements.contains(name) { return element(of: base) }
     if base.type.isCollection, Language.views.contains(name) { return base }
     guard let type = base.type.nominal else { return unknownMember(name, of: base) }

@@ -61,6 +61,14 @@ extension Interpreter {
     }
     if property.getter !== function, value.constant == .nothing || isEmptied(target, by: value) {
       noteRelease(Usage.clearing, of: target)
+    } else if value.mayBeNil, property.getter !== function {
+      // It is as if each choice were stored by a branch of its own.
+      var moment = now
+      moment.stretch = -1
+      noteRelease(Usage.clearing, of: target, at: moment)
+    } else if !isPlain(target.type) {
+      noteReplacing(property, of: base, with: value)
+      noteSetting(target.property ?? property, to: value)
     }
     if let setter = property.setter {
       _ = apply(setter, receiver: base, arguments: [(0, value)])

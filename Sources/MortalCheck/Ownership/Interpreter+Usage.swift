@@ -4,7 +4,10 @@ extension Interpreter {
   func noteUses(in name: Name, _ arguments: ArraySlice<Argument>, on base: Instruction.Base) {
     var target = Value()
     if case .value(let slot) = base { target = self[slot] }
-    if case .implicit = base { target.type.entity = function.owner }
+    if case .implicit = base {
+      target.type.entity = function.owner
+      if function.owner?.kind == .external { target.object = receiver }
+    }
     let first = self[arguments.first?.value]
     noteReleases(in: name, arguments, on: target)
     if name == "removeFromSuperview" { noteOutletUse(.takenOut, of: target) }
@@ -21,37 +24,6 @@ extension Interpreter {
     }
     if NibCalls.modernLoads.contains(name), let owner = function.owner, dropsObjects(arguments) {
       analysis.usage.carelessOwners.insert(owner)
-    }
-  }
-
-  private func noteReleases(in name: Name, _ arguments: ArraySlice<Argument>, on target: Value) {
-    let first = self[arguments.first?.value]
-    if Frameworks.releasingCalls.contains(name) {
-      let isOfArgument = Frameworks.releasesOfArgument.contains(name) && !arguments.isEmpty
-      // `removeObserver(self)` is for selectors, and leaves a block where it is.
-      if !isOfArgument || first.object == nil || first.object != receiver {
-        noteRelease(name, of: isOfArgument ? first : target)
-      }
-    }
-    if target.type.isCollection, target.property != nil, project.addedMethods[name] != nil,
-      Language.removingPrefixes.contains(where: project.spelling(of: name, in: file).hasPrefix)
-    {
-      noteRelease("remove", of: target)
-    }
-    // As in `tokens.forEach(center.removeObserver)`.
-    if Language.iterators.contains(name), Frameworks.releasesOfArgument.contains(first.name) {
-      noteRelease(first.name, of: target)
-    }
-    if name == "take", arguments.isEmpty { noteRelease(Usage.clearing, of: target) }
-    if Language.exchanges.contains(name) {
-      for argument in arguments { noteRelease(Usage.clearing, of: self[argument.value]) }
-    }
-    // As in `Task { … }.store(in: &bag)`.
-    if let index = target.registration.map(Int.init), let bag = first.property,
-      analysis.registrations[index].service == .task
-    {
-      analysis.registrations[index].handles.append(bag)
-      analysis.registrations[index].bags.append(bag)
     }
   }
 

@@ -43,6 +43,12 @@ extension Interpreter {
     return collection
   }
 
+  func either(_ first: Value, _ second: Value) -> Value {
+    var value = merge([first, second])
+    value.mayBeNil = [first, second].contains { $0.constant == .nothing || $0.mayBeNil }
+    return value
+  }
+
   /// A value that is one of several.
   func merge(_ choices: [Value]) -> Value {
     if choices.count == 1 { return choices[0] }
@@ -120,21 +126,6 @@ extension Interpreter {
         analysis.registrations[index].handleEscapes = true
       }
     }
-  }
-
-  func noteEmptying(_ value: Value) {
-    guard case .root(.parameter(let index)) = value.object.map({ graph[$0].origin }) else { return }
-    summary.emptied.insert(index)
-  }
-
-  func noteRelease(_ verb: Name, of value: Value) {
-    if verb == Usage.clearing || value.type.isCollection && Language.removals.contains(verb) {
-      noteEmptying(value)
-    }
-    analysis.usage.releases.append(
-      Usage.Release(
-        verb: verb, moment: now, property: value.property, name: value.name, type: value.type.entity
-      ))
   }
 
   func noteOutletUse(_ kind: Usage.OutletUse.Kind, of value: Value) {

@@ -27,6 +27,8 @@ struct Value {
   var isInferred = false
   /// Whether storing it is a way to let go: it is an empty closure, or what a filter has left.
   var letsGo = false
+  /// Whether it is one of two values, of which the other is `nil`.
+  var mayBeNil = false
   /// A position in ``Interpreter/pipelines``.
   var pipeline: Int32?
   /// If it can stop a timer or the like, a position in ``Analysis/registrations``.
@@ -156,7 +158,7 @@ final class Interpreter {
     case .insert(let value, let collection): insert(self[value], into: self[collection])
     case .collection(let parts):
       return collection(of: file.facts.arguments[parts.range].map { self[$0.value] })
-    case .either(let first, let second): return merge([self[first], self[second]])
+    case .either(let first, let second): return either(self[first], self[second])
     case .cast(let value, let type):
       let reference = file.facts.typeReferences[Int(type)]
       return cast(self[value], to: project.resolve(reference, in: function.owner, file: file))

@@ -3,7 +3,7 @@ import MortalGraph
 /// The objects that one function touches, and which of them keeps which.
 struct OwnershipGraph {
   /// Where a function gets an object from, in terms that its callers understand.
-  enum Root: Equatable {
+  enum Root: Hashable {
     case receiver
     case parameter(Int)
     case result

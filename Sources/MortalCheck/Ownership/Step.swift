@@ -2,11 +2,17 @@
 struct Moment {
   let function: Function
   let position: Position
-  let stretch: Int32
+  var stretch: Int32
   /// Whether it is in a closure that runs at some other time than the function.
   let isDeferred: Bool
 
   var place: Place { Place(file: function.file, position: position) }
+
+  /// What comes after a call that is made here has begun.
+  var next: Moment {
+    let position = Position(line: position.line, column: position.column + 1)
+    return Moment(function: function, position: position, stretch: stretch, isDeferred: isDeferred)
+  }
 
   /// Whether `other` is sure to follow, as when a timer is stopped only to be started again.
   func leads(to other: Moment) -> Bool {
@@ -84,6 +90,8 @@ struct Registration {
   var handles: [Property] = []
   /// The collections that a task has put itself in, which cancel what they let go of.
   var bags: [Property] = []
+  /// Whether the function that starts a task waits for its end.
+  var isAwaited = false
   /// Whether a handle is also returned or passed on, so that any code might stop it.
   var handleEscapes = false
 }

@@ -13,6 +13,18 @@ struct Summary {
     let condition: Condition
   }
 
+  /// It clears, empties or stops its receiver or an argument.
+  struct Release: Hashable {
+    let verb: Name
+    let root: OwnershipGraph.Root
+  }
+
+  /// It puts an argument in a property.
+  struct Setting: Hashable {
+    let property: Property
+    let parameter: Int
+  }
+
   var effects: [Effect] = []
   var resultType = ValueType()
   var resultFlow = Flow.unknown
@@ -20,8 +32,8 @@ struct Summary {
   var resultPath: Path?
   /// The loop in which it holds its receiver for good.
   var loop: Registration.Loop?
-  /// The `inout` parameters that it clears, or takes something out of.
-  var emptied: Set<Int> = []
+  var releases: Set<Release> = []
+  var settings: Set<Setting> = []
   /// The links between the nodes of a list or a tree that it changes.
   var relinked: Set<Property> = []
 }

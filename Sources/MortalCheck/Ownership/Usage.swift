@@ -12,6 +12,13 @@ struct Usage {
     var type: TypeEntity?
   }
 
+  /// A store that may take the place of an earlier one.
+  struct Replacement {
+    let moment: Moment
+    /// The properties that lead from the receiver to the object whose property is set.
+    let path: [Name]
+  }
+
   struct Construction {
     let moment: Moment
     /// The property that the new object was put straight into.
@@ -46,6 +53,9 @@ struct Usage {
   static let clearing = Name("= nil")
 
   var releases: [Release] = []
+  var replacements: [Property: [Replacement]] = [:]
+  /// In how many places each property is given a value, its initial one included.
+  var storeCounts: [Property: Int] = [:]
   var constructions: [TypeEntity: [Construction]] = [:]
   var outletUses: [Property: [OutletUse]] = [:]
   var legacyNibLoads: [NibLoad] = []

@@ -42,6 +42,7 @@ enum UnsafeReferenceRule: CheckRule {
     let scope = Releases.Scope(hold.steps, keeping: [])
     var undoing = evidence.releases.candidates(for: hold.steps, in: scope)
     if let registration = evidence.registration(of: hold) {
+      if registration.isAwaited { return false }
       undoing += evidence.releases.candidates(for: registration, in: scope)
     }
     return !undoing.contains { evidence.releases.canRun($0, in: scope) }

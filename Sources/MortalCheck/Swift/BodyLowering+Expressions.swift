@@ -8,7 +8,9 @@ extension BodyLowering {
     switch Syntax(expression).as(SyntaxEnum.self) {
     case .declReferenceExpr(let reference): return lowerIdentifier(reference.baseName)
     case .memberAccessExpr(let access):
-      guard access.base != nil else { return nil }
+      guard access.base != nil else {
+        return access.declName.baseName.text == "none" ? emit(.constant(.nothing)) : nil
+      }
       let (base, token) = (lowerBase(access.base), access.declName.baseName)
       return emit(.member(extractor.name(token), of: base), at: extractor.position(of: token))
     case .functionCallExpr(let call): return lower(call)
@@ -107,7 +109,10 @@ extension BodyLowering {
       if let split = parts.firstIndex(where: { $0.is(UnresolvedTernaryExprSyntax.self) }) {
         _ = lowerOperators(parts[..<split])
         let chosen = parts[split].as(UnresolvedTernaryExprSyntax.self)?.thenExpression
-        return either(chosen.flatMap(lower), lowerOperators(parts[(split + 1)...]))
+        var (first, second) = (Slot?.none, Slot?.none)
+        inBranch { first = chosen.flatMap(lower) }
+        inBranch { second = lowerOperators(parts[(split + 1)...]) }
+        return either(first, second)
       }
     }
     var (value, operand) = (lower(first), Slot?.none)
