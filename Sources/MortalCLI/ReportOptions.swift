@@ -68,6 +68,10 @@ struct ReportOptions {
     if case .success(let note?) = saving { shown.note(note) }
     try show(shown)
     _ = try saving.get()
+    // A log in which a step fails must say why.
+    if let file, isFailure(report) {
+      Console.write("mortal: \(shown.verdict); see \(file.path)".asPlainText + "\n")
+    }
   }
 
   private func show(_ report: Report) throws {

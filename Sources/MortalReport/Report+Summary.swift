@@ -2,6 +2,8 @@
 extension Report {
   private static let programsShown = 6
 
+  package var verdict: String { verdict(on: findings) }
+
   /// As in `5 findings` or `no leaks`, given this report's findings.
   func verdict(on findings: [Finding]) -> String {
     let (own, new) = (findings.count { !$0.isToolchain }, baseline == nil ? "" : "new ")
@@ -9,6 +11,7 @@ extension Report {
     return switch question {
     case .leaks:
       own > 0 ? own.counting(new + "finding") : "no \(new)\(sources == nil ? "leaks" : "findings")"
+    case .holders(let type) where own == 0 && baseline != nil: "no new path to \(type)"
     case .holders(let type): "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) \(paths)"
     case .growth where own == 0: "no \(new)growth"
     case .growth: "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) \(paths)"

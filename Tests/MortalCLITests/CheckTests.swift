@@ -40,6 +40,15 @@ import Testing
     #expect(try Workspace.text(of: "docs/check.md").contains("```text\n\(result.output)```"))
   }
 
+  @Test(arguments: [("probable", "mortal: 1 finding; see a.json\n"), ("never", "")])
+  func aFailureIsAnnouncedThoughTheReportIsInAFile(threshold: String, line: String) throws {
+    let folder = try Workspace.newFolder(with: RulePage(rule: "closure-cycle").faulty)
+    let result = try check(".", "-o", "a.json", "--fail-on", threshold, in: folder)
+    #expect(result.errors == line && result.output == "")
+    let report = try Data(contentsOf: folder.appending(path: "a.json"))
+    #expect(try JSONDecoder().decode(Document.self, from: report).findings.count == 1)
+  }
+
   @Test func aBaselineSurvivesMovedCode() throws {
     let example = try #require(try RulePage(rule: "closure-cycle").faulty["Example.swift"])
     let folder = try Workspace.newFolder(with: ["Chat.swift": example])

@@ -77,6 +77,7 @@ struct Arguments {
   subscript(option: Option) -> String? {
     guard case .choice(let choices, let fallback) = option.value else { return values[option] }
     let output = option.name == "format" ? values.first { $0.key.name == "output" }?.value : nil
-    return values[option] ?? choices.first { output?.hasSuffix("." + $0) == true } ?? fallback
+    return values[option] ?? choices.first { output?.lowercased().hasSuffix("." + $0) == true }
+      ?? fallback
   }
 }

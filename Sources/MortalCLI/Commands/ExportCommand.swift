@@ -24,7 +24,11 @@ enum ExportCommand {
 
   private static func export(_ arguments: Arguments) throws -> ExitStatus {
     let source = try arguments.exactOperands()[0]
-    let isDOT = try arguments.required(format) == "dot"
+    guard let isDOT = arguments[format].map({ $0 == "dot" }) else {
+      throw UsageError(
+        message: "missing '\(format.synopsis)', or an output whose name ends in one of those.",
+        syntax: syntax)
+    }
     let destination = try Destination(arguments)
     guard isDOT || !destination.isTerminal else {
       throw UsageError(

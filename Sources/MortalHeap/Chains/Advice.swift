@@ -59,7 +59,7 @@ enum Advice {
       case nil: "nothing in use holds it; 'mortal leaks' shows the leak"
       default: capture ?? "clear or shrink what holds it when the work ends"
       }
-    guard let capture, capture != ending else { return ending }
+    guard let capture, capture != ending, holder != nil else { return ending }
     return "\(capture), or \(ending)"
   }
 }
