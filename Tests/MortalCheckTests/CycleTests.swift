@@ -95,6 +95,7 @@ import Testing
     ("func stop() { f = {} }", false),
     ("func finish() { later { self.f = nil } }", false),
     ("func stop() { f = .none }", false),
+    ("func stop() { f = Optional.none }", false),
     ("func h() { f = isOn ? { self.g() } : nil }", false),
     ("deinit { f = nil }", true),
     ("deinit { stop() }; func stop() { f = nil }", true),

@@ -8,6 +8,8 @@ import Testing
     ("let rest = jobs.filter { _ in false }; jobs = rest", false),
     ("var rest = jobs; rest.removeFirst(); jobs = rest", false),
     ("var old: [() -> Void] = []; swap(&old, &jobs)", false),
+    ("jobs = Array()", false),
+    ("jobs.replaceSubrange(0..<1, with: [])", false),
     ("empty(&jobs)", false),
     ("drain(&jobs)", false),
     ("relay(&jobs)", false),
@@ -39,6 +41,23 @@ import Testing
       class A { let line = Line(); func start() { line.set { self.start() } }; \(member) }
       """
     #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
+  }
+
+  @Test func aValueMayResetItselfAndASubjectMayFinish() throws {
+    try expectMarkedFindings(
+      in: """
+        struct Hooks { var all: [() -> Void] = []; mutating func reset() { self = Hooks() } }
+        class A {
+          var hooks = Hooks(), bag = Set<AnyCancellable>(), f: () -> Void = {}
+          let first = PassthroughSubject<Int, Never>(), second = PassthroughSubject<Int, Never>()
+          func a() { hooks.all.append { self.end() } }
+          func b() { first.sink { _ in self.end() }.store(in: &bag) }
+          func c() { second.sink { _ in self.end() }.store(in: &bag) }  // expect closure-cycle probable
+          func d() { f = { self.end() } }  // expect closure-cycle suspect
+          func end() { hooks.reset(); first.send(completion: .finished); f = Self.idle }
+          static func idle() {}
+        }
+        """)
   }
 
   @Test func takingAnOptionalClearsIt() throws {

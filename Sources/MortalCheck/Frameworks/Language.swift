@@ -18,7 +18,7 @@ enum Language {
   static let removals = Set<Name>(
     words: """
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
-      subtract removeAllObjects removeObject removeObjectForKey
+      subtract formIntersection replaceSubrange removeAllObjects removeObject removeObjectForKey
       """)
   /// Functions that take the value out of an `inout` argument.
   static let exchanges = Set<Name>(words: "swap exchange")

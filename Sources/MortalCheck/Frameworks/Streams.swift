@@ -23,6 +23,9 @@ enum Streams {
       lines bytes dataTaskPublisher TaskGroup ThrowingTaskGroup
       """)
 
+  /// The calls by which an RxSwift subject ends.
+  static let endings = Set<Name>(words: "onCompleted onError")
+
   /// Operators that pass a stream on, and keep the closures that they are given.
   static let operators = Set<Name>(
     words: """

@@ -167,7 +167,7 @@ struct CycleFinder {
   }
 
   private func doubt(_ step: Step) -> String? {
-    if case .subscription(_, .unknown) = step.kind {
+    if case .subscription(_, .unknown, _) = step.kind {
       return "a subscription lets go of its closures if its publisher finishes"
     }
     return row(of: step)?.doubt

@@ -75,7 +75,7 @@ extension Evidence {
       if holder.isEmpty {
         holder = "the \(row.keeper == .result ? "result" : "receiver") of \(row.title)"
       }
-    case .subscription(let index, _):
+    case .subscription(let index, _, _):
       (holder, via, phrase) = ("subscription", analysis.rows[index].title, "keeps")
     case .registration(let index):
       let registration = analysis.registrations[index]

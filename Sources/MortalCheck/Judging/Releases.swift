@@ -69,6 +69,10 @@ struct Releases {
         }
       case .framework(let row):
         return removals(of: step, by: analysis.rows[row].releasedBy, in: scope)
+      case .subscription(_, _, let source?):
+        return releases(of: source, in: scope).filter {
+          $0.verb == Usage.completing && scope.involves($0)
+        }
       case .viewHierarchy where step.heldProperty != nil:
         return removals(of: step, by: ["removeFromSuperview"], in: scope)
       default: return []

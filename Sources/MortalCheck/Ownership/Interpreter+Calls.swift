@@ -150,8 +150,8 @@ extension Interpreter {
 
   private func construct(_ type: ValueType, _ arguments: ArraySlice<Argument>) -> Value {
     guard let entity = type.nominal, !isPlain(type) else { return Value(type: type) }
-    if Language.collections.contains(entity.name), let first = arguments.first, first.label == .none
-    {
+    if Language.collections.contains(entity.name), arguments.allSatisfy({ $0.label == .none }) {
+      guard let first = arguments.first else { return Value(meaning: .constant(.nothing)) }
       var converted = copy(self[first.value])
       converted.letsGo = self[first.value].letsGo
       return converted.type.isCollection ? converted : Value()

@@ -30,6 +30,7 @@ extension Interpreter {
   func write(_ value: Value, to slot: Slot) {
     capture(slot)
     guard let variable = variables[slot] else { return }
+    if variable.name == .receiver { noteReset(to: value) }
     if value.constant == .nothing {
       // Only an `inout` parameter is written to without being a `var`.
       if !variable.isMutable { passOn(Usage.clearing, of: self[slot]) }

@@ -121,7 +121,9 @@ extension Interpreter {
     case .subscription where base.flow != .finite:
       let operators = (base.pipeline.map { pipelines[Int($0)] } ?? []).map { Value(object: $0) }
       let wrapper = self[arguments.first?.value]
-      keep(kept + operators, in: result, by: .subscription(row: index, base.flow))
+      keep(
+        kept + operators, in: result,
+        by: .subscription(row: index, base.flow, source: base.property))
       if kept.isEmpty, wrapper.flow == .endless { keep([result], in: wrapper, by: .element) }
     case .subscription: break
     case .system(var service):

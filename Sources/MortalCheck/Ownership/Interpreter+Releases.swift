@@ -18,6 +18,9 @@ extension Interpreter {
     if Language.iterators.contains(name), Frameworks.releasesOfArgument.contains(first.name) {
       noteRelease(first.name, of: target)
     }
+    if name == "send" && arguments.first?.label == "completion" || Streams.endings.contains(name) {
+      noteRelease(Usage.completing, of: target)
+    }
     if name == "take", arguments.isEmpty { noteRelease(Usage.clearing, of: target) }
     if Language.exchanges.contains(name) {
       for argument in arguments { noteRelease(Usage.clearing, of: self[argument.value]) }
@@ -44,6 +47,14 @@ extension Interpreter {
     guard let root = root(of: value), root != .receiver || function.owner?.kind == .external
     else { return }
     summary.releases.insert(.init(verb: verb, root: root))
+  }
+
+  /// A value's method that assigns something empty to `self` clears the property that it is in.
+  func noteReset(to value: Value) {
+    guard function.fact.kind == .method, value.object.map(graph.holdsAnything) != true else {
+      return
+    }
+    summary.releases.insert(.init(verb: Usage.clearing, root: .receiver))
   }
 
   /// A setter clears its property if it is given `nil`, and so does a function that passes that on.
@@ -74,9 +85,9 @@ extension Interpreter {
   /// Notes that a property of the receiver, or of one of its parts, is given something new.
   func noteReplacing(_ property: Property, of base: Value, with value: Value) {
     analysis.usage.storeCounts[property, default: 0] += 1
-    guard let object = value.object, case .fresh = graph[object].origin,
-      let path = base.object.flatMap(graph.path), path.root == .receiver
-    else { return }
+    let isNew =
+      value.object.map { graph.path(to: $0) == nil } ?? analysis.type(of: property).isFunction
+    guard isNew, let path = base.object.flatMap(graph.path), path.root == .receiver else { return }
     analysis.usage.replacements[property, default: []].append(
       .init(moment: now, path: path.fields))
   }

@@ -39,7 +39,8 @@ struct Step {
     case viewHierarchy
     /// A position in ``Analysis/rows``.
     case framework(row: Int)
-    case subscription(row: Int, Flow)
+    /// The source is the property that its publisher comes from.
+    case subscription(row: Int, Flow, source: Property?)
     /// A position in ``Analysis/registrations``.
     case registration(Int)
     /// A strong variable that lives through an endless loop.

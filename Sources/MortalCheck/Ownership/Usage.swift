@@ -51,6 +51,8 @@ struct Usage {
 
   /// The verb for setting something to `nil`, or emptying it.
   static let clearing = Name("= nil")
+  /// The verb for ending a subject.
+  static let completing = Name("send(completion:)")
 
   var releases: [Release] = []
   var replacements: [Property: [Replacement]] = [:]

@@ -8,9 +8,13 @@ extension BodyLowering {
     switch Syntax(expression).as(SyntaxEnum.self) {
     case .declReferenceExpr(let reference): return lowerIdentifier(reference.baseName)
     case .memberAccessExpr(let access):
-      guard access.base != nil else {
-        return access.declName.baseName.text == "none" ? emit(.constant(.nothing)) : nil
+      if access.declName.baseName.text == "none",
+        access.base.map({ $0.as(DeclReferenceExprSyntax.self)?.baseName.text == "Optional" })
+          ?? true
+      {
+        return emit(.constant(.nothing))
       }
+      guard access.base != nil else { return nil }
       let (base, token) = (lowerBase(access.base), access.declName.baseName)
       return emit(.member(extractor.name(token), of: base), at: extractor.position(of: token))
     case .functionCallExpr(let call): return lower(call)
