@@ -69,7 +69,7 @@ struct ReportOptions {
     try show(shown)
     _ = try saving.get()
     // A log in which a step fails must say why.
-    if let file, isFailure(report) {
+    if let file, !file.path.hasPrefix("/dev/"), isFailure(report) {
       Console.write("mortal: \(shown.verdict); see \(file.path)".asPlainText + "\n")
     }
   }

@@ -107,8 +107,9 @@ enum Watch {
         line: Int(clamping: survivor.site.line),
         message: survivor.message)
       let called = survivor.objects.compactMap { callbacks[ObjectIdentifier($0)] ?? nil }
-      for onLeak in called { onLeak(leak) }
+      // The log comes first, since a callback may end the program.
       if called.count < survivor.objects.count { try? File.standardError.write("\(leak)\n") }
+      for onLeak in called { onLeak(leak) }
     }
   }
 }
