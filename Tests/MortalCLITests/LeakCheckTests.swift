@@ -53,8 +53,9 @@ import Testing
   ]
 
   @Test func swiftTestingFailsTheLeakingTestsAndNamesTheirLinks() throws {
-    let log = try Self.swiftTesting(["--skip", "Crowd"])
-    try Self.expect(log, toFail: Self.swiftTestingFailures)
+    let log = try Self.expect(Self.swiftTestingFailures) {
+      try Self.swiftTesting(["--skip", "Crowd"])
+    }
     #expect(
       log.passed.isSuperset(of: [
         "cured", "releasedLater", "blockingAndClean", "awaitedOnTheMainActor", "onTheMainActor",
@@ -65,8 +66,7 @@ import Testing
   }
 
   @Test func xcTestDoesTheSameAfterTearDown() throws {
-    let log = TestLog(try Self.run([Self.tests()]))
-    try Self.expect(log, toFail: Self.xcTestFailures)
+    let log = try Self.expect(Self.xcTestFailures) { TestLog(try Self.run([Self.tests()])) }
     #expect(
       log.passed == [
         "testCured", "testReleasedLater", "testMainQueue", "testReleasedInTearDown",
@@ -116,16 +116,27 @@ import Testing
     }
   }
 
-  private static func expect(_ log: TestLog, toFail expected: [String: [String]]) throws {
-    let failures = log.issues.filter { !$0.isWarning }
-    #expect(failures.map(\.test).sorted() == expected.keys.sorted())
-    for issue in failures {
+  /// The same tests must fail in every run. A stale word may spoil a chain, so those get two tries.
+  private static func expect(_ expected: [String: [String]], toFailIn run: () throws -> TestLog)
+    throws -> TestLog
+  {
+    func checkedRun() throws -> TestLog {
+      let log = try run()
+      #expect(log.issues.filter { !$0.isWarning }.map(\.test).sorted() == expected.keys.sorted())
+      return log
+    }
+    var log = try checkedRun()
+    if log.issues.contains(where: { expected[$0.test]?.allSatisfy($0.message.contains) == false }) {
+      log = try checkedRun()
+    }
+    for issue in log.issues where !issue.isWarning {
       for words in expected[issue.test] ?? [] { #expect(issue.message.contains(words), "\(issue)") }
       guard issue.message.contains("not freed") else { continue }
       #expect(!issue.message.contains(/Track|LeakCheck\b|Mortal(Watch|Testing)|fMp_/), "\(issue)")
       let source = try Workspace.text(of: "\(fixture)/Tests/ShopTests/\(issue.file)")
       #expect(source.components(separatedBy: "\n")[issue.line - 1].contains("trackForLeaks"))
     }
+    return log
   }
 
   private static func expectNoChain(

@@ -11,6 +11,8 @@ struct Inquiry {
     var loop: [Hop] = []
     /// From the object back to the task that keeps it, if there is a way.
     var wayBack: [Hop] = []
+    /// Whether the pointers that were left out might give a better reason.
+    var isVague = false
 
     func sites(in heap: HeapGraph) -> [ClosureSite] {
       (loop + path + wayBack).compactMap { heap.label(of: $0.edge).closure }
@@ -64,7 +66,9 @@ struct Inquiry {
     }
     let start = path.first?.source ?? object
     var reason = Reason(cause: cause(at: start), start: start, path: path)
-    guard isFinal || !isVague(reason) else { return ownLoop(of: object) }
+    if mayBeStale(reason), let loop = ownLoop(of: object) { return loop }
+    if reason.cause == .dispatchSource, !entersByHandler(path) { return nil }
+    reason.isVague = !isFinal && isVague(reason)
     if heap.type(of: start).holder?.isWaitingTask == true, reason.cause == .task {
       reason.wayBack =
         finder.shortestPath(from: object, limit: 8) { [heap] edge in
@@ -79,26 +83,37 @@ struct Inquiry {
     return reason
   }
 
-  /// Whether the pointers that were left out might give a better reason.
+  /// Whether a path may begin with a stale word, so that a loop through the object is a surer cause.
+  private func mayBeStale(_ reason: Reason) -> Bool {
+    guard reason.cause == .task else { return reason.cause == .dispatchSource || isVague(reason) }
+    guard let entry = firstObject(on: reason.path) else { return false }
+    // The task cannot own an object whose only count a loop has.
+    return heap.kind(of: entry) != .instance
+      || heap[entry].strongCount == 1 && heap.type(of: entry).holder == nil
+  }
+
   private func isVague(_ reason: Reason) -> Bool {
     let start = heap.type(of: reason.start)
     if reason.cause == .lost { return Toolchain.knownLeak(of: start.name) == nil }
-    if reason.cause == .dispatchSource { return !entersByHandler(reason.path) }
     return start.holder?.kind == .library && reason.cause != .queuedWork
   }
 
   /// A source keeps objects only through a block or a task. Any other way in is a stale word.
   private func entersByHandler(_ path: [Hop]) -> Bool {
-    let types = path.lazy.map { [heap] in heap.type(of: heap.links.target(of: $0.edge)) }
-    return types.first { $0.kind != .raw }.map { $0.kind != .instance || $0.holder != nil } ?? true
+    firstObject(on: path).map(heap.type).map { $0.kind != .instance || $0.holder != nil } ?? true
+  }
+
+  private func firstObject(on path: [Hop]) -> Node? {
+    path.map { heap.links.target(of: $0.edge) }.first { heap.kind(of: $0) != .raw }
   }
 
   /// A loop that a stale pointer to one of its blocks has made look as if it were in use.
   private mutating func ownLoop(of object: Node) -> Reason? {
     let loop = finder.shortestLoop(through: object, limit: 24) { [heap] edge in
       let target = heap.type(of: heap.links.target(of: edge))
+      // The toolchain's classes retain through `Unmanaged`, but a user's unsafe reference seldom does.
       return heap.strength(of: edge).keepsInUse && target.kind != .raw && target.holder == nil
-        && (heap.strength(of: edge) != .unsafe || target.kind == .block)
+        && (heap.strength(of: edge) != .unsafe || !target.involvesUser)
     }
     return loop.map { Reason(cause: .cycle, start: object, path: [], loop: $0) }
   }

@@ -21,7 +21,9 @@ enum StalePointers {
 extension HeapGraph {
   /// The graph with no stale pointers, and with no edges out of the records of tracked objects.
   func without(_ stale: StalePointers) -> HeapGraph {
-    let isRecord = types.map { $0.name.hasPrefix(Toolchain.ownWatch + ".") }
+    let isRecord = types.map { type in
+      Toolchain.ownChecks.contains { type.name.hasPrefix($0 + ".") }
+    }
     let isDoubted = types.map { $0.holder.map(stale.mayLie) ?? false }
     let isUsers = types.map { $0.involvesUser && $0.holder == nil }
     let isTyped = labels.map { $0.strength == .strong }
@@ -39,8 +41,14 @@ extension HeapGraph {
             continue
           }
           let targetType = Int(self[target].type)
-          if doubtedMemory.contains(node), isUsers[targetType] { continue }
-          if sources.contains(node), isUsers[targetType] || isPlainInstance[targetType] { continue }
+          let isDoubtful = doubtedMemory.contains(node)
+          if isDoubtful || sources.contains(node), isUsers[targetType] { continue }
+          // A library's globals do hold its own objects.
+          if isDoubtful && types[type].holder == nil || sources.contains(node),
+            isPlainInstance[targetType]
+          {
+            continue
+          }
         }
         result.links.addEdge(to: target)
         result.labelOfEdge.append(labelOfEdge[edge])

@@ -33,7 +33,8 @@ extension HeapSnapshot {
       let closures = describe(Set(reasons.flatMap { $1.sites(in: inquiry.heap) }))
       let writer = SurvivalWriter(heap: inquiry.heap, closures: closures)
       for (node, reason) in reasons { answers[graph[node].address] = writer.survival(for: reason) }
-      open.removeAll { answers[graph[$0].address] != nil }
+      let settled = Set(reasons.filter { !$1.isVague }.map(\.0))
+      open.removeAll(where: settled.contains)
     }
     return answers
   }

@@ -1,18 +1,18 @@
 /// What Mortal knows by name about the libraries that come with Swift.
 package enum Toolchain {
   /// A leak that involves only these modules' types is not the user's to fix.
-  package static let modules: Set<String> = [
+  package static let modules = Set<String>([
     "Swift", "_Concurrency", "Synchronization", "Observation", "Distributed", "RegexBuilder",
     "_StringProcessing", "_RegexParser", "_Differentiation", "Runtime", "Glibc", "Cxx", "CxxStdlib",
     "Dispatch", "Foundation", "FoundationEssentials", "FoundationInternationalization",
     "FoundationNetworking", "FoundationXML", "_FoundationCollections", "CoreFoundation",
     "Testing", "_Testing_Foundation", "_TestDiscovery", "_TestingInterop", "XCTest",
-    Declaration.foreignModule, ownLibrary, ownWatch, "MortalTesting",
-  ]
+    Declaration.foreignModule, ownLibrary,
+  ]).union(ownChecks)
 
   /// Mortal's own library is treated as one of them, so that its workings stay out of chains.
   static let ownLibrary = "Mortal"
-  static let ownWatch = "MortalWatch"
+  static let ownChecks = ["MortalWatch", "MortalTesting"]
   /// The types and properties of that library which its users write.
   static let ownLibrarysNames: Set = ["CancelSource", "Lifetime", "Promise", "future", "token"]
 

@@ -58,10 +58,12 @@ struct HeapSketch {
 
   /// Adds a global, a stack, a task or a timer. One that is not a root must be linked to from one.
   mutating func holder(
-    _ kind: Holder.Kind, _ title: String, _ traits: Holder.Traits = [], isRoot: Bool = true
+    _ kind: Holder.Kind, _ title: String, _ traits: Holder.Traits = [], isRoot: Bool = true,
+    site: ClosureSite? = nil
   ) -> Node {
     var type = kind == .task ? NodeType(.instance, "Task") : .raw
     type.holder = Holder(kind, title, traits: traits)
+    type.holder?.site = site
     let node = add(type)
     if isRoot { roots.append(node) }
     return node

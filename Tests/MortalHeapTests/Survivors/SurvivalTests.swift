@@ -45,6 +45,27 @@ import Testing
     #expect(words == ["Queue .first", "Operation .work", "Screen .queue"])
   }
 
+  @Test mutating func aStaleWordOfASourceDoesNotExplainARetain() throws {
+    let (screen, buffer) = (heap.object("Screen"), heap.add(.raw))
+    heap.retain(screen)
+    heap.link(heap.holder(.dispatchSource, "a source"), "", to: buffer, .guessed)
+    heap.link(buffer, "", to: screen, .guessed)
+    #expect(try survival(of: screen).cause == .lost)
+  }
+
+  @Test(arguments: [Holder.Kind.task, .dispatchSource, .library], [false, true])
+  mutating func aWordThatPointsIntoALoopDoesNotHideIt(kind: Holder.Kind, isAtBlock: Bool) throws {
+    let (screen, item, block) = (heap.object("Screen"), heap.object("Item"), heap.add(.block))
+    heap.link(screen, ".item", to: item)
+    heap.link(item, ".block", to: block, .unsafe)
+    heap.link(block, "", to: screen, .guessed)
+    heap.retain(screen)
+    let site = heap.closure("App.wait() async -> ()")
+    heap.link(
+      heap.holder(kind, "a holder", site: site), "", to: isAtBlock ? block : screen, .guessed)
+    #expect(try survival(of: screen).cause == .cycle)
+  }
+
   @Test mutating func aStackIsNamedWhenNothingElseExplainsTheCount() throws {
     let screen = heap.object("Screen")
     heap.retain(screen)
