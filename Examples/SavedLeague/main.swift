@@ -5,7 +5,8 @@ let oldFile = URL(filePath: #filePath).deletingLastPathComponent().appending(
   path: "league-2025.xml")
 var league: League? = try Archive.load(League.self, from: oldFile)
 for team in league?.teams ?? [] {
-  print("\(team.name): won \(team.wins) of \(team.games.count), prestige \(team.prestige)")
+  let record = "won \(team.wins) of \(team.games.count)"
+  print("\(team.name): \(record), strength \(team.strengthOfSchedule), prestige \(team.prestige)")
 }
 
 let newFile = FileManager.default.temporaryDirectory.appending(path: "league-\(UUID()).archive")

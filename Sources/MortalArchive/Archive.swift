@@ -25,27 +25,40 @@ public enum Archive {
   public static func decode<Root>(
     _ type: Root.Type, from data: Data, allowing classes: [AnyClass] = []
   ) throws(ArchiveError) -> Root {
-    try ArchiveDocument(data: data).decodeRoot(type, allowing: classes)
+    let root = try ArchiveDocument(data: data).requireRoot()
+    return try Loader.load(type, from: root, allowing: classes) { carried throws(ArchiveError) in
+      try carried?.refuseUnknownKeys()
+    }
   }
 
   /// Replaces a file with the archive of `root`, and returns once that is on the disk.
   ///
   /// Whatever goes wrong, even a crash, the file holds either the old archive or the new one.
+  /// The saves that stores have begun on the file are finished first.
   public static func save<Root>(_ root: Root, to url: URL, format: Format = .binary)
     throws(ArchiveError)
   {
     let file = try ArchiveFile(url)
-    try file.replace(
-      with: KeyedArchiveWriter.bytes(of: SnapshotWriter.snapshot(of: root), as: format))
+    let queue = FileQueue.of(file)
+    let carried = RootKeys.carried(by: Root.self, in: queue)
+    let snapshot = try SnapshotWriter.snapshot(of: root, carrying: carried)
+    let job = queue.add { () throws(ArchiveError) in
+      let bytes = try KeyedArchiveWriter.bytes(of: snapshot, as: format)
+      _ = try queue.replace(file, with: bytes, lastSeen: nil)
+    }
+    try job.finish()
   }
 
   /// Builds the model in a file, as ``decode(_:from:allowing:)`` does.
+  ///
+  /// The saves that stores have begun on the file are finished first.
   public static func load<Root>(
     _ type: Root.Type, from url: URL, allowing classes: [AnyClass] = []
   ) throws(ArchiveError) -> Root {
     let document = try ArchiveDocument(contentsOf: url)
-    return try ArchiveFile(url).naming { () throws(ArchiveError) in
-      try document.decodeRoot(type, allowing: classes)
+    let file = try ArchiveFile(url)
+    return try file.naming { () throws(ArchiveError) in
+      try RootKeys.load(type, from: document, allowing: classes, in: FileQueue.of(file))
     }
   }
 
@@ -76,23 +89,30 @@ public enum Archive {
 }
 
 extension ArchiveDocument {
-  func decodeRoot<Root>(_ type: Root.Type, allowing classes: [AnyClass]) throws(ArchiveError)
-    -> Root
-  {
+  /// Reads a file, once the saves that this process has begun on it are finished.
+  public init(contentsOf url: URL) throws(ArchiveError) {
+    let file = try ArchiveFile(url)
+    FileQueue.of(file).finishAll()
+    self = try file.reading(Self.init(bytes:))
+  }
+
+  func requireRoot() throws(ArchiveError) -> ArchivedValue {
     guard let root else {
       let keys = top.map(\.key).joined(separator: ", ")
       throw ArchiveError(
         .mismatch, "the archive has no root, only [\(keys)]; decode one from ArchiveDocument.top")
     }
-    return try root.decode(type, allowing: classes)
+    return root
   }
 }
 
 extension ArchivedValue {
   /// Builds a model from this value alone. Its objects are new, and shared with no other load.
+  ///
+  /// A struct may read just some of the keys, as a view of the value does.
   public func decode<Value>(_ type: Value.Type, allowing classes: [AnyClass] = [])
     throws(ArchiveError) -> Value
   {
-    try Loader.load(type, from: self, allowing: classes)
+    try Loader.load(type, from: self, allowing: classes) { _ in }
   }
 }

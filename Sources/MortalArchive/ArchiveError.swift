@@ -18,10 +18,14 @@ public struct ArchiveError: Error, CustomStringConvertible, LocalizedError {
     public static let unknownClass = Code(description: "unknownClass")
     /// The model cannot be saved, or cannot be built from the archive, as its types are written.
     public static let unsupported = Code(description: "unsupported")
-    /// The model's own code threw an error, in `didLoad` or in a `Codable` method.
+    /// The model's own code threw an error, in a hook, a `Codable` method or `init(coder:)`.
     public static let rejected = Code(description: "rejected")
     /// A stated limit of size or depth was passed.
     public static let tooLarge = Code(description: "tooLarge")
+    /// Another process has changed the file since the store last read or wrote it.
+    public static let conflict = Code(description: "conflict")
+    /// The archive has a key that the model does not know, and that would be lost.
+    public static let unknownKey = Code(description: "unknownKey")
 
     public let description: String
   }
@@ -34,9 +38,15 @@ public struct ArchiveError: Error, CustomStringConvertible, LocalizedError {
   /// The file concerned, if there is one.
   public internal(set) var file: String?
   /// What the model threw, if the code is ``Code/rejected``.
-  public private(set) var underlyingError: (any Error)?
+  public internal(set) var underlyingError: (any Error)?
 
-  package init(_ code: Code, _ message: String) { (self.code, self.message) = (code, message) }
+  /// Whether `path` starts at the root, so that no step may be put in front of it.
+  var hasWholePath = false
+
+  package init(_ code: Code, _ message: String) {
+    self.code = code
+    self.message = message
+  }
 
   /// Wraps what the model's own code threw.
   init(wrapping error: any Error) {
@@ -56,5 +66,4 @@ public struct ArchiveError: Error, CustomStringConvertible, LocalizedError {
 
   package static let repeatsTooMuch = ArchiveError(
     .tooLarge, "the archive repeats its values so often that it would fill memory")
-
 }

@@ -24,7 +24,8 @@ final class Releaser {
 
   /// Empties every variable that holds objects, in all that the root owns.
   func openCycles() {
-    var (objects, seen) = ([AnyObject](), Set<ObjectIdentifier>())
+    var objects: [AnyObject] = []
+    var seen = Set<ObjectIdentifier>()
     var values = waiting.filter { $0.layout != nil }
     while let held = waiting.popLast() {
       guard held.layout == nil, let object = held.instance else {
@@ -55,6 +56,9 @@ final class Releaser {
 
   private func addChildren(of held: Held) {
     guard let instance = held.instance else { return }
+    if held.layout == nil, !(instance is any _ArchivableClass) {
+      return CodedParts.children(of: instance).forEach(add(object:))
+    }
     for field in held.layout?.fields ?? fields(of: instance) {
       field.collect(from: instance, with: self)
     }

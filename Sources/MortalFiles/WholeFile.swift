@@ -23,6 +23,16 @@ package enum WholeFile {
   ///
   /// The file keeps its permissions, and a symbolic link keeps pointing at it.
   package static func replace(_ path: String, with bytes: [UInt8]) throws(FileError) {
+    _ = try replace(path, with: bytes, if: nil)
+  }
+
+  /// Replaces a file as above, unless it exists and `mayReplace` refuses its contents.
+  ///
+  /// No other process that calls this can replace the file between the question and the change.
+  /// Returns whether the file was replaced.
+  package static func replace(
+    _ path: String, with bytes: [UInt8], if mayReplace: (([UInt8]) -> Bool)?
+  ) throws(FileError) -> Bool {
     let target = try followingLinks(path)
     var status = stat()
     let exists = stat(target, &status) == 0
@@ -48,6 +58,12 @@ package enum WholeFile {
       }
       try writeAll(bytes, to: descriptor)
       guard flush(descriptor) else { throw .last }
+      let lock = mayReplace == nil ? nil : lock(target)
+      defer { if let lock { close(lock) } }
+      if let mayReplace, access(target, F_OK) == 0, !mayReplace(try read(target)) {
+        unlink(draft)
+        return false
+      }
       if let unnamed,
         linkat(AT_FDCWD, "/proc/self/fd/\(unnamed)", AT_FDCWD, draft, AT_SYMLINK_FOLLOW) != 0
       {
@@ -59,6 +75,36 @@ package enum WholeFile {
       throw error
     }
     flushFolder(of: target)
+    return true
+  }
+
+  /// The absolute path with no link in it. The file need not exist.
+  package static func canonicalPath(of path: String) -> String {
+    let target = (try? followingLinks(path)) ?? path
+    let folder = folder(of: target)
+    guard let resolved = realpath(folder + ".", nil) else { return target }
+    defer { free(resolved) }
+    let name = String(decoding: target.utf8.dropFirst(folder.utf8.count), as: UTF8.self)
+    return String(cString: resolved) + "/" + name
+  }
+
+  /// Waits for the lock on a file, which closing the result gives up.
+  ///
+  /// Returns `nil` if there is no such file, or its file system has no locks.
+  private static func lock(_ path: String) -> Int32? {
+    while true {
+      let descriptor = open(path, O_RDONLY | O_CLOEXEC)
+      guard descriptor >= 0 else { return nil }
+      let isLocked = flock(descriptor, LOCK_EX) == 0
+      let canTryAgain = isLocked || errno == EINTR
+      // The holder before us may have replaced the file, and then this lock is on the old one.
+      var locked = stat()
+      var current = stat()
+      let isKnown = fstat(descriptor, &locked) == 0 && stat(path, &current) == 0
+      if isLocked, isKnown, locked.st_ino == current.st_ino { return descriptor }
+      close(descriptor)
+      guard canTryAgain, isKnown else { return nil }
+    }
   }
 
   /// A file with no name yet, which leaves nothing behind if the process is killed while writing.

@@ -31,8 +31,7 @@ enum ArchivableMacro: MemberMacro, ExtensionMacro {
   ) throws -> [ExtensionDeclSyntax] {
     var members: [String] = []
     if declaration.is(StructDeclSyntax.self) {
-      let body = Record.assignments(
-        to: Property.all(in: declaration).filter(\.isArchived), from: "reader")
+      let body = Record.assignments(to: Property.all(in: declaration), from: "reader")
       members = ["init(_unarchiving reader: MortalArchive._Reader) throws {\n\(body)\n}"]
     } else if !declaration.is(ClassDeclSyntax.self), !declaration.is(EnumDeclSyntax.self) {
       return []

@@ -7,16 +7,18 @@ struct ClassExpansion {
   private let isSubclass: Bool
 
   init(_ declaration: ClassDeclSyntax, record: Record, isSubclass: Bool) {
-    (self.declaration, self.record, self.isSubclass) = (declaration, record, isSubclass)
+    self.declaration = declaration
+    self.record = record
+    self.isSubclass = isSubclass
   }
 
   var members: [String] {
     guard hasOnlyImplicitInitializers else {
-      return [description(usesSetters: false), initializer]
+      return [description, initializer]
     }
     // An initialiser of ours would stop such a subclass from inheriting any.
-    if isSubclass { return [description(usesSetters: true)] }
-    return [description(usesSetters: false), initializer, implicitInitializer]
+    if isSubclass { return [description] }
+    return [description, initializer, implicitInitializer]
   }
 
   private var hasOnlyImplicitInitializers: Bool {
@@ -44,12 +46,12 @@ struct ClassExpansion {
       ? "\(record.access)override init() {}" : "init() {}"
   }
 
-  private func description(usesSetters: Bool) -> String {
+  private var description: String {
     let access = declaration.modifiers.has("open") ? "open " : record.access
     return """
       \(access)\(override)class func _describe(_ schema: MortalArchive._Schema) {
       \(isSubclass ? "super._describe(schema)" : "")
-      \(record.schema(usesSetters: usesSetters))
+      \(record.schema)
       }
       """
   }

@@ -8,20 +8,27 @@ extension MacroExpansionContext {
   }
 
   /// Reports what keeps a property from being archived, unless that is meant.
-  func diagnose(_ property: Property) {
-    let (pattern, leaveOut) = (property.binding.pattern, property.declaration.leavingOut)
+  ///
+  /// - Parameter codingKeys: The cases of the type's `CodingKeys`, if its body has that enum.
+  func diagnose(_ property: Property, codingKeys: CodingKeyList?) {
+    let pattern = property.binding.pattern
+    let leaveOut = property.declaration.adding("NotArchived")
     let name = "'\(pattern.trimmed)'"
     if property.isLeftOut {
       if !property.hasDefault {
         refuse(pattern, "\(name) is not archived, so it needs a default value")
       }
-    } else if property.isFixed, property.binding.initializer?.value.isConstant == true {
-      return
+    } else if property.isLazy {
+      refuse(
+        pattern,
+        "\(name) is lazy, so it cannot be saved without being computed; "
+          + "mark it @NotArchived if it is a cache, or remove 'lazy' to save it",
+        fixes: [leaveOut])
     } else if let reason = property.type?.obstacle {
       refuse(
         pattern, "\(name) cannot be archived: \(reason), or mark it @NotArchived", fixes: [leaveOut]
       )
-    } else if property.isFixed {
+    } else if property.isFixed, !property.isConstant {
       refuse(
         pattern,
         "\(name) is a let with a value, which loading cannot replace; "
@@ -32,6 +39,11 @@ extension MacroExpansionContext {
     } else if property.isConditional {
       refuse(
         pattern, "\(name) is inside #if; move it out, or mark it @NotArchived", fixes: [leaveOut])
+    } else if let key = property.name?.bareName, !property.isMarked, codingKeys?.has(key) == false {
+      refuse(
+        pattern,
+        "CodingKeys leaves \(name) out; mark it @NotArchived, or give it an @ArchiveKey to save it",
+        fixes: [leaveOut, property.declaration.adding("ArchiveKey(\(key.debugDescription))")])
     }
   }
 
@@ -64,13 +76,12 @@ extension MacroExpansionContext {
 }
 
 extension VariableDeclSyntax {
-  fileprivate var leavingOut: FixIt {
+  fileprivate func adding(_ source: String) -> FixIt {
     var changed = with(\.leadingTrivia, [])
-    let attribute = AttributeSyntax(
-      leadingTrivia: leadingTrivia, attributeName: TypeSyntax("NotArchived"), trailingTrivia: .space
-    )
+    let attribute = AttributeSyntax("@\(raw: source)")
+      .with(\.leadingTrivia, leadingTrivia).with(\.trailingTrivia, .space)
     changed.attributes.insert(.attribute(attribute), at: changed.attributes.startIndex)
-    return fix("add @NotArchived", changed)
+    return fix("add @\(source)", changed)
   }
 
   fileprivate var makingVariable: FixIt {

@@ -8,7 +8,8 @@ struct EnumExpansion {
   private let context: any MacroExpansionContext
 
   init(_ declaration: EnumDeclSyntax, context: some MacroExpansionContext) {
-    (access, self.context) = (declaration.memberAccess(in: context.lexicalContext), context)
+    access = declaration.memberAccess(in: context.lexicalContext)
+    self.context = context
     let first = declaration.inheritanceClause?.inheritedTypes.first?.type.trimmedDescription ?? ""
     let hasRawValues = ["String", "Character", "Double", "Int", "UInt"].contains(
       String(first.prefix { !$0.isNumber }))
@@ -24,6 +25,13 @@ struct EnumExpansion {
         if !keys.insert(key).inserted { context.refuse(element, "another case has the key \(key)") }
         cases.append((element, line.attributes))
       }
+    }
+    let fallbacks = cases.filter { $0.attributes["ArchiveFallback"] != nil }.map(\.element)
+    for element in fallbacks where element.parameterClause != nil {
+      context.refuse(element, "a fallback case cannot have associated values")
+    }
+    for element in fallbacks.dropFirst() {
+      context.refuse(element, "another case is the fallback already")
     }
   }
 
@@ -45,9 +53,8 @@ struct EnumExpansion {
     -> [String]
   {
     let (key, formerly) = attributes.keys(orName: element.name)
-    let (name, parameters) = (
-      element.name.trimmed, Array(element.parameterClause?.parameters ?? [])
-    )
+    let name = element.name.trimmed
+    let parameters = Array(element.parameterClause?.parameters ?? [])
     let labels = parameters.map { $0.firstName.flatMap { $0.text == "_" ? nil : $0.trimmed } }
     let arguments = parameters.enumerated().map { position, parameter in
       let read = "reader.value(\(position))"
@@ -62,6 +69,7 @@ struct EnumExpansion {
     var lines = [
       "schema.enumCase(of: Self.self, name: \(key), formerly: \(formerly.literal)) { \(make) }"
     ]
+    lines += attributes.markers()
     for (position, parameter) in parameters.enumerated() {
       if let reason = parameter.type.obstacle {
         context.refuse(parameter, "this value of '\(name)' cannot be archived: \(reason)")
@@ -73,7 +81,7 @@ struct EnumExpansion {
       lines += context.checks(of: parameter.type, at: parameter)
       lines.append(
         """
-        schema.property(\(key), formerly: [], [\(parameter.defaultValue == nil ? "" : ".hasDefault")], get: { (owner: Self) in
+        schema.property(\(key), key: \(key), formerly: [], [\(parameter.defaultValue == nil ? "" : ".hasDefault")], get: { (owner: Self) in
         guard case .\(name)(\(pattern)) = owner else { Swift.preconditionFailure() }
         return value
         })

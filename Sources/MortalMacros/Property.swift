@@ -10,7 +10,7 @@ struct Property {
   static func all(in group: some DeclGroupSyntax) -> [Property] {
     group.allMembers.flatMap { member, isConditional -> [Property] in
       guard let variable = member.as(VariableDeclSyntax.self),
-        !variable.modifiers.has("static", "class", "override", "lazy")
+        !variable.modifiers.has("static", "class", "override")
       else { return [] }
       let bindings = Array(variable.bindings)
       return bindings.indices.filter { isStored(bindings[$0]) }.map { position in
@@ -28,7 +28,6 @@ struct Property {
   private static func isStored(_ binding: PatternBindingSyntax) -> Bool {
     switch binding.accessorBlock?.accessors {
     case nil: true
-
     case .accessors(let list):
       list.allSatisfy { ["willSet", "didSet"].contains($0.accessorSpecifier.text) }
     default: false
@@ -39,6 +38,8 @@ struct Property {
   var name: TokenSyntax? { binding.pattern.as(IdentifierPatternSyntax.self)?.identifier.trimmed }
   var isMutable: Bool { declaration.bindingSpecifier.text == "var" }
   var owns: Bool { !declaration.modifiers.has("weak", "unowned") }
+  var isLazy: Bool { declaration.modifiers.has("lazy") }
+  var isMarked: Bool { declaration.attributes["ArchiveKey"] != nil }
   var isLeftOut: Bool { declaration.attributes["NotArchived"] != nil }
 
   var hasDefault: Bool {
@@ -50,7 +51,23 @@ struct Property {
   }
 
   var isArchived: Bool {
-    !isLeftOut && !isFixed && !isConditional && name != nil && type?.obstacle == nil
+    !isLeftOut && !isLazy && (!isFixed || isConstant) && !isConditional && name != nil
+      && type?.obstacle == nil
+  }
+
+  /// Whether it is a `let` whose value is a literal.
+  var isConstant: Bool { isFixed && binding.initializer?.value.isConstant == true }
+
+  /// The source of the property's traits in the schema.
+  var traits: [String] {
+    let unowned = declaration.modifiers.first { $0.name.text == "unowned" }
+    let isUnmanaged = unowned?.detail?.detail.text == "unsafe"
+    let traits: KeyValuePairs = [
+      ".hasDefault": hasDefault, ".isWeak": declaration.modifiers.has("weak"),
+      ".isUnowned": unowned != nil && !isUnmanaged, ".isUnmanaged": isUnmanaged,
+      ".isConstant": isConstant, ".isMarked": isMarked,
+    ]
+    return traits.filter(\.value).map(\.key)
   }
 
   /// Whether it is a `let` that no initialiser can set.

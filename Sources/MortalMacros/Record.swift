@@ -8,100 +8,115 @@ struct Record {
   private let typeName: String
   private let isClass: Bool
   private let naming: (name: String?, formerly: [String])
+  private let attributes: AttributeListSyntax
   /// The keys under which the type stored its properties, if it was `Codable` before.
-  private let codingKeys: [String: String]
-  private let properties: [(property: Property, name: TokenSyntax)]
+  private let codingKeys: CodingKeyList?
+  private let properties: [Property]
   private let context: any MacroExpansionContext
 
   init(
     _ declaration: some DeclGroupSyntax & NamedDeclSyntax, attribute: AttributeSyntax,
     context: some MacroExpansionContext
   ) {
-    let all = Property.all(in: declaration)
-    (typeName, isClass) = (
-      declaration.name.trimmedDescription, declaration.is(ClassDeclSyntax.self)
-    )
-    (access, naming) = (declaration.memberAccess(in: context.lexicalContext), attribute.naming)
-    for property in all { context.diagnose(property) }
-    properties = all.filter(\.isArchived).compactMap { property in
-      property.name.map { (property, $0) }
-    }
-    (self.context, codingKeys) = (context, declaration.codingKeys)
+    access = declaration.memberAccess(in: context.lexicalContext)
+    typeName = declaration.name.trimmedDescription
+    isClass = declaration.is(ClassDeclSyntax.self)
+    naming = attribute.naming
+    attributes = declaration.attributes
+    codingKeys = CodingKeyList(in: declaration)
+    properties = Property.all(in: declaration)
+    self.context = context
 
-    var keys = Set<String>()
-    for (property, name) in properties {
-      let (current, former) = property.declaration.attributes.keys(orName: name)
-      for key in Set([current] + former) where !keys.insert(key).inserted {
-        context.refuse(property.binding, "another property has the key \(key)")
-      }
-    }
-    let hooks = declaration.allMembers.compactMap { $0.declaration.as(FunctionDeclSyntax.self) }
-      .filter { $0.name.text == "didLoad" }
-    let isCalled = hooks.contains {
-      $0.signature.parameterClause.parameters.map(\.firstName.text) == ["_"]
-        && $0.signature.effectSpecifiers?.asyncSpecifier == nil
-        && !$0.modifiers.has("static", "class")
-    }
-    if let hook = hooks.first, !isCalled {
-      let message =
-        "this is not called after loading; the hook is 'didLoad(_ context: LoadContext)', not async"
-      context.diagnose(Diagnostic(node: hook.name, message: MacroExpansionWarningMessage(message)))
-    }
+    for property in properties { context.diagnose(property, codingKeys: codingKeys) }
+    diagnoseSharedKeys()
+    let methods = declaration.allMembers.compactMap { $0.declaration.as(FunctionDeclSyntax.self) }
+    for hook in ["didLoad", "didLoadAll"] { diagnose(hook: hook, among: methods) }
   }
 
   var structDescription: String {
-    let body = schema(usesSetters: false)
-    return "\(access)static func _describe(_ schema: MortalArchive._Schema) {\n\(body)\n}"
+    "\(access)static func _describe(_ schema: MortalArchive._Schema) {\n\(schema)\n}"
   }
 
   var classAssignments: String {
-    Self.assignments(to: properties.map(\.property), from: "reader.of(\(typeName).self)")
+    Self.assignments(to: properties, from: "reader.of(\(typeName).self)")
   }
 
-  /// The body of the initialiser. A property wrapper may need the others to be set first.
+  /// The body of the initialiser, which sets only the properties that have no default.
+  ///
+  /// The library sets the others afterwards, since an assignment here could run a setter.
   static func assignments(to properties: [Property], from reader: String) -> String {
-    let numbered = properties.enumerated().map { position, property in
-      (
-        property.hasDefault, position,
-        "self.\(property.binding.pattern.trimmed) = try fields.value(\(position))"
-      )
+    let lines = properties.filter(\.isArchived).enumerated().filter { !$1.hasDefault }.map {
+      "self.\($1.binding.pattern.trimmed) = try fields.value(\($0))"
     }
-    let lines =
-      numbered.filter { !$0.0 }.map(\.2)
-      + numbered.filter(\.0).map { "if fields.has(\($1)) { \($2) }" }
     return lines.isEmpty ? "" : (["let fields = \(reader)"] + lines).joined(separator: "\n")
   }
 
-  func schema(usesSetters: Bool) -> String {
+  var schema: String {
     let header = """
       schema.type(
       \(typeName).self, name: \(naming.name ?? "nil"), formerly: \(naming.formerly.literal),
       make: { try \(typeName)(_unarchiving: $0) },
-      didLoad: { try MortalArchive._Schema.run($0.didLoad($1())) })
+      didLoad: { try MortalArchive._Schema.run($0.didLoad($1())) },
+      didLoadAll: { try MortalArchive._Schema.run($0.didLoadAll($1())) })
       """
-    return
-      ([header] + properties.flatMap { describe($0, named: $1, usesSetters: usesSetters) })
-      .joined(separator: "\n")
+    let leftOutKeys = properties.filter(\.isLeftOut).compactMap(keys).flatMap {
+      [$0.key] + $0.formerly
+    }
+    let descriptions = properties.filter(\.isArchived).flatMap(describe)
+    return ([header] + attributes.markers(retiring: leftOutKeys) + descriptions).joined(
+      separator: "\n")
   }
 
-  private func describe(_ property: Property, named name: TokenSyntax, usesSetters: Bool)
-    -> [String]
-  {
-    let (key, formerKeys) = property.declaration.attributes.keys(orName: name)
-    let formerly = formerKeys + [codingKeys[name.bareName]].compactMap { $0 }
-    let traits = [
-      property.hasDefault ? ".hasDefault" : nil, property.owns ? nil : ".doesNotOwn",
-      usesSetters ? ".needsSetter" : nil,
-      property.binding.accessorBlock == nil ? nil : ".isObserved",
-    ].compactMap { $0 }.joined(separator: ", ")
-    let setter = isClass && property.isMutable ? ", set: { $0.\(name) = $1 }" : ""
+  /// The source of a property's key, and of the keys that older files have for it.
+  private func keys(of property: Property) -> (key: String, formerly: [String])? {
+    guard let name = property.name else { return nil }
+    let (key, formerly) = property.declaration.attributes.keys(orName: name)
+    let codingKey = codingKeys?.key(for: name.bareName)
+    return (key, formerly + (codingKey.map { [$0] } ?? []))
+  }
+
+  private func describe(_ property: Property) -> [String] {
+    guard let name = property.name, let (key, formerly) = keys(of: property) else { return [] }
     let inferredCheck = context.check(
       "owner.\(name)", with: property.owns ? "value" : "reference", at: property.binding)
     let checks =
       property.type.map { context.checks(of: $0, owns: property.owns, at: property.binding) }
       ?? ["_ = { (owner: \(typeName)) in \(inferredCheck) }"]
-    return checks + [
-      "schema.property(\(key), formerly: \(formerly.literal), [\(traits)], get: { (owner: \(typeName)) in owner.\(name) }\(setter))"
-    ]
+    let setter = property.isMutable ? ", set: { $0.\(name) = $1 }" : ""
+    let description = """
+      schema.property(
+      \(name.bareName.debugDescription), key: \(key), formerly: \(formerly.literal), \(property.traits.literal),
+      get: { (owner: \(typeName)) in owner.\(name) }\(setter))
+      """
+    return checks + [description]
+  }
+
+  private func diagnoseSharedKeys() {
+    var keys = Set<String>()
+    for property in properties where property.isArchived {
+      guard let name = property.name else { continue }
+      let (current, former) = property.declaration.attributes.keys(orName: name)
+      for key in Set([current] + former) where !keys.insert(key).inserted {
+        context.refuse(property.binding, "another property has the key \(key)")
+      }
+    }
+  }
+
+  /// Warns of a method that has the name of a hook, and that loading does not call.
+  private func diagnose(hook: String, among methods: [FunctionDeclSyntax]) {
+    let namesakes = methods.filter { $0.name.text == hook }
+    guard let first = namesakes.first else { return }
+    let hasSignature = namesakes.contains {
+      $0.signature.parameterClause.parameters.map(\.firstName.text) == ["_"]
+        && $0.signature.effectSpecifiers?.asyncSpecifier == nil
+        && !$0.modifiers.has("static", "class")
+    }
+    let isAvailable = isClass || hook == "didLoad"
+    guard !hasSignature || !isAvailable else { return }
+    let reason =
+      isAvailable
+      ? "the hook is '\(hook)(_ context: LoadContext)', not async" : "only a class has this hook"
+    let message = MacroExpansionWarningMessage("this is not called after loading; " + reason)
+    context.diagnose(Diagnostic(node: first.name, message: message))
   }
 }

@@ -26,6 +26,20 @@ extension AttributeListSyntax {
 
   subscript(name: String) -> AttributeSyntax? { all.first { $0.name == name } }
 
+  /// The statements that tell the schema what the markers on a type or a case say.
+  func markers(retiring keys: [String] = []) -> [String] {
+    let listed = all.filter { $0.name == "RetiredKeys" }.flatMap {
+      $0.arguments?.as(LabeledExprListSyntax.self)?.map(\.expression.trimmedDescription) ?? []
+    }
+    var statements: [String] = []
+    if !listed.isEmpty || !keys.isEmpty {
+      statements.append("schema.retire(\((listed + keys).literal))")
+    }
+    if self["ArchiveFallback"] != nil { statements.append("schema.markAsFallback()") }
+    if self["BoxedNumbers"] != nil { statements.append("schema.boxNumbers()") }
+    return statements
+  }
+
   /// The source of the key and of the former keys of a property or a case.
   func keys(orName name: TokenSyntax) -> (key: String, formerly: [String]) {
     let naming = self["ArchiveKey"]?.naming
@@ -57,21 +71,6 @@ extension DeclGroupSyntax {
       }
     }
     return flatten(memberBlock.members, false)
-  }
-
-  /// The source of each raw value in its `CodingKeys`, by the name of the case.
-  var codingKeys: [String: String] {
-    let keys = allMembers.lazy.compactMap { $0.declaration.as(EnumDeclSyntax.self) }.first {
-      $0.name.text == "CodingKeys"
-    }
-    let cases = (keys?.allMembers ?? []).compactMap { $0.declaration.as(EnumCaseDeclSyntax.self) }
-      .flatMap(\.elements)
-    let pairs = cases.compactMap { element in
-      element.rawValue?.value.as(StringLiteralExprSyntax.self).map {
-        (element.name.bareName, $0.trimmedDescription)
-      }
-    }
-    return Dictionary(pairs) { first, _ in first }
   }
 
   /// The access of the members that the macro adds. An extension may give it to a nested type.

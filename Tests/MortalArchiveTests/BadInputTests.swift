@@ -7,10 +7,6 @@ import Testing
     try failure { try Archive.decode(type, from: data) }.description
   }
 
-  private func xmlText(_ root: some Any) throws -> String {
-    String(decoding: try Archive.encode(root, format: .xml), as: UTF8.self)
-  }
-
   @Test(arguments: [
     ("", "the file is empty"), ("bpl", "truncated"), (#"{"teams": []}"#, "looks like JSON"),
     ("version https://git-lfs.github.com/spec/v1", "Git LFS"), ("hello", "neither a binary nor"),
@@ -43,7 +39,7 @@ import Testing
     let document = try ArchiveDocument(data: Archive.encode(league))
     let team = try #require(document.root?["teams"]?[3])
     func replacingHome(with number: Int) throws -> Data {
-      var text = try xmlText(league)
+      var text = try xmlText(of: league)
       let homes = text.matches(
         of: /<key>home<\/key>\s*<dict>\s*<key>CF\$UID<\/key>\s*<integer>(\d+)/
       ).map(\.1)
@@ -154,7 +150,7 @@ import Testing
 
   @Test func `XML reads the same however an editor saved it`() throws {
     let value = ["é🏈": "two\nlines"]
-    let text = try xmlText(value)
+    let text = try xmlText(of: value)
     let commented = text.replacing("<dict>", with: "<!-- <a> --><dict>").replacing(
       "two", with: "<![CDATA[two]]>")
     let wide = "\u{feff}" + text.replacing("UTF-8", with: "UTF-16")

@@ -105,7 +105,7 @@ import Testing
       #expect(error.message.contains("this thread's stack"))
       let doll = Doll(depth: 1)
       doll.inner = doll
-      #expect(try failure { try Archive.encode(doll) }.code == .tooLarge)
+      #expect(try failure { try Archive.encode(doll) }.message.contains("also held elsewhere"))
       doll.inner = nil
     }
   }

@@ -19,7 +19,7 @@ import Testing
     return lines
   }
 
-  @Test(.enabled(if: Workspace.hasSharedData))
+  @Test(.enabled(if: Workspace.hasSharedData || Workspace.isCI))
   func `real archives read as another reader read them, in either form`() throws {
     #expect(Corpus.rows.count == 57)
     for row in Corpus.rows {

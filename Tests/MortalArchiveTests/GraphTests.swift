@@ -91,7 +91,7 @@ import Testing
     }
   }
 
-  @Test func `a set is filled after what its members hash on, or the load says why not`() throws {
+  @Test func `a set is filled after what its members hash on, or the save says why not`() throws {
     let badges = Set(
       ["Ann", "Bob"].map { name in
         let badge = Badge()
@@ -100,7 +100,7 @@ import Testing
       })
     #expect(try roundTrip(Drawer(loose: badges)).loose == badges)
     #expect(
-      try failure { try roundTrip(Drawer(fixed: badges)) }.description.hasPrefix(
+      try failure { try Archive.encode(Drawer(fixed: badges)) }.description.hasPrefix(
         "fixed: two members"))
   }
 }

@@ -17,7 +17,7 @@ import Testing
     @Archivable enum State { case playing(week: Int) }
   }
 
-  @Archivable(name: "Side", formerly: "Club") final class Side {
+  @Archivable(name: "Side", formerly: "OldFileTests.Old.Club") final class Side {
     @ArchiveKey(formerly: "title") let name: String
     @ArchiveKey("wins") var victories = 0.0
     var rating = 70
@@ -84,7 +84,7 @@ import Testing
     @Archivable final class Junior: Member { private var id = 42 }
   }
 
-  @Archivable final class Squad {
+  @Archivable(formerly: "OldFileTests.Before.Squad") final class Squad {
     var players: [Player] = []
     var leaders: [Player] = []
 
@@ -126,7 +126,9 @@ import Testing
   }
 
   @Archivable class Member { private var id = 0 }
-  @Archivable final class Junior: Member { private var id = 0 }
+  @Archivable(formerly: "OldFileTests.Before.Junior") final class Junior: Member {
+    private var id = 0
+  }
 
   @Test func `no change of the model loses a value silently`() throws {
     #expect(try reload(Before.Sponsor(), as: Sponsor.self).fee == 42)
@@ -135,7 +137,7 @@ import Testing
         "id: a class and its superclass"))
   }
 
-  @Test func `an unknown key is passed over, whatever class it holds`() throws {
+  @Test func `an unknown key does not stop a load, whatever class it holds`() throws {
     let data = xmlArchive(
       xmlObject(class: 2, ["number": "<integer>4</integer>", "gadget": "@3"]),
       xmlClass("OtherModule.Branch"),

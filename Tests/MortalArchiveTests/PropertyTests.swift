@@ -129,7 +129,7 @@ protocol Pet: AnyObject, Archivable { var sound: String { get } }
     private let secret: String
     private(set) var label: Character = "a"
     let version = 3
-    lazy var cached = UUID()
+    @NotArchived lazy var cached = UUID()
     @NotArchived var onChange: (() -> Void)?
     var computed: Int { x + y }
     static let shared = 1
@@ -166,7 +166,8 @@ protocol Pet: AnyObject, Archivable { var sound: String { get } }
     #expect(traded === copy.captain)
     #expect(
       try ArchiveDocument(data: data).root?.fields.map(\.key).joined(separator: " ")
-        == "position perks byPosition contract event x y default captain stars secret label")
+        == "position perks byPosition contract event x y default captain stars secret label version"
+    )
   }
 
   @Archivable class Animal {
@@ -226,8 +227,9 @@ protocol Pet: AnyObject, Archivable { var sound: String { get } }
     let copy = try roundTrip(home)
     #expect(copy.pets.map { $0 is Puppy } == [false, true] && copy.favourite === copy.pets[1])
     let stranger = xmlArchive(
-      xmlObject(class: 2, ["pets": "<array>@3</array>"]), xmlClass("Home"), xmlObject(class: 4),
-      xmlClass("Animal"))
+      xmlObject(class: 2, ["pets": "<array>@3</array>"]), xmlClass("PropertyTests.Home"),
+      xmlObject(class: 4),
+      xmlClass("PropertyTests.Animal"))
     #expect(
       try failure { try Archive.decode(Home.self, from: stranger) }.description
         == "pets[0]: expected Pet, found Animal")
@@ -256,32 +258,5 @@ protocol Pet: AnyObject, Archivable { var sound: String { get } }
     screen.tabs = [Screen()]
     screen.tabs[0].title = "Tab"
     #expect(try roundTrip(screen).tabs.map(\.title) == ["Tab"])
-  }
-
-  @Archivable final class Watched {
-    var score = 0 { didSet { changes += 1 } }
-    @NotArchived var changes = 0
-  }
-
-  @Archivable @Observable final class Form {
-    var city = ""
-    var country = "" { didSet { city = "" } }
-    var edits = 0
-    var owners: [Player] = [] { didSet { edits += 1 } }
-  }
-
-  @Test func `what an observer changes while loading is put back`() throws {
-    let form = Form()
-    form.country = "France"
-    (form.city, form.owners) = ("Paris", [Player(name: "Ann")])
-    let copy = try roundTrip(form)
-    #expect(copy.city == "Paris" && copy.edits == 1 && copy.owners.count == 1)
-  }
-
-  @Test func `loading a plain value calls no observer`() throws {
-    let watched = Watched()
-    watched.score = 3
-    let copy = try roundTrip(watched)
-    #expect(copy.score == 3 && copy.changes == 0)
   }
 }

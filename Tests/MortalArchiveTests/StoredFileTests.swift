@@ -1,3 +1,4 @@
+import Foundation
 import MortalArchive
 import TestSupport
 import Testing
@@ -60,16 +61,13 @@ import Testing
   private static let ground = Ground(seats: 9000, gates: [1: "North", 2: "South"])
   private static let id = UUID(uuidString: "71DC068E-3420-45FF-919E-3A267D55EC22")
 
-  private func data(_ format: Archive.Format) throws -> Data {
-    let name = format == .xml ? "version-1.xml" : "version-1.archive"
-    return try Data(
-      contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Archives/\(name)"))
+  private func data(_ name: String) throws -> Data {
+    try Data(contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Archives/\(name)"))
   }
 
-  @Test(arguments: bothFormats) func `a file of version 1 opens whole`(format: Archive.Format)
-    throws
-  {
-    let club = try Archive.decode(Club.self, from: data(format))
+  @Test(arguments: ["version-1.archive", "version-1.xml", "version-2.archive"])
+  func `a stored file opens whole`(name: String) throws {
+    let club = try Archive.decode(Club.self, from: data(name))
     #expect(club.integers == [.min, 0, 300] && club.large == .max && club.huge == .min)
     #expect(club.real == 0.1 && club.single == 0.1 && club.fee.description == "12.34")
     #expect(club.flag && club.boxed == 7 && club.twice == .some(nil))
@@ -92,11 +90,48 @@ import Testing
     #expect(signed === captain)
   }
 
-  @Test(arguments: bothFormats) func `another process writes the same bytes`(format: Archive.Format)
-    throws
-  {
-    #expect(
-      try Archive.encode(Archive.decode(Club.self, from: data(format)), format: format)
-        == data(format))
+  @Test(arguments: ["version-1.archive", "version-1.xml", "version-2.archive"])
+  func `another process writes the same bytes`(name: String) throws {
+    let club = try Archive.decode(Club.self, from: data(name))
+    #expect(try Archive.encode(club) == data("version-2.archive"))
+  }
+
+  /// It was only `Codable`, and its `minutes` were nil.
+  @Archivable struct Limits: Codable {
+    var minutes: Int? = 30
+    var label: String?
+  }
+
+  /// It was only `Codable`, and one object was in the array twice.
+  @Archivable final class Account { var balance = 0 }
+
+  /// It was archivable already, and had no `overtime`.
+  @Archivable struct Rules: Codable {
+    var rounds = 0
+    var draws = false
+    var overtime: Int? = 5
+  }
+
+  @Archivable final class Season {
+    let version = 3
+    @Doubling var score = 0
+    var limits = Limits()
+    var accounts: [Account] = []
+    var rules = Rules()
+    var spot = CGPoint.zero
+    var zone: TimeZone?
+    var half: Float16 = 0
+  }
+
+  @Test func `a stored file with Codable values opens once its types are archivable`() throws {
+    let loaded = try Archive.decode(Season.self, from: data("version-1-codable.archive"))
+    for season in [loaded, try roundTrip(loaded)] {
+      #expect(season.limits.minutes == nil && season.limits.label == "daily")
+      #expect(season.rules.rounds == 9 && season.rules.draws && season.rules.overtime == 5)
+      #expect(
+        season.score == 6 && season.accounts.map(\.balance) == [12, 12] && season.half == 0.5)
+      #expect(season.spot == CGPoint(x: 1, y: 2) && season.zone?.identifier == "Europe/Paris")
+    }
+    #expect(try ArchiveDocument(data: Archive.encode(loaded)).root?["removed"]?.string == "old")
   }
 }

@@ -131,6 +131,14 @@ import Testing
     #expect(result.status == 0 && result.errors == "")
   }
 
+  @Test func aPropertyThatWouldBeLeftOutGetsAFixIt() throws {
+    let errors = try compile("Refused", []).errors
+    let line = try #require(
+      try Workspace.line(containing: "lazy var notes", in: "Tests/Fixtures/Models/Refused.swift"))
+    #expect(
+      errors.matches(of: /swift:(\d+):\d+: note: add @NotArchived/).contains { Int($0.1) == line })
+  }
+
   @Test(arguments: ["Refused", "RefusedCase"])
   func whatCannotBeArchivedIsAnErrorOnItsLine(name: String) throws {
     let errors = try compile(name, []).errors

@@ -17,10 +17,16 @@ final class CodableNesting {
     return _swift_stdlib_getCurrentStackBounds(&low, &high) ? low..<high : 0..<0
   }()
 
+  /// Whether the code of a `Codable` type is running.
+  var isInsideValue: Bool { depth > 0 }
+
   func run<Result>(_ body: () throws -> Result) throws(ArchiveError) -> Result {
     let outer = path
     depth += 1
-    defer { (depth, path) = (depth - 1, outer) }
+    defer {
+      depth -= 1
+      path = outer
+    }
     do {
       try check(depth: depth)
       let result = try body()

@@ -9,6 +9,7 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     guard archived.isRecord else { throw expected("a dictionary", [String: ArchivedValue].self) }
     var values: [String: ArchivedValue] = [:]
     try spend(archived.forEachKey { values[$0] = $1 })
+    loader.leftovers.noteCodableKeys(of: archived) { Key(stringValue: $0) != nil }
     return KeyedDecodingContainer(Keyed(decoder: self, values: values))
   }
 

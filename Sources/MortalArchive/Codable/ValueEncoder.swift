@@ -7,15 +7,23 @@ final class ValueEncoder: Encoder, SingleValueEncodingContainer {
   private var single: Snapshot.Value?
   private var keyed: [String: ValueEncoder] = [:]
   private var unkeyed: [ValueEncoder]?
+  /// The keys that `encodeIfPresent` left out. They stay out of the dictionary, where a decoder
+  /// would see them, and are listed with its class.
+  private var nilKeys = Set<String>()
 
   init(writer: SnapshotWriter, codingPath: [any CodingKey]) {
-    (self.writer, self.codingPath) = (writer, codingPath)
+    self.writer = writer
+    self.codingPath = codingPath
   }
 
   func finish() -> Snapshot.Value {
     if let single { return single }
     if let unkeyed { return writer.add(.array, unkeyed.map { $0.finish() }) }
-    return writer.add(.dictionary, keyed.flatMap { [.string($0.key), $0.value.finish()] })
+    let omitted = nilKeys.subtracting(keyed.keys).sorted()
+    let shape =
+      omitted.isEmpty
+      ? Shape.codableStruct : writer.shapePool.shared(Shape(struct: .dictionary, nilKeys: omitted))
+    return writer.add(shape, keyed.flatMap { [.string($0.key), $0.value.finish()] })
   }
 
   func container<Key: CodingKey>(keyedBy type: Key.Type) -> KeyedEncodingContainer<Key> {
@@ -59,6 +67,35 @@ final class ValueEncoder: Encoder, SingleValueEncodingContainer {
       let child = encoder.child(key)
       try child.encode(value)
       encoder.keyed[key.stringValue] = child
+    }
+
+    // The protocol has a requirement for each of these types, whose default does nothing for nil.
+    func encodeIfPresent(_ value: Bool?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: String?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Double?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Float?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int8?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int16?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int32?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int64?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: Int128?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt8?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt16?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt32?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt64?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: UInt128?, forKey key: Key) throws { try write(value, key) }
+    func encodeIfPresent(_ value: (some Encodable)?, forKey key: Key) throws {
+      try write(value, key)
+    }
+
+    private func write(_ value: (some Encodable)?, _ key: Key) throws {
+      if let value {
+        try encode(value, forKey: key)
+      } else {
+        encoder.nilKeys.insert(key.stringValue)
+      }
     }
 
     func nestedContainer<Nested: CodingKey>(keyedBy type: Nested.Type, forKey key: Key)

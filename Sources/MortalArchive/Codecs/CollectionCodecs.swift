@@ -4,7 +4,8 @@ class ListCodec<List: Collection>: Codec<List> {
   private let shape: Shape
 
   init(_ element: Codec<List.Element>, shape: Shape) {
-    (self.element, self.shape) = (element, shape)
+    self.element = element
+    self.shape = shape
   }
 
   override var hasNodes: Bool { element.hasNodes }
@@ -75,14 +76,23 @@ final class SetCodec<Element: Hashable>: ListCodec<Set<Element>> {
   override var blank: Set<Element>? { [] }
   override var hashesNodes: Bool { element.hasNodes }
 
+  override func encode(_ set: Set<Element>, with writer: SnapshotWriter) throws(ArchiveError)
+    -> Snapshot.Value
+  {
+    let encoded = try super.encode(set, with: writer)
+    if element.needsTrial(ofHashing: set, with: writer) {
+      writer.trial.add(encoded, as: Set<Element>.self, at: writer.place)
+    }
+    return encoded
+  }
+
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Set<
     Element
   > {
     let elements = try elements(of: archived, loader)
     let set = Set(elements)
-    if hashesNodes {
-      try loader.checkHashes(of: set, in: archived, count: elements.count, set.contains)
-    }
+    try loader.checkCount(set.count, inFile: elements.count)
+    if element.mayHoldObjects { loader.watchHashes(of: set, in: archived) }
     return set
   }
 }
@@ -91,7 +101,10 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
   private let key: Codec<Key>
   private let value: Codec<Value>
 
-  init(key: Codec<Key>, value: Codec<Value>) { (self.key, self.value) = (key, value) }
+  init(key: Codec<Key>, value: Codec<Value>) {
+    self.key = key
+    self.value = value
+  }
 
   override var hasNodes: Bool { key.hasNodes || value.hasNodes }
   override var hashesNodes: Bool { key.hasNodes }
@@ -112,7 +125,14 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
         throw error.inside(encodedKey.stepAsKey)
       }
     }
-    return writer.close(.dictionary, from: start)
+    guard key.needsTrial(ofHashing: dictionary.keys, with: writer) else {
+      return writer.close(.dictionary, from: start)
+    }
+    let keys = stride(from: start, to: writer.stack.count, by: 2).map { writer.stack[$0] }
+    let encoded = writer.close(.dictionary, from: start)
+    let keySet = writer.add(.set, keys)
+    writer.trial.add(keySet, as: Set<Key>.self, at: writer.place, partOf: encoded)
+    return encoded
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
@@ -125,7 +145,8 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> [Key:
     Value]
   {
-    var (result, count) = ([Key: Value](), 0)
+    var result: [Key: Value] = [:]
+    var count = 0
     try forEach(
       in: archived, loader,
       key: { key throws(ArchiveError) in try self.key.decode(key, with: loader) },
@@ -133,9 +154,8 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
         result.updateValue(try self.value.decode(value, with: loader), forKey: key)
         count += 1
       })
-    if hashesNodes || result.count < count {
-      try loader.checkHashes(of: result.keys, in: archived, count: count, result.keys.contains)
-    }
+    try loader.checkCount(result.count, inFile: count)
+    if key.mayHoldObjects { loader.watchHashes(of: result.keys, in: archived) }
     return result
   }
 
@@ -155,13 +175,37 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
     }
     try loader.spend(2 * keys.count)
     for position in 0..<keys.count {
-      let (archivedKey, read): (ArchivedValue, Read)
-      archivedKey = archived.table.member(keys.lowerBound + position)
+      let archivedKey = archived.table.member(keys.lowerBound + position)
+      let read: Read
       do { read = try key(archivedKey) } catch { throw error.inside(.key("keys[\(position)]")) }
       do { try value(read, archived.table.member(values.lowerBound + position)) } catch {
         throw error.inside(archivedKey.stepAsKey(at: position))
       }
     }
+  }
+}
+
+extension Codec where Value: Hashable {
+  /// Whether these members, which hold no objects, may be equal once loaded.
+  ///
+  /// If they hold objects and may be, this asks for a trial of the whole model instead.
+  fileprivate func needsTrial(
+    ofHashing members: some Collection<Value>, with writer: SnapshotWriter
+  ) -> Bool {
+    // The `Codable` value around the collection has a trial of its own.
+    guard !writer.nesting.isInsideValue, !members.isEmpty, mayHashByModelCode else { return false }
+    guard mayHoldObjects else { return members.count > 1 }
+    if !isObject || !members.allSatisfy({ Self.hashesByIdentity($0) }) {
+      writer.trial.needsWholeModel = true
+    }
+    return false
+  }
+
+  private static func hashesByIdentity(_ object: Value) -> Bool {
+    let identity = ObjectIdentifier(object as AnyObject).hashValue
+    let hash = object.hashValue
+    // `NSObject` hashes its `hash`, which by default is the hash of its identity.
+    return hash == identity || hash == identity.hashValue
   }
 }
 

@@ -11,10 +11,13 @@ final class LeafCodec<Value>: Codec<Value> {
     write: @escaping (Value, SnapshotWriter) -> Snapshot.Value,
     read: @escaping (ArchivedValue) -> Value?
   ) {
-    (inline, zero, self.write) = (isInline, blank, write)
+    inline = isInline
+    zero = blank
+    self.write = write
     self.read = { archived throws(ArchiveError) in
       if let value = read(archived) { return value }
-      guard isInline, Value.self != Bool.self, archived.double != nil else {
+      let isNumber = isInline && Value.self != Bool.self || Value.self == Decimal.self
+      guard isNumber, archived.double != nil else {
         throw .expected(Value.self, found: archived)
       }
       throw ArchiveError(.mismatch, "the number \(archived) does not fit in \(Value.self)")
@@ -54,7 +57,7 @@ extension BuiltIn where Self: BinaryFloatingPoint {
   static func makeCodec(in catalog: Catalog) -> AnyCodec {
     LeafCodec<Self>(
       isInline: true, blank: 0, write: { number, _ in .real(Double(number)) },
-      read: { $0.double.flatMap { Self($0).isFinite == $0.isFinite ? Self($0) : nil } })
+      read: { $0.leaf?.exactReal() })
   }
 }
 
@@ -72,6 +75,9 @@ extension UInt64: BuiltIn {}
 extension UInt128: BuiltIn {}
 extension Float: BuiltIn {}
 extension Double: BuiltIn {}
+#if !(os(macOS) && arch(x86_64))
+  extension Float16: BuiltIn {}
+#endif
 
 extension Bool: BuiltIn {
   static func makeCodec(in catalog: Catalog) -> AnyCodec {
@@ -102,14 +108,31 @@ extension Data: BuiltIn {
 extension Decimal: BuiltIn {
   static func makeCodec(in catalog: Catalog) -> AnyCodec {
     LeafCodec<Decimal>(
-      blank: 0, write: { number, _ in .string(number.description) },
+      blank: 0,
+      write: { number, writer in
+        writer.boxesNumbers && !writer.nesting.isInsideValue
+          ? writer.add(codingObject: FoundationValue.object(for: number))
+          : .string(number.description)
+      },
       read: { archived in
         guard let text = archived.string ?? archived.double.flatMap({ _ in archived.plainText })
         else { return archived.decimal }
         // `Decimal(string:)` takes any text that begins with a number.
         guard text.utf8.count < 200, Double(text) != nil else { return nil }
-        return text == "NaN" ? .nan : Decimal(string: text)
+        if text == "NaN" { return .nan }
+        // It also drops the digits that it has no room for.
+        return Decimal(string: text).flatMap {
+          digits(of: $0.description) == digits(of: text) ? $0 : nil
+        }
       })
+  }
+
+  /// The significant digits of a number, without the zeros before and after them.
+  private static func digits(of text: String) -> [UInt8] {
+    let zero = UInt8(ascii: "0")
+    let mantissa = text.utf8.prefix { $0 != UInt8(ascii: "e") && $0 != UInt8(ascii: "E") }
+    let digits = mantissa.filter { (zero...zero + 9).contains($0) }.drop { $0 == zero }
+    return digits.reversed().drop { $0 == zero }.reversed()
   }
 }
 

@@ -1,16 +1,19 @@
-/// A reference to an object, whose type is a class or an existential.
+/// A reference to an archivable object, whose type is a class or an existential.
 final class ObjectCodec<Value>: Codec<Value> {
   private let declared: Layout?
   private let accepts: (AnyClass) -> Bool
   /// What each class of the file has been taken for, by its number.
-  private var layouts: [Int: Layout] = [:]
+  private var matches: [Int: ClassFinder.Match] = [:]
 
   init(declared: Layout?, accepts: @escaping (AnyClass) -> Bool) {
-    (self.declared, self.accepts) = (declared, accepts)
+    self.declared = declared
+    self.accepts = accepts
   }
 
+  override var isNode: Bool { true }
   override var hasNodes: Bool { true }
   override var isObject: Bool { true }
+  override var hashesByModelCode: Bool { true }
 
   override func encode(_ value: Value, with writer: SnapshotWriter) throws(ArchiveError)
     -> Snapshot.Value
@@ -19,17 +22,17 @@ final class ObjectCodec<Value>: Codec<Value> {
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
-    guard let number = archived.classNumber, archived.family == nil else {
-      throw mismatch(archived)
+    guard let number = archived.classNumber else { throw mismatch(archived) }
+    guard archived.family == nil else {
+      // This is how the class was stored while it was only `Codable`.
+      guard archived.family == .dictionary, let declared else { throw mismatch(archived) }
+      return loader.need(object: archived, as: declared)
     }
-    if let layout = layouts[number] { return loader.need(object: archived, as: layout) }
-    guard let type = try loader.classes.find(archived, declared: declared, as: Value.self, accepts)
-    else {
-      throw mismatch(archived)
-    }
-    let layout = try loader.catalog.linkedLayout(of: type)
-    layouts[number] = layout
-    loader.need(object: archived, as: layout)
+    if let match = matches[number] { return loader.need(object: archived, as: match) }
+    guard let match = try loader.classes.find(archived, declared: declared, as: Value.self, accepts)
+    else { throw mismatch(archived) }
+    matches[number] = match
+    loader.need(object: archived, as: match)
   }
 
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value

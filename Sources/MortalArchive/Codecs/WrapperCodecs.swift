@@ -47,18 +47,34 @@ extension Optional: BuiltIn {
 /// An enum with raw values, an option set or the like, stored as its raw value.
 final class RawCodec<Value: RawRepresentable>: Codec<Value> {
   private let raw: Codec<Value.RawValue>
+  private let fallback: Value?
 
-  init(_ raw: Codec<Value.RawValue>) { self.raw = raw }
+  init(_ raw: Codec<Value.RawValue>, fallback: Value?) {
+    self.raw = raw
+    self.fallback = fallback
+  }
 
   override var isInline: Bool { raw.isInline }
   override var hasNodes: Bool { raw.hasNodes }
+  override var hasFallback: Bool { fallback != nil }
   override var parts: [AnyCodec] { [raw] }
   override var blank: Value? { firstCase(of: Value.self) }
 
   override func encode(_ value: Value, with writer: SnapshotWriter) throws(ArchiveError)
     -> Snapshot.Value
   {
-    try raw.encode(value.rawValue, with: writer)
+    let rawValue = value.rawValue
+    guard Value(rawValue: rawValue) != nil else {
+      throw ArchiveError(
+        .unsupported,
+        "\(Value.self)(rawValue:) refuses this value's own raw value, so the file would not load; "
+          + "make it accept the raw value, or mark the type @Archivable")
+    }
+    let encoded = try raw.encode(rawValue, with: writer)
+    guard let fallback, (rawValue as? AnyHashable) == (fallback.rawValue as? AnyHashable) else {
+      return encoded
+    }
+    return writer.add(fallbackCase: encoded)
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
@@ -68,8 +84,12 @@ final class RawCodec<Value: RawRepresentable>: Codec<Value> {
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
   {
     if let value = Value(rawValue: try raw.decode(archived, with: loader)) { return value }
-    throw ArchiveError(
-      .mismatch, "\(archived.description.prefix(80)) is not a value of \(Value.self)")
+    guard let fallback else {
+      throw ArchiveError(
+        .mismatch, "\(archived.description.prefix(80)) is not a value of \(Value.self)")
+    }
+    loader.leftovers.unknownCases.insert(archived.id)
+    return fallback
   }
 
   override func collect(_ value: Value, with releaser: Releaser) {
@@ -78,8 +98,10 @@ final class RawCodec<Value: RawRepresentable>: Codec<Value> {
 }
 
 extension RawRepresentable {
-  static func makeRawCodec(in catalog: Catalog) throws(ArchiveError) -> AnyCodec {
-    RawCodec<Self>(try catalog.codec(for: RawValue.self))
+  static func makeRawCodec(in catalog: Catalog, fallback: Layout?) throws(ArchiveError) -> AnyCodec
+  {
+    RawCodec<Self>(
+      try catalog.codec(for: RawValue.self), fallback: fallback?.blank.map { Instance.unwrap($0) })
   }
 }
 

@@ -2,50 +2,103 @@
 ///
 /// The candidates are the classes that the property can hold, so a file cannot choose any other.
 final class ClassFinder {
+  struct Match {
+    let layout: Layout
+    /// Whether the class stands in for one that the program does not have.
+    var isFallback = false
+  }
+
   private let allowed: [AnyClass]
   private let catalog: Catalog
 
-  init(allowed: [AnyClass], catalog: Catalog) { (self.allowed, self.catalog) = (allowed, catalog) }
+  init(allowed: [AnyClass], catalog: Catalog) {
+    self.allowed = allowed
+    self.catalog = catalog
+  }
 
   /// Returns `nil` if the program has the class, but the property cannot hold it.
+  ///
+  /// - Parameter includesCoding: Whether classes that are only `NSCoding` are candidates too.
   func find(
     _ archived: ArchivedValue, declared: Layout?, as expected: Any.Type,
-    _ accepts: (AnyClass) -> Bool
-  ) throws(ArchiveError) -> AnyClass? {
+    includesCoding: Bool = false, _ accepts: (AnyClass) -> Bool
+  ) throws(ArchiveError) -> Match? {
     let name = archived.className ?? ""
-    if let declared, declared.name == name { return declared.type as? AnyClass }
+    if let declared, declared.name == name { return Match(layout: declared) }
 
-    var seen = Set<ObjectIdentifier>()
-    let all = (allowed + catalog.knownClasses + LoadedClasses.archivable(named: name))
-      .filter { seen.insert(ObjectIdentifier($0)).inserted }
-    let candidates = all.filter(accepts).compactMap { type in
-      (try? Catalog.schema(of: type))?.layouts.last.flatMap { $0.type == type ? $0 : nil }
-    }
-    let simpleName = TypeName.simple(name)
-    // The last test lets a class move to another module, or come from Objective-C.
+    let all = layouts(forName: name, expected: expected, includesCoding: includesCoding)
+    func isAccepted(_ layout: Layout) -> Bool { (layout.type as? AnyClass).map(accepts) == true }
+    // A class that has moved over takes the place of the `NSCoding` class that it was.
+    let hasMovedOver = catalog.classLayouts.contains { isAccepted($0) && $0.isGivenName(name) }
+    let candidates = all.filter { isAccepted($0) && !(hasMovedOver && $0.kind == .coding) }
     let tests: [(Layout) -> Bool] = [
-      { $0.name == name }, { $0.formerNames.contains(name) },
-      { ([$0.name] + $0.formerNames).map(TypeName.simple).contains(simpleName) },
+      { $0.name == name }, { $0.givenNames.contains(name) }, { $0.isNameInAnyModule(name) },
     ]
     for test in tests {
-      let matches = candidates.filter(test)
-      if let only = matches.first, matches.count == 1 { return only.type as? AnyClass }
-      if let listed = matches.first(where: { match in allowed.contains { $0 == match.type } }) {
-        return listed.type as? AnyClass
-      }
-      guard matches.isEmpty else {
-        let names = matches.map { TypeName.qualified($0.type) }.sorted().joined(separator: " or ")
-        throw ArchiveError(
-          .unknownClass, "'\(name)' could be \(names); pass the right one in allowing:")
+      if let layout = try only(candidates.filter(test), for: name) {
+        return Match(layout: try linked(layout))
       }
     }
-    if all.contains(where: { !accepts($0) && TypeName.simple(TypeName.qualified($0)) == simpleName }
-    ) {
-      return nil
+    if all.contains(where: { $0.isNameInAnyModule(name) }) { return nil }
+    let fallbacks = fallbacks(
+      for: archived, among: candidates, isExistential: declared == nil && !includesCoding)
+    if let layout = try only(fallbacks, for: name) {
+      return Match(layout: try linked(layout), isFallback: true)
     }
     throw ArchiveError(
       .unknownClass,
-      "expected \(expected), found the unknown class '\(name.prefix(200))'. If it was renamed, add "
-        + "@Archivable(formerly:); if it is a generic subclass, pass it in allowing:")
+      "expected \(expected), found the unknown class '\(name.prefix(200))'. If it was renamed or "
+        + "nested in another type, add @Archivable(formerly:); if it is a generic subclass, pass "
+        + "it in allowing:; if it is newer, mark a class @ArchiveFallback")
+  }
+
+  /// The layouts, not yet linked, of every class that an archive could name.
+  private func layouts(forName name: String, expected: Any.Type, includesCoding: Bool) -> [Layout] {
+    let known = ([expected] + catalog.classLayouts.map(\.type)).compactMap { $0 as? AnyClass }
+    let named = LoadedTypes.topLevelClass(named: name).map { [$0] } ?? []
+    let renamed: AnyClass? = includesCoding ? CodingClass.registered(as: name) : nil
+    var seen = Set<ObjectIdentifier>()
+    let classes = (allowed + known + named + (renamed.map { [$0] } ?? []) + LoadedTypes.classes)
+      .filter { seen.insert(ObjectIdentifier($0)).inserted }
+    return classes.compactMap { type in
+      guard type is any _ArchivableClass.Type else {
+        guard includesCoding else { return nil }
+        return CodingClass.layout(of: type, formerName: type == renamed ? name : nil)
+      }
+      let layout = (try? Catalog.schema(of: type))?.layouts.last
+      return layout?.type == type ? layout : nil
+    }
+  }
+
+  /// The fallback classes that are closest to the archived object's class.
+  private func fallbacks(
+    for archived: ArchivedValue, among candidates: [Layout], isExistential: Bool
+  ) -> [Layout] {
+    let fallbacks = candidates.filter(\.isFallback)
+    guard !fallbacks.isEmpty else { return [] }
+    let ancestors = archived.classDescription?.names.dropFirst().prefix(100) ?? []
+    for name in ancestors {
+      guard let ancestor = candidates.first(where: { $0.isNameInAnyModule(name) }) else { continue }
+      if ancestor.isFallback { return [ancestor] }
+      let siblings = fallbacks.filter { $0.levels.dropLast().last?.type == ancestor.type }
+      if !siblings.isEmpty { return siblings }
+    }
+    // The classes of an existential need not have a superclass in common.
+    return isExistential ? fallbacks : []
+  }
+
+  /// The one match, or the one among several that the caller has listed.
+  private func only(_ matches: [Layout], for name: String) throws(ArchiveError) -> Layout? {
+    guard matches.count > 1 else { return matches.first }
+    let listed = matches.filter { match in allowed.contains { $0 == match.type } }
+    if listed.count == 1 { return listed[0] }
+    let names = matches.map { TypeName.qualified($0.type) }.sorted().joined(separator: " or ")
+    throw ArchiveError(
+      .unknownClass, "'\(name)' could be \(names); pass only the right one in allowing:")
+  }
+
+  private func linked(_ layout: Layout) throws(ArchiveError) -> Layout {
+    guard layout.kind == .object, let type = layout.type as? AnyClass else { return layout }
+    return try catalog.linkedLayout(of: type)
   }
 }

@@ -49,6 +49,7 @@ extension ArchiveError {
     return ArchiveError(
       .unsupported,
       "a cycle that the types cannot express: each \(names) in it needs the next one to be made first. "
-        + "Make one of the properties a var that is optional or has a default")
+        + "Make one of the properties a var of an @Archivable class, and optional or with a default"
+    )
   }
 }

@@ -28,83 +28,103 @@ extension Loader {
     guard objectNode(archived.id) == nil, archived.isRecord, archived.classNumber != nil else {
       return try codec.decode(archived, with: self)
     }
-    if let nothing = codec.blank { return nothing }
-    throw ArchiveError(
-      .unsupported,
-      "this unowned reference would dangle, since nothing that is loaded owns its object")
-  }
-
-  /// Refuses to lose members that turned out equal, now or once the graph is connected.
-  func checkHashes<Members: Collection>(
-    of members: Members, in archived: ArchivedValue, count: Int,
-    _ contains: @escaping (Members.Element) -> Bool
-  ) throws(ArchiveError) {
-    guard members.count == count else {
-      throw ArchiveError(.mismatch, "two members of a set, or two keys, are equal once loaded")
+    guard let nothing = codec.blank else {
+      throw ArchiveError(
+        .unsupported,
+        "this unowned reference would dangle, since nothing that is loaded owns its object")
     }
-    hashChecks.append((archived, { members.allSatisfy(contains) }))
+    leftovers.unloadedTargets.insert(archived.id)
+    return nothing
   }
 
   func build(_ new: Range<Int>) throws(ArchiveError) {
     var walk = DependencyWalk(nodes: new)
+    var (plain, hashed) = connectionsByHashing()
+    if coding.hasNodes { plain = try buildLeavesFirst(new, connections: plain, &walk) }
     for node in new where nodes[node].layout.isObject { try make(node, &walk) }
     // An object's hash may depend on what it is connected to, so sets are filled last.
-    var (hashed, hashes) = ([Connection](), [ObjectIdentifier: Bool]())
-    for connection in connections {
-      let codec = nodes[connection.node].layout.fields[connection.field].codec
-      let isHashed = hashes[ObjectIdentifier(codec)] ?? codec.reaches { $0.hashesNodes }
-      hashes[ObjectIdentifier(codec)] = isHashed
-      if isHashed { hashed.append(connection) } else { try connect(connection, &walk) }
-    }
-    for connection in hashed.reversed() { try connect(connection, &walk) }
+    for connection in plain + hashed.reversed() { try connect(connection, &walk) }
     for node in new { try make(node, &walk) }
-    for node in new {
-      for field in nodes[node].layout.restored {
-        try connect(Connection(node: node, field: field, needs: 0..<0), &walk)
+    guard hasRunWrapperCode else { return }
+    try undoWrapperCode(in: new.filter { nodes[$0].layout.isObject })
+    hasRunWrapperCode = false
+  }
+
+  private func connectionsByHashing() -> (plain: [Connection], hashed: [Connection]) {
+    var plain: [Connection] = []
+    var hashed: [Connection] = []
+    for connection in connections {
+      if nodes[connection.node].layout.fields[connection.field].codec.mayHashNodes {
+        hashed.append(connection)
+      } else {
+        plain.append(connection)
       }
     }
+    return (plain, hashed)
   }
 
-  func verifyHashes() throws(ArchiveError) {
-    for (archived, passes) in hashChecks where !passes() {
-      let message =
-        "the hashes of this collection's members changed when the graph was connected; "
-        + "hash them on their plain values or their identity"
-      throw table.locating(ArchiveError(.unsupported, message), in: archived)
+  /// Finishes what an object holds before the object, so that `init(coder:)` sees whole objects.
+  ///
+  /// Returns the connections that have to wait, since they close a cycle.
+  private func buildLeavesFirst(
+    _ new: Range<Int>, connections: [Connection], _ walk: inout DependencyWalk
+  ) throws(ArchiveError) -> [Connection] {
+    let connectionsByNode = Dictionary(grouping: connections, by: \.node)
+    var waiting: [Connection] = []
+    for node in try leavesFirst(new) {
+      try make(node, &walk)
+      for connection in connectionsByNode[node] ?? [] {
+        let targets = connection.needs.compactMap(neededNode)
+        if targets.allSatisfy({ nodes[$0].instance != nil }) {
+          try connect(connection, &walk)
+        } else {
+          waiting.append(connection)
+        }
+      }
     }
-    hashChecks = []
+    return waiting
   }
 
-  /// Runs an object's hook after those of all that it owns, as far as cycles allow.
-  func runHooks(of new: Range<Int>) throws(ArchiveError) {
+  /// The nodes, each after all that it owns, as far as cycles allow.
+  func leavesFirst(_ new: Range<Int>) throws(ArchiveError) -> [Int] {
     var walk = DependencyWalk(nodes: new, passesOverCycles: true)
+    var order: [Int] = []
     for node in new {
       _ = try walk.visit(
         node, needs: { nodes[$0].needs.lowerBound..<nodes[$0].endOfNeeds },
-        target: { needs[$1] >= 0 ? needs[$1] : nil }, finish: runHook)
+        target: { needs[$1] >= 0 ? needs[$1] : nil }, finish: { order.append($0) })
+    }
+    return order
+  }
+
+  /// Sets each plain variable once more, and refuses a wrapper that does not give what was saved.
+  private func undoWrapperCode(in affected: [Int]) throws(ArchiveError) {
+    // The collections that are read again here are being watched already.
+    let checkCount = hashChecks.count
+    defer { hashChecks.removeSubrange(checkCount...) }
+    try forEachVariable(of: affected) { field, archived, owner throws(ArchiveError) in
+      if field.isWrapped, try field.holds(archived, in: owner, with: self) { return }
+      _ = try field.assign(archived, to: owner, with: self)
+    }
+    try forEachVariable(of: affected) { field, archived, owner throws(ArchiveError) in
+      guard try !field.holds(archived, in: owner, with: self) else { return }
+      let message =
+        "a property wrapper or an observer changes this value when it is loaded; keep the wrapped "
+        + "value in a stored var of the wrapper, or mark the property @NotArchived"
+      throw ArchiveError(.unsupported, message).inside(.key(field.key))
     }
   }
 
-  func context(of node: Int) -> LoadContext {
-    let missing = nodes[node].layout.fields.enumerated().filter {
-      archived($0.offset, of: node) == nil
+  private func forEachVariable(
+    of owners: [Int], _ body: (Field, ArchivedValue, AnyObject) throws(ArchiveError) -> Void
+  ) throws(ArchiveError) {
+    for node in owners {
+      guard let owner = nodes[node].instance else { continue }
+      for (position, field) in nodes[node].layout.fields.enumerated() where field.isVariable {
+        guard let archived = archived(position, of: node) else { continue }
+        do { try body(field, archived, owner) } catch { throw locating(error, in: node) }
+      }
     }
-    // A struct's hook runs in the middle of a load, which cannot be joined.
-    return LoadContext(
-      missingKeys: Set(missing.map(\.element.key)), archived: nodes[node].archived,
-      loader: nodes[node].layout.isObject ? self : nil)
-  }
-
-  private func runHook(of node: Int) throws(ArchiveError) {
-    guard let hook = nodes[node].layout.didLoad, let object = nodes[node].instance else { return }
-    do { try hook(object) { context(of: node) } } catch {
-      // An error of a load that the hook began has its whole path already.
-      throw error as? ArchiveError ?? locating(ArchiveError(wrapping: error), in: node)
-    }
-  }
-
-  private func objectNode(_ id: Int) -> Int? {
-    id < objectNodes.count && objectNodes[id] >= 0 ? Int(objectNodes[id]) : nil
   }
 
   private func neededNode(at position: Int) -> Int? {
@@ -115,8 +135,8 @@ extension Loader {
     let cycle = try walk.visit(
       node, needs: { nodes[$0].needs }, target: { neededNode(at: $1) }, finish: construct)
     guard let cycle else { return }
-    let names = cycle.map { nodes[$0].layout }.filter(\.isObject).map(\.name)
-    throw locating(.inexpressibleCycle(through: names), in: cycle[0])
+    let objects = cycle.map { nodes[$0] }.filter { $0.layout.isObject && $0.archived.family == nil }
+    throw locating(.inexpressibleCycle(through: objects.map(\.layout.name)), in: cycle[0])
   }
 
   private func construct(_ node: Int) throws(ArchiveError) {
@@ -124,15 +144,25 @@ extension Loader {
     weight = 1
     do {
       let instance = try layout.make(_Reader(loader: self, node: node, layout: layout))
-      (nodes[node].instance, nodes[node].weight) = (instance, weight)
+      nodes[node].instance = instance
       made.append(node)
-      for position in layout.withSetters {
+      for position in layout.setAfterInit {
         guard let archived = archived(position, of: node) else { continue }
         _ = try layout.fields[position].assign(archived, to: instance, with: self)
       }
+    } catch let failure as CodingLoader.Failure {
+      return coding.postpone(failure, of: nodes[node].archived)
     } catch {
       throw locating(ArchiveError(wrapping: error), in: node)
     }
+    nodes[node].weight = weight
+    // An initialiser can only set a wrapper that has no default through the wrapper's own code.
+    if layout.wrapped.contains(where: { !layout.fields[$0].traits.contains(.hasDefault) }) {
+      hasRunWrapperCode = true
+    }
+    guard layout.kind == .structure else { return }
+    if hasRunWrapperCode, !layout.wrapped.isEmpty { try undoWrapperCode(in: [node]) }
+    try run(layout.didLoad, of: node)
   }
 
   private func connect(_ connection: Connection, _ walk: inout DependencyWalk) throws(ArchiveError)
@@ -144,10 +174,12 @@ extension Loader {
       if let node = neededNode(at: position) { try make(node, &walk) }
     }
     let field = nodes[connection.node].layout.fields[connection.field]
+    let firstCheck = hashChecks.count
     do {
       if let undo = try field.assign(archived, to: owner, with: self) { undoings.append(undo) }
     } catch {
       throw locating(error, in: connection.node)
     }
+    for check in firstCheck..<hashChecks.count { hashChecks[check].connection = connection }
   }
 }

@@ -7,6 +7,11 @@ extension Loader {
     needs.append(Int(objectNodes[object.id]))
   }
 
+  func need(object: ArchivedValue, as match: ClassFinder.Match) {
+    if match.isFallback, objectNode(object.id) == nil { leftovers.unknownClasses.insert(object.id) }
+    need(object: object, as: match.layout)
+  }
+
   func need(value: ArchivedValue, as layout: Layout) {
     let key = ValueKey(id: value.id, layout: ObjectIdentifier(layout))
     if let known = valueNodes[key] { return needs.append(known) }
@@ -19,8 +24,14 @@ extension Loader {
     var node = first
     while node < nodes.count {
       do {
-        try fillSlots(of: node)
-        try discoverFields(of: node)
+        if nodes[node].layout.kind == .coding {
+          let first = needs.count
+          try coding.discoverMembers(of: nodes[node].archived, with: self)
+          nodes[node].needs = first..<needs.count
+        } else {
+          try fillSlots(of: node)
+          try discoverFields(of: node)
+        }
         nodes[node].endOfNeeds = needs.count
       } catch {
         throw locating(error, in: node)
@@ -30,14 +41,22 @@ extension Loader {
   }
 
   private func fillSlots(of node: Int) throws(ArchiveError) {
-    let (layout, first) = (nodes[node].layout, slots.count)
+    let layout = nodes[node].layout
+    let archived = nodes[node].archived
     let fields = layout.fields
+    let first = slots.count
     nodes[node].firstSlot = first
-    slots += repeatElement(-1, count: fields.count)
+    slots += repeatElement(Slot.missing, count: fields.count)
     var guess = 0
-    let count = nodes[node].archived.forEachKey { key, value in
-      guard let position = layout.position(of: key, guess: guess) else { return }
+    var knownCount = 0
+    var unknownKeys: [String] = []
+    let count = archived.forEachKey { key, value in
+      guard let position = layout.position(of: key, guess: guess) else {
+        if layout.retiredKeys.contains(key) { knownCount += 1 } else { unknownKeys.append(key) }
+        return
+      }
       guess = position + 1
+      knownCount += 1
       let field = fields[position]
       // A property that used to be optional takes its default in place of nil.
       if field.traits.contains(.hasDefault), field.codec.refusesNil, value.isNil { return }
@@ -46,11 +65,57 @@ extension Loader {
       }
     }
     try spend(count)
+    guard knownCount + unknownKeys.count == count else {
+      throw ArchiveError(
+        .mismatch, "expected \(layout.type), found a dictionary whose keys are not all strings")
+    }
+    if !unknownKeys.isEmpty { leftovers.unknownKeys[archived.id] = unknownKeys }
+    if slots[first...].contains(Slot.missing) {
+      knownCount += fillOmittedNils(of: node)
+      try checkMissingKeys(of: node)
+    }
+    // An object has its class to show that it is meant, and associated values have their case.
+    let isNamed = layout.kind == .enumCase || layout.kind == .object && archived.family == nil
+    if knownCount == 0, !unknownKeys.isEmpty, !isNamed { strangers.insert(node) }
+  }
+
+  /// Gives nil to the optional properties that `Codable` left out, and returns how many there are.
+  private func fillOmittedNils(of node: Int) -> Int {
+    let layout = nodes[node].layout
+    let archived = nodes[node].archived
+    guard archived.family == .dictionary, ArchivedValue(table: table, id: 0).isNil else { return 0 }
+    let first = nodes[node].firstSlot
+    let optionals = layout.fields.indices.filter {
+      slots[first + $0] == Slot.missing && layout.fields[$0].codec.isOptional
+    }
+    guard !optionals.isEmpty else { return 0 }
+    if let nilKeys = archived.classDescription?.nilKeys {
+      let omitted = nilKeys.compactMap { layout.position(of: $0, guess: 0) }
+      for position in optionals where omitted.contains(position) { slots[first + position] = 0 }
+      return omitted.count
+    }
+    // Version 0.1.0 listed no nil keys, but it sorted the keys of a `Codable` value.
+    let keys = archived.keys
+    let isSorted = zip(keys, keys.dropFirst()).allSatisfy {
+      $0.utf8.lexicographicallyPrecedes($1.utf8)
+    }
+    if isSorted, layout.type is any Decodable.Type || layout.isObject {
+      for position in optionals { slots[first + position] = Slot.presumedNil }
+    }
+    return 0
+  }
+
+  private func checkMissingKeys(of node: Int) throws(ArchiveError) {
+    let fields = nodes[node].layout.fields
+    let first = nodes[node].firstSlot
     for position in fields.indices where slots[first + position] < 0 {
       let field = fields[position]
-      if let twin = field.twin, slots[first + twin] >= 0 {
+      if let twin = field.twin, slots[first + twin] >= 0, field.timing != .never,
+        fields[twin].timing != .never
+      {
         let message =
-          "a class and its superclass now both have this property, and the file has one value; give the newer property another key with @ArchiveKey"
+          "a class and its superclass now both have this property, and the file has one value; "
+          + "give the newer property another key with @ArchiveKey"
         throw ArchiveError(.mismatch, message).inside(.key(fields[twin].key))
       }
       guard !field.traits.contains(.hasDefault), !field.codec.isOptional else { continue }
@@ -60,7 +125,8 @@ extension Loader {
   }
 
   private func discoverFields(of node: Int) throws(ArchiveError) {
-    let (layout, first) = (nodes[node].layout, needs.count)
+    let layout = nodes[node].layout
+    let first = needs.count
     let fields = layout.fields
     for position in layout.withNodes.made {
       try discover(fields[position], at: position, of: node)
@@ -92,6 +158,13 @@ extension ArchivedValue {
     }
   }
 
+  /// The keys of an object, or the keys of a dictionary that are strings.
+  var keys: [String] {
+    var keys: [String] = []
+    _ = forEachKey { key, _ in keys.append(key) }
+    return keys
+  }
+
   /// Visits an object's fields, or a dictionary's values for strings. Returns how many there were.
   func forEachKey(_ body: (String, ArchivedValue) -> Void) -> Int {
     switch content {
@@ -103,15 +176,19 @@ extension ArchivedValue {
     case .fields:
       let range = table.list[index].memberRange
       let count = range.count / 2
+      var visited = 0
       for position in range.prefix(count) {
         guard let key = table.list.string(at: table.list.members[position]) else { continue }
         if key.utf8.first != UInt8(ascii: "$") {
           body(key, table.member(position + count))
         } else if key != "$class" {
           body(key.hasPrefix("$$") ? String(key.dropFirst()) : key, table.member(position + count))
+        } else {
+          continue
         }
+        visited += 1
       }
-      return count
+      return visited
     case .leaf, .list: return 0
     }
   }

@@ -4,7 +4,7 @@
 /// 2. *Make* each node after the nodes that its initialiser needs. Swift sets every `let` before
 ///    `self` can be used, so those never form a cycle in a real model.
 /// 3. *Connect* the variables that hold objects, which closes the cycles.
-/// 4. Run the `didLoad` hooks.
+/// 4. Run the hooks.
 final class Loader {
   struct Node {
     let archived: ArchivedValue
@@ -26,18 +26,43 @@ final class Loader {
     let needs: Range<Int>
   }
 
+  /// A set or a dictionary whose members hold objects, and whether they still hash as they did.
+  struct HashCheck {
+    let archived: ArchivedValue
+    let passes: () -> Bool
+    /// The variable that holds the collection, if it can be filled again.
+    var connection: Connection?
+  }
+
   struct ValueKey: Hashable {
     let id: Int
     let layout: ObjectIdentifier
   }
 
-  let catalog: Catalog
+  /// What a slot holds in place of an id.
+  enum Slot {
+    static let missing: Int32 = -1
+    /// The file lacks the key, which is how version 0.1.0 stored a nil in a `Codable` struct.
+    static let presumedNil: Int32 = -2
+  }
+
+  /// How far each list had got when a load began.
+  private struct Mark {
+    let node: Int
+    let made: Int
+    let undoing: Int
+    let hashCheck: Int
+  }
+
+  let catalog = Catalog()
   let classes: ClassFinder
   let table: ObjectTable
   let nesting = CodableNesting()
+  let coding = CodingLoader()
+  let keysRead: KeyReadLog
 
   var nodes: [Node] = []
-  /// The id of the archived value for each field of each node, or -1.
+  /// The id of the archived value for each field of each node, or a ``Slot``.
   var slots: [Int32] = []
   /// A node, or the complement of the id of an object that is referred to but not owned.
   var needs: [Int] = []
@@ -47,26 +72,61 @@ final class Loader {
   var valueNodes: [ValueKey: Int] = [:]
   /// The nodes in the order that they were made.
   var made: [Int] = []
+  /// The objects in the order that their `didLoad` ran.
+  var hooked: [Int] = []
   var undoings: [() -> Void] = []
-  var hashChecks: [(archived: ArchivedValue, passes: () -> Bool)] = []
+  var hashChecks: [HashCheck] = []
+  /// What the archive holds and the model has no place for.
+  var leftovers = Leftovers()
+  /// The nodes that were dictionaries with none of their type's keys. A hook may still read one.
+  var strangers = Set<Int>()
+  /// Whether a property wrapper's own code has run, and may have changed other properties.
+  var hasRunWrapperCode = false
   /// The weight of what has been read since the current node was begun.
   var weight = 0
 
   private var allowance: Int
 
-  static func load<Root>(_ type: Root.Type, from root: ArchivedValue, allowing allowed: [AnyClass])
-    throws(ArchiveError) -> Root
-  {
-    try Loader(table: root.table, allowed: allowed).load(type, from: root)
+  /// Loads a model, and notes what its objects have to carry to the next save.
+  ///
+  /// - Parameter keep: Gets what no object can carry, since it is in a struct that none owns.
+  static func load<Root>(
+    _ type: Root.Type, from root: ArchivedValue, allowing allowed: [AnyClass],
+    keep: (Carried?) throws(ArchiveError) -> Void
+  ) throws(ArchiveError) -> Root {
+    let loader = Loader(table: root.table, allowed: allowed)
+    let result = KeyReadLog.$current.withValue(loader.keysRead) {
+      Result { () throws(ArchiveError) in try loader.loadModel(type, from: root, keep: keep) }
+    }
+    return try result.get()
   }
 
-  private init(table: ObjectTable, allowed: [AnyClass]) {
-    (self.table, catalog) = (table, Catalog())
+  init(table: ObjectTable, allowed: [AnyClass]) {
+    self.table = table
     classes = ClassFinder(allowed: allowed, catalog: catalog)
+    keysRead = KeyReadLog(table: table)
     objectNodes = Array(repeating: -1, count: table.objects.count)
     nodes.reserveCapacity(table.objects.count)
     slots.reserveCapacity(table.list.members.count / 2)
     allowance = 1_000_000 + 32 * table.list.members.count
+  }
+
+  /// Loads one more value for a hook, which gets the objects that are loaded already.
+  func loadForHook<Value>(_ type: Value.Type, from value: ArchivedValue) throws(ArchiveError)
+    -> Value
+  {
+    try abandoningOnError { mark throws(ArchiveError) in
+      let result = try build(type, from: value)
+      try runFirstHooks(of: mark.node..<nodes.count)
+      return result
+    }
+  }
+
+  /// Builds a value without running the hooks of its objects, and frees it again.
+  func loadOnTrial<Value>(_ type: Value.Type, from value: ArchivedValue) throws(ArchiveError) {
+    let mark = mark
+    defer { abandon(from: mark) }
+    _ = try build(type, from: value)
   }
 
   /// Counts values against the limit that keeps a file with shared parts from filling memory.
@@ -79,53 +139,80 @@ final class Loader {
   /// The value that a node's field reads, unless the file lacks it.
   func archived(_ field: Int, of node: Int) -> ArchivedValue? {
     let id = slots[nodes[node].firstSlot + field]
-    return id < 0 ? nil : ArchivedValue(table: table, id: Int(id))
+    if id == Slot.missing { return nil }
+    // The first entry of `$objects` is nil.
+    return ArchivedValue(table: table, id: id == Slot.presumedNil ? 0 : Int(id))
+  }
+
+  func objectNode(_ id: Int) -> Int? {
+    id < objectNodes.count && objectNodes[id] >= 0 ? Int(objectNodes[id]) : nil
   }
 
   func locating(_ error: ArchiveError, in node: Int) -> ArchiveError {
     table.locating(error, in: nodes[node].archived)
   }
 
-  /// A hook may call this again, and then gets the objects that are loaded already.
-  func load<Root>(_ type: Root.Type, from root: ArchivedValue) throws(ArchiveError) -> Root {
-    let codec = try catalog.linkedCodec(for: type)
-    let start = (node: nodes.count, made: made.count, undoing: undoings.count)
-    connections = []
-    do {
-      return try load(root, with: codec, firstNode: start.node)
-    } catch {
-      abandon(from: start)
-      throw error
+  private var mark: Mark {
+    Mark(node: nodes.count, made: made.count, undoing: undoings.count, hashCheck: hashChecks.count)
+  }
+
+  private func loadModel<Root>(
+    _ type: Root.Type, from root: ArchivedValue, keep: (Carried?) throws(ArchiveError) -> Void
+  ) throws(ArchiveError) -> Root {
+    try abandoningOnError { _ throws(ArchiveError) in
+      let result = try build(type, from: root)
+      try runFirstHooks(of: nodes.indices)
+      try runSecondHooks()
+      try refillChangedSets()
+      try refuseStrangers()
+      let mayFallBack = try catalog.codec(for: type).mayFallBack
+      try keep(LeftoverSurvey.handOver(from: self, root: root, mayFallBack: mayFallBack))
+      return result
     }
   }
 
-  private func load<Root>(_ root: ArchivedValue, with codec: Codec<Root>, firstNode: Int)
-    throws(ArchiveError) -> Root
+  private func build<Root>(_ type: Root.Type, from root: ArchivedValue) throws(ArchiveError) -> Root
   {
+    let codec = try catalog.linkedCodec(for: type)
+    let firstNode = nodes.count
+    let firstCheck = hashChecks.count
+    connections = []
     do { try codec.discover(in: root, with: self) } catch { throw table.locating(error, in: root) }
     try discover(from: firstNode)
-    let new = firstNode..<nodes.count
-    try build(new)
+    try build(firstNode..<nodes.count)
     let result: Root
     do { result = try codec.decode(root, with: self) } catch {
       throw table.locating(error, in: root)
     }
-    try verifyHashes()
-    try runHooks(of: new)
+    try verifyHashes(hashChecks[firstCheck...])
     return result
   }
 
+  private func abandoningOnError<Result>(_ body: (Mark) throws(ArchiveError) -> Result)
+    throws(ArchiveError) -> Result
+  {
+    let mark = mark
+    do {
+      return try body(mark)
+    } catch {
+      abandon(from: mark)
+      throw error
+    }
+  }
+
   /// Opens the cycles, and then lets each node go before the nodes that it holds.
-  private func abandon(from start: (node: Int, made: Int, undoing: Int)) {
-    hashChecks = []
-    while undoings.count > start.undoing { undoings.removeLast()() }
-    for node in nodes[start.node...] {
+  private func abandon(from mark: Mark) {
+    hashChecks.removeSubrange(mark.hashCheck...)
+    hooked.removeAll { $0 >= mark.node }
+    strangers = strangers.filter { $0 < mark.node }
+    while undoings.count > mark.undoing { undoings.removeLast()() }
+    for node in nodes[mark.node...] {
       if node.layout.isObject { objectNodes[node.archived.id] = -1 }
       valueNodes[ValueKey(id: node.archived.id, layout: ObjectIdentifier(node.layout))] = nil
       guard let instance = node.instance else { continue }
       for field in node.layout.fields { field.clear(in: instance) }
     }
-    while made.count > start.made { nodes[made.removeLast()].instance = nil }
-    nodes.removeSubrange(start.node...)
+    while made.count > mark.made { nodes[made.removeLast()].instance = nil }
+    nodes.removeSubrange(mark.node...)
   }
 }

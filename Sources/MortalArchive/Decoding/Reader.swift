@@ -9,12 +9,21 @@ public struct _Reader {
   private var firstField = 0
 
   init(loader: Loader, node: Int, layout: Layout) {
-    (self.loader, self.node, self.layout) = (loader, node, layout)
+    self.loader = loader
+    self.node = node
+    self.layout = layout
   }
 
-  init(blankFor layout: Layout) { (loader, node, self.layout) = (nil, 0, layout) }
+  init(blankFor layout: Layout) {
+    loader = nil
+    node = 0
+    self.layout = layout
+  }
 
-  var context: (() -> LoadContext)? { loader.map { loader in { loader.context(of: node) } } }
+  /// The load and the value that is being made, unless that is a blank.
+  var source: (loader: Loader, archived: ArchivedValue)? {
+    loader.map { ($0, $0.nodes[node].archived) }
+  }
 
   /// The reader of the properties that one class declares itself.
   public func of(_ type: Any.Type) -> _Reader {
@@ -23,7 +32,7 @@ public struct _Reader {
     return reader
   }
 
-  /// Whether to replace a property's default.
+  /// Whether to replace an associated value's default.
   public func has(_ position: Int) -> Bool { archived(firstField + position) != nil }
 
   public func value<Value>(_ position: Int) throws -> Value {

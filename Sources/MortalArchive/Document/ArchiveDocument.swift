@@ -11,10 +11,6 @@ public struct ArchiveDocument: Sendable {
 
   public init(data: Data) throws(ArchiveError) { try self.init(bytes: Array(data)) }
 
-  public init(contentsOf url: URL) throws(ArchiveError) {
-    self = try ArchiveFile(url).reading(Self.init(bytes:))
-  }
-
   package init(bytes: [UInt8]) throws(ArchiveError) {
     let (list, format) = try PropertyList.read(bytes)
     self.format = format

@@ -19,12 +19,24 @@ package struct ArchiveFile: Sendable {
     try naming { () throws(ArchiveError) in try interpret(read()) }
   }
 
-  func replace(with bytes: [UInt8]) throws(ArchiveError) {
+  /// The one name of the file, whichever links and relative paths lead there.
+  var canonicalPath: String { WholeFile.canonicalPath(of: path) }
+
+  /// - Parameter mayReplace: Decides from the present contents, if there are any, whether to go on.
+  func replace(with bytes: [UInt8], if mayReplace: (([UInt8]) -> Bool)? = nil) throws(ArchiveError)
+  {
+    let isReplaced: Bool
     do {
-      try WholeFile.replace(path, with: bytes)
+      isReplaced = try WholeFile.replace(path, with: bytes, if: mayReplace)
     } catch {
       let cause = error.code == ENOENT ? "its folder does not exist" : "\(error)"
       throw named(ArchiveError(.fileSystem, "cannot save: \(cause). Nothing was changed"))
+    }
+    guard isReplaced else {
+      let message =
+        "another process has changed the file since this store last read or wrote it. Nothing was "
+        + "changed; load it again, or save with overwritingChanges: true"
+      throw named(ArchiveError(.conflict, message))
     }
   }
 

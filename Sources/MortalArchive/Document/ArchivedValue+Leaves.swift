@@ -19,7 +19,7 @@ extension ArchivedValue {
   }
 
   public var uuid: UUID? {
-    guard family == .uuid, let bytes = self["NS.uuidbytes"]?.data, bytes.count == 16 else {
+    guard family == .uuid, let bytes = value(for: "NS.uuidbytes")?.data, bytes.count == 16 else {
       return nil
     }
     return UUID(uuid: bytes.withUnsafeBytes { $0.loadUnaligned(as: uuid_t.self) })
@@ -37,14 +37,14 @@ extension ArchivedValue {
 
   /// An `NSDecimalNumber`.
   public var decimal: Decimal? {
-    guard family == .decimal, let exponent = self["NS.exponent"]?.int,
+    guard family == .decimal, let exponent = value(for: "NS.exponent")?.int,
       (-128...127).contains(exponent),
-      let length = self["NS.length"]?.int, (0...8).contains(length),
-      let isNegative = self["NS.negative"]?.bool,
-      let mantissa = self["NS.mantissa"]?.data, mantissa.count == 16
+      let length = value(for: "NS.length")?.int, (0...8).contains(length),
+      let isNegative = value(for: "NS.negative")?.bool,
+      let mantissa = value(for: "NS.mantissa")?.data, mantissa.count == 16
     else { return nil }
     guard length > 0 else { return isNegative ? .nan : 0 }
-    let isBigEndian = self["NS.mantissa.bo"]?.int == 2
+    let isBigEndian = value(for: "NS.mantissa.bo")?.int == 2
     let magnitude = mantissa.prefix(2 * length).enumerated().reduce(UInt128(0)) {
       $0 | UInt128($1.element) << (8 * ($1.offset ^ (isBigEndian ? 1 : 0)))
     }
@@ -58,11 +58,12 @@ extension ArchivedValue {
   var urlParts: [String]? {
     var (parts, next) = ([String](), Optional(self))
     while let url = next, !url.isNil {
-      guard parts.count < 16, url.family == .url, let part = url["NS.relative"]?.string else {
+      guard parts.count < 16, url.family == .url, let part = url.value(for: "NS.relative")?.string
+      else {
         return nil
       }
       parts.append(part)
-      next = url["NS.base"]
+      next = url.value(for: "NS.base")
     }
     return parts
   }
@@ -126,6 +127,16 @@ extension PropertyList.Value {
     case .real(let number): number
     case .integer(let number): Double(number)
     case .unsigned(let number): Double(number)
+    default: nil
+    }
+  }
+
+  /// The number, unless `Number` would round it.
+  func exactReal<Number: BinaryFloatingPoint>() -> Number? {
+    switch self {
+    case .integer(let number): Number(exactly: number)
+    case .unsigned(let number): Number(exactly: number)
+    case .real(let number): number.isNaN ? Number(number) : Number(exactly: number)
     default: nil
     }
   }

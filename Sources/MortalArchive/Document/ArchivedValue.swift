@@ -31,7 +31,14 @@ public struct ArchivedValue: Identifiable, Sendable {
   }
 
   /// A field of an object, or what a dictionary or a struct holds for a string.
+  ///
+  /// A key that a `didLoad` hook reads this way is not carried to the next save.
   public subscript(key: String) -> ArchivedValue? {
+    KeyReadLog.current?.add(key, of: self)
+    return value(for: key)
+  }
+
+  func value(for key: String) -> ArchivedValue? {
     if case .dictionary(let keys, let values) = content {
       return zip(keys, values).first { table.member($0.0).string == key }.map { table.member($0.1) }
     }
@@ -43,6 +50,9 @@ public struct ArchivedValue: Identifiable, Sendable {
     guard case .list(let range) = content, (0..<range.count).contains(position) else { return nil }
     return table.member(range.lowerBound + position)
   }
+
+  /// Whether the holder has the value itself, instead of a reference to an entry of `$objects`.
+  var isInline: Bool { id >= table.objects.count }
 
   var content: ObjectTable.Content {
     id < table.objects.count ? table.objects[id].content : .init(table.list[index])
@@ -57,6 +67,16 @@ public struct ArchivedValue: Identifiable, Sendable {
   var index: PropertyList.Index {
     id < table.objects.count
       ? table.objects[id].index : PropertyList.Index(id - table.objects.count)
+  }
+
+  /// What the value refers to. The keys of a dictionary alternate with their values.
+  var members: [ArchivedValue] {
+    switch content {
+    case .leaf: []
+    case .fields: fields.map(\.value)
+    case .list(let range): range.map(table.member)
+    case .dictionary: (entries ?? []).flatMap { [$0.key, $0.value] }
+    }
   }
 
   /// What the value refers to, each with the step that leads there.

@@ -17,6 +17,8 @@ final class ObjectTable: Sendable {
 
   struct Class: Sendable {
     let name: String
+    /// Where its description is in the property list.
+    let index: PropertyList.Index
     /// The class of Foundation that it is or descends from.
     let family: FoundationFamily?
   }

@@ -64,7 +64,7 @@ struct ObjectTableBuilder {
       list.value(for: "$classes", in: description).map { list.members[list[$0].memberRange] } ?? []
     let family = ([name] + ancestors.compactMap(list.string)).lazy.compactMap(FoundationFamily.init)
     classNumbers[number] = Int32(classes.count)
-    classes.append(ObjectTable.Class(name: name, family: family.first))
+    classes.append(ObjectTable.Class(name: name, index: description, family: family.first))
     return Int32(classes.count - 1)
   }
 

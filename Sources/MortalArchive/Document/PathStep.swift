@@ -47,6 +47,7 @@ enum PathStep {
 
 extension ArchiveError {
   func inside(_ step: PathStep) -> ArchiveError {
+    guard !hasWholePath else { return self }
     var error = self
     error.path = step.prepended(to: path)
     return error

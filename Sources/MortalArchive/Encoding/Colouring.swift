@@ -12,8 +12,8 @@ enum Colouring {
     }
     guard !rivals.isEmpty else { return [] }
 
-    let leaves = snapshot.members.map { mix($0.signature.0, $0.signature.1) }
-    var colours = snapshot.nodes.map { hash($0.shape?.classNames[0].utf8 ?? "".utf8) }
+    let leaves = snapshot.members.map(\.digest)
+    var colours = snapshot.nodes.map { hash($0.shape?.className.utf8 ?? "".utf8) }
     var classCount = 0
     // A long chain of equal objects could take as many rounds as it has links.
     for _ in 0..<max(32, 20_000_000 / (snapshot.members.count + 1)) {
@@ -49,11 +49,11 @@ enum Colouring {
   }
 
   /// `Hasher` will not do, since it is seeded anew in each process.
-  fileprivate static func hash(_ bytes: some Sequence<UInt8>) -> UInt64 {
+  static func hash(_ bytes: some Sequence<UInt8>) -> UInt64 {
     bytes.reduce(0) { mix($0, UInt64($1)) }
   }
 
-  private static func mix(_ first: UInt64, _ second: UInt64) -> UInt64 {
+  static func mix(_ first: UInt64, _ second: UInt64) -> UInt64 {
     func scramble(_ value: UInt64) -> UInt64 {
       let product = (value &+ 0x9e37_79b9_7f4a_7c15).multipliedFullWidth(by: 0xd1b5_4a32_d192_ed03)
       return product.high ^ product.low
@@ -63,6 +63,12 @@ enum Colouring {
 }
 
 extension Snapshot.Value {
+  /// A hash of a leaf that is the same in every process.
+  var digest: UInt64 {
+    let (kind, value) = signature
+    return Colouring.mix(kind, value)
+  }
+
   /// The kind of a leaf, and a number that stands for its value.
   var signature: (UInt64, UInt64) {
     switch self {

@@ -10,20 +10,28 @@ struct KeyedArchiveWriter {
   private var objects: [Index]
   /// The reference to each leaf that is in `objects`, by the leaf's index.
   private var boxes: [Index?] = []
-  private var classes: [[String]: Index] = [:]
+  private var classes: [ClassDescription: Index] = [:]
   /// The keys of each shape, ending in `$class`, and the value of that.
   private var headers: [ObjectIdentifier: (keys: [Index], class: Index)] = [:]
   private var nullObject: Index?
 
-  static func bytes(of snapshot: Snapshot, as format: Archive.Format) throws(ArchiveError)
+  static func bytes(of snapshot: consuming Snapshot, as format: Archive.Format) throws(ArchiveError)
     -> [UInt8]
   {
     try snapshot.checkCycles()
     return try Self(snapshot, format: format).propertyList().bytes(as: format)
   }
 
+  /// What reading the archive of a snapshot would give, without the bytes in between.
+  static func root(of snapshot: Snapshot) throws(ArchiveError) -> ArchivedValue {
+    let table = try ObjectTable(Self(snapshot, format: .binary).propertyList(), fileSize: 0)
+    return table.top[0].value
+  }
+
   private init(_ snapshot: Snapshot, format: Archive.Format) {
-    (self.snapshot, order, self.format) = (snapshot, CanonicalOrder(snapshot), format)
+    self.snapshot = snapshot
+    self.format = format
+    order = CanonicalOrder(snapshot)
     builder.reserve(
       values: 2 * snapshot.nodes.count + snapshot.members.count / 2,
       members: 2 * (snapshot.members.count + 2 * snapshot.nodes.count))
@@ -55,11 +63,22 @@ struct KeyedArchiveWriter {
       values.reserveCapacity(members.count + 1)
       for (offset, position) in members.enumerated() {
         let value = snapshot.members[position]
-        values.append(shape.fields[offset].isInline ? builder.add(value) : reference(to: value))
+        values.append(shape.fields[offset].isInline ? inline(value) : reference(to: value))
       }
       return write(shape, values)
     case .array: return write(shape, [array(members)])
     case .set: return write(shape, [array(order.entries(of: node))])
+    case .orderedSet:
+      let entries = members.enumerated().map { ("NS.object.\($0)", element(at: $1)) }
+      return write(shape, numbered: entries)
+    case .countedSet:
+      let positions = order.entries(of: node)
+      var entries = [("NS.count", builder.add(.integer(Int64(positions.count))))]
+      for (number, position) in positions.enumerated() {
+        entries.append(("NS.object\(number)", element(at: position)))
+        entries.append(("NS.count\(number)", inline(snapshot.members[position + 1])))
+      }
+      return write(shape, numbered: entries)
     case .dictionary, .record:
       let keys =
         shape.kind == .record
@@ -75,15 +94,31 @@ struct KeyedArchiveWriter {
     return builder.add(keys: header.keys, values: values)
   }
 
-  /// Foundation's collections cannot hold nil, so it becomes `NSNull`.
+  /// Writes a collection that has a key for each member.
+  private mutating func write(_ shape: Shape, numbered entries: [(String, Index)]) -> Index {
+    let keys = (entries.map(\.0) + ["$class"]).map { builder.add(.string($0)) }
+    let values = entries.map(\.1) + [reference(to: shape.description)]
+    return builder.add(keys: keys, values: values)
+  }
+
   private mutating func array(_ positions: some Collection<Int>) -> Index {
-    let references = positions.map { position in
-      let reference = reference(to: snapshot.members[position])
-      if reference != 0 { return reference }
-      if nullObject == nil { nullObject = append(write(.null, [])) }
-      return nullObject ?? 0
-    }
+    let references = positions.map { element(at: $0) }
     return builder.add(array: references)
+  }
+
+  /// Foundation's collections cannot hold nil, so it becomes `NSNull`.
+  private mutating func element(at position: Int) -> Index {
+    let reference = reference(to: snapshot.members[position])
+    if reference != 0 { return reference }
+    if nullObject == nil { nullObject = append(write(.null, [])) }
+    return nullObject ?? 0
+  }
+
+  private mutating func inline(_ value: Snapshot.Value) -> Index {
+    switch value {
+    case .null, .reference: reference(to: value)
+    default: builder.add(value)
+    }
   }
 
   private mutating func reference(to value: Snapshot.Value) -> Index {
@@ -110,25 +145,40 @@ struct KeyedArchiveWriter {
     }
   }
 
-  private mutating func makeHeader(_ shape: Shape) -> (keys: [Index], class: Index) {
-    if classes[shape.classNames] == nil {
-      let names = shape.classNames.map { builder.add(.string($0)) }
-      let description = builder.add(dictionary: [
-        "$classname": names[0], "$classes": builder.add(array: names),
-      ])
-      classes[shape.classNames] = append(description)
+  private mutating func reference(to description: ClassDescription) -> Index {
+    if let known = classes[description] { return known }
+    var lists = [("$classes", description.names)]
+    if let nilKeys = description.nilKeys { lists.append((ClassDescription.nilKeysKey, nilKeys)) }
+    if !description.requiredKeys.isEmpty {
+      lists.append((ClassDescription.requiredKeysKey, description.requiredKeys))
     }
+    let keys = (["$classname"] + lists.map(\.0)).map { builder.add(.string($0)) }
+    var values = [builder.add(.string(description.names[0]))]
+    for (_, texts) in lists {
+      let elements = texts.map { builder.add(.string($0)) }
+      values.append(builder.add(array: elements))
+    }
+    let reference = append(builder.add(keys: keys, values: values))
+    classes[description] = reference
+    return reference
+  }
+
+  private mutating func makeHeader(_ shape: Shape) -> (keys: [Index], class: Index) {
+    let description = reference(to: shape.description)
     let keys =
       switch shape.kind {
-      case .object: shape.fields.map { $0.key.hasPrefix("$") ? "$" + $0.key : $0.key }
-      case .array, .set: ["NS.objects"]
+      case .object: shape.fields.map { Self.escaping($0.key) }
       case .dictionary, .record: ["NS.keys", "NS.objects"]
+      default: ["NS.objects"]
       }
-    let header = (
-      (keys + ["$class"]).map { builder.add(.string($0)) }, classes[shape.classNames] ?? 0
-    )
+    let header = ((keys + ["$class"]).map { builder.add(.string($0)) }, description)
     headers[ObjectIdentifier(shape)] = header
     return header
+  }
+
+  /// A key that starts with `$` gets a second one, except `$0` and the like of unkeyed values.
+  private static func escaping(_ key: String) -> String {
+    key.hasPrefix("$") && UInt(key.dropFirst()) == nil ? "$" + key : key
   }
 
   /// Adds an entry to `$objects`, and returns the reference to it.

@@ -1,12 +1,14 @@
 /// The class and the keys that a node of a snapshot is written with.
-final class Shape: Sendable {
+final class Shape: Hashable, Sendable {
   enum Kind {
-    case object, array, set, dictionary
+    case object, array, set, orderedSet, dictionary
+    /// Members alternate with their counts.
+    case countedSet
     /// A dictionary whose keys have an order.
     case record
   }
 
-  struct Field {
+  struct Field: Hashable {
     let key: String
     var isInline = true
     /// Whether loading sets it only when every object exists.
@@ -16,7 +18,7 @@ final class Shape: Sendable {
   static let array = Shape(.array, "NSArray")
   static let set = Shape(.set, "NSSet")
   static let dictionary = Shape(.dictionary, "NSDictionary")
-  static let record = Shape(.record, "NSDictionary")
+  static let codableStruct = Shape(struct: .dictionary)
   static let null = Shape(.object, "NSNull")
   static let date = Shape(.object, "NSDate", fields: [Field(key: "NS.time")])
   static let uuid = Shape(.object, "NSUUID", fields: [Field(key: "NS.uuidbytes")])
@@ -26,24 +28,68 @@ final class Shape: Sendable {
     .object, "NSMutableString", "NSString", fields: [Field(key: "NS.string")])
   static let stringAsBytes = Shape(
     .object, "NSString", fields: [Field(key: "NS.bytes"), Field(key: "NS.string")])
+  /// Wraps an enum's fallback case until the writer has noted where that is. It is never written.
+  static let fallbackCase = Shape(.array, "NSArray")
 
   let kind: Kind
-  /// The class, and then its superclasses.
-  let classNames: [String]
+  let description: ClassDescription
   let fields: [Field]
 
-  init(_ layout: Layout) {
-    kind = .object
-    classNames = layout.levels.reversed().map(\.name) + ["NSObject"]
-    fields = layout.fields.map {
-      Field(key: $0.key, isInline: $0.codec.isInline, isConnected: $0.timing == .connection)
+  init(_ kind: Kind, _ description: ClassDescription, fields: [Field] = []) {
+    self.kind = kind
+    self.description = description
+    self.fields = fields
+  }
+
+  /// The shape of an object, a struct, or the associated values of a case.
+  convenience init(_ layout: Layout) {
+    let requiredKeys = layout.fields.filter(\.requiresObject).map(\.key)
+    guard layout.isObject else {
+      self.init(struct: .record, requiredKeys: requiredKeys)
+      return
     }
+    let names = layout.levels.reversed().map(\.name) + ["NSObject"]
+    let fields = layout.fields.map {
+      Field(
+        key: $0.key, isInline: $0.codec.isInline && !layout.boxesNumbers,
+        isConnected: $0.timing == .connection)
+    }
+    self.init(.object, ClassDescription(names: names, requiredKeys: requiredKeys), fields: fields)
   }
 
-  private init(_ kind: Kind, _ names: String..., fields: [Field] = []) {
-    (self.kind, classNames, self.fields) = (kind, names + ["NSObject"], fields)
+  /// The shape of a dictionary that stands for a struct.
+  convenience init(struct kind: Kind, nilKeys: [String] = [], requiredKeys: [String] = []) {
+    let names = ["NSDictionary", "NSObject"]
+    self.init(kind, ClassDescription(names: names, nilKeys: nilKeys, requiredKeys: requiredKeys))
   }
 
-  /// How many members make one entry of a collection that has no order, or else `nil`.
-  var unorderedStride: Int? { kind == .set ? 1 : kind == .dictionary ? 2 : nil }
+  private convenience init(_ kind: Kind, _ names: String..., fields: [Field] = []) {
+    self.init(kind, ClassDescription(names: names + ["NSObject"]), fields: fields)
+  }
+
+  var className: String { description.names[0] }
+
+  /// How many members make one entry.
+  var stride: Int { kind == .dictionary || kind == .record || kind == .countedSet ? 2 : 1 }
+
+  /// The stride of a collection that has no order, or else `nil`.
+  var unorderedStride: Int? {
+    kind == .set || kind == .dictionary || kind == .countedSet ? stride : nil
+  }
+
+  static func == (left: Shape, right: Shape) -> Bool {
+    left.kind == right.kind && left.description == right.description && left.fields == right.fields
+  }
+
+  func hash(into hasher: inout Hasher) {
+    hasher.combine(description)
+    hasher.combine(fields)
+  }
+}
+
+/// Keeps one copy of each shape that is worked out from a value instead of from its type.
+struct ShapePool {
+  private var shapes: Set<Shape> = []
+
+  mutating func shared(_ shape: Shape) -> Shape { shapes.insert(shape).memberAfterInsert }
 }

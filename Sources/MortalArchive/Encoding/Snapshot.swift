@@ -4,15 +4,34 @@ struct Snapshot: Sendable {
   typealias Value = PropertyList.Value
 
   struct Node: Sendable {
-    /// `nil` for an object that is only weakly referenced, and so is not saved.
+    /// `nil` for an object that is not saved. A reference to such a node is written as nil.
     var shape: Shape?
     /// Positions in `members`. Keys alternate with their values.
     var members = 0..<0
   }
 
+  /// The position in `members` of the root, which belongs to no node.
+  static let rootPosition = 0
+
   var nodes: [Node] = []
-  var members: [Value] = []
-  var root = Value.null
+  var members: [Value] = [.null]
+  /// Whether ``checkCycles()`` has passed.
+  private var isChecked = false
+
+  var root: Value {
+    get { members[Self.rootPosition] }
+    set { members[Self.rootPosition] = newValue }
+  }
+
+  /// The keys of an object or a struct, each with the position of its value.
+  func entries(of node: Int) -> [(key: String, position: Int)] {
+    let positions = nodes[node].members
+    guard let shape = nodes[node].shape else { return [] }
+    guard shape.stride == 2 else { return zip(shape.fields, positions).map { ($0.key, $1) } }
+    return stride(from: positions.lowerBound, to: positions.upperBound, by: 2).compactMap {
+      if case .string(let key) = members[$0] { (key, $0 + 1) } else { nil }
+    }
+  }
 
   /// The saved node that a member refers to.
   func node(at position: Int) -> Int? {
@@ -20,6 +39,13 @@ struct Snapshot: Sendable {
       return nil
     }
     return number
+  }
+
+  /// Appends members for a node, and returns their positions.
+  mutating func add(members new: some Sequence<Value>) -> Range<Int> {
+    let first = members.count
+    members += new
+    return first..<members.count
   }
 
   /// Puts the way to a node in front of the error's path.
@@ -34,8 +60,13 @@ struct Snapshot: Sendable {
     return error.inside(path)
   }
 
-  /// Refuses a graph that no load could build again.
-  func checkCycles() throws(ArchiveError) {
+  /// Refuses a graph that no load could build again. Only the first call checks.
+  mutating func checkCycles() throws(ArchiveError) {
+    if !isChecked { try refuseCycles() }
+    isChecked = true
+  }
+
+  private func refuseCycles() throws(ArchiveError) {
     var walk = DependencyWalk(nodes: nodes.indices)
     func need(of node: Int, at position: Int) -> Int? {
       guard let target = self.node(at: position), let fields = nodes[node].shape?.fields else {
@@ -49,8 +80,8 @@ struct Snapshot: Sendable {
         let cycle = try walk.visit(
           start, needs: { nodes[$0].members }, target: need, finish: { _ in })
       else { continue }
-      let names = cycle.compactMap { nodes[$0].shape }.filter { $0.kind == .object }
-      throw locating(.inexpressibleCycle(through: names.map { $0.classNames[0] }), in: cycle[0])
+      let objects = cycle.compactMap { nodes[$0].shape }.filter { $0.kind == .object }
+      throw locating(.inexpressibleCycle(through: objects.map(\.className)), in: cycle[0])
     }
   }
 

@@ -2,31 +2,64 @@
 final class SnapshotWriter {
   private struct Job {
     let node: Int
-    let layout: Layout
+    /// `nil` for an object that is only `NSCoding`, or one of Foundation's.
+    let layout: Layout?
     let instance: AnyObject
   }
 
   let catalog = Catalog()
+  let nesting = CodableNesting()
   /// The members of the nodes that are being written, innermost last.
   var stack: [Snapshot.Value] = []
-  let nesting = CodableNesting()
+  var shapePool = ShapePool()
+  /// What has to be loaded on trial before the snapshot may be written.
+  var trial = TrialLoad()
+  /// The node and the key whose value is being written, unless that is the root.
+  private(set) var place: (node: Int, field: Field)?
+  /// Whether the object that is being written has `@BoxedNumbers`.
+  private(set) var boxesNumbers = false
+  /// False while the target of a weak or an unowned reference is being written.
+  var isOwning = true
 
+  /// Whether an object is written as its address, and not entered.
+  private let stopsAtObjects: Bool
   private var snapshot = Snapshot()
   /// Finished jobs stay, so that no object dies and gives its address to another.
   private var jobs: [Job] = []
   private var notOwned: [AnyObject] = []
+  private var codableObjects: [ObjectIdentifier: AnyObject] = [:]
   private var nodes: [ObjectIdentifier: Int] = [:]
   private var shapes: [ObjectIdentifier: Shape] = [:]
-  private var isOwning = true
+  private var classesByName: [String: AnyClass] = [:]
+  private var hasFallbackCases = false
   /// Unowned references that cannot be nil, whose objects something else must own.
   private var borrowed: [(holder: Int, key: String, target: Int)] = []
 
-  static func snapshot<Root>(of root: Root) throws(ArchiveError) -> Snapshot {
-    let writer = SnapshotWriter()
-    let value = try writer.catalog.linkedCodec(for: Root.self).encode(root, with: writer)
-    writer.snapshot.root = value
-    try writer.runJobs()
-    return writer.snapshot
+  private init(stopsAtObjects: Bool) { self.stopsAtObjects = stopsAtObjects }
+
+  /// A snapshot that is known to load, with the keys that its objects and `carried` bring along.
+  static func snapshot<Root>(of root: Root, carrying carried: Carried? = nil) throws(ArchiveError)
+    -> Snapshot
+  {
+    let writer = SnapshotWriter(stopsAtObjects: false)
+    let fallbackPositions = try writer.write(root, with: writer.catalog.linkedCodec(for: Root.self))
+    try writer.trial.run(
+      on: &writer.snapshot, as: Root.self, classes: Array(writer.classesByName.values))
+
+    let carriers = CarriedKeys.carriers(among: writer.jobs.lazy.map { ($0.node, $0.instance) })
+    guard carried != nil || !carriers.isEmpty else { return writer.snapshot }
+    // What is carried has cycles that only the program that wrote it can judge.
+    try writer.snapshot.checkCycles()
+    let carrier = Carrier(
+      writer.snapshot, nodes: writer.nodes, fallbackPositions: fallbackPositions,
+      classes: writer.catalog.classLayouts)
+    return try carrier.snapshot(carrying: carriers, atRoot: carried)
+  }
+
+  /// A snapshot of one value, in which each object is only its address.
+  static func shallowSnapshot<Value>(of value: Value, with codec: Codec<Value>) -> Snapshot? {
+    let writer = SnapshotWriter(stopsAtObjects: true)
+    return (try? writer.write(value, with: codec)).map { _ in writer.snapshot }
   }
 
   func add(_ shape: Shape, _ members: [Snapshot.Value]) -> Snapshot.Value {
@@ -41,18 +74,22 @@ final class SnapshotWriter {
     return .reference(snapshot.nodes.count - 1)
   }
 
-  func add(value: AnyObject, as layout: Layout) -> Snapshot.Value {
+  func add(value: AnyObject, as layout: Layout) throws(ArchiveError) -> Snapshot.Value {
+    let shape = try shape(of: value, layout)
     jobs.append(Job(node: snapshot.nodes.count, layout: layout, instance: value))
-    return add(.record, [])
+    return add(shape, [])
+  }
+
+  /// Adds an enum's fallback case, which may stand for a case that a newer program wrote.
+  func add(fallbackCase: Snapshot.Value) -> Snapshot.Value {
+    hasFallbackCases = true
+    return add(.fallbackCase, [fallbackCase])
   }
 
   func add(object: AnyObject, probably declared: Layout?) throws(ArchiveError) -> Snapshot.Value {
-    let next = snapshot.nodes.count
-    let node = nodes.value(for: ObjectIdentifier(object), addingIfAbsent: next)
-    if node == next { snapshot.nodes.append(Snapshot.Node()) }
-    if !isOwning {
-      if node == next { notOwned.append(object) }
-    } else if snapshot.nodes[node].shape == nil {
+    if stopsAtObjects { return address(of: object) }
+    let node = node(for: object)
+    if isOwning, snapshot.nodes[node].shape == nil {
       let layout =
         if let declared, declared.type == type(of: object) { declared } else {
           try catalog.linkedLayout(of: type(of: object))
@@ -63,10 +100,56 @@ final class SnapshotWriter {
     return .reference(node)
   }
 
-  private func runJobs() throws(ArchiveError) {
+  /// Adds an object that ``CodedParts`` can take apart.
+  func add(codingObject object: AnyObject) -> Snapshot.Value {
+    if stopsAtObjects { return address(of: object) }
+    let node = node(for: object)
+    if isOwning, snapshot.nodes[node].shape == nil {
+      // The real shape is known once the object has encoded itself.
+      snapshot.nodes[node].shape = .null
+      jobs.append(Job(node: node, layout: nil, instance: object))
+    }
+    return .reference(node)
+  }
+
+  /// Refuses an object of a `Codable` class that would load as another class, or as two objects.
+  func check(codableObject object: AnyObject, declared: Any.Type) throws(ArchiveError) {
+    let actual: AnyClass = type(of: object)
+    guard actual == declared else {
+      throw ArchiveError(
+        .unsupported,
+        "this \(actual) would load as a \(declared), since Codable does not store the class; "
+          + "mark both classes @Archivable")
+    }
+    guard codableObjects.updateValue(object, forKey: ObjectIdentifier(object)) == nil else {
+      throw ArchiveError(
+        .unsupported,
+        "this \(actual) is also held elsewhere, and would load as two objects, since Codable does "
+          + "not store identity; mark the class @Archivable")
+    }
+  }
+
+  private func address(of object: AnyObject) -> Snapshot.Value {
+    .unsigned(UInt64(UInt(bitPattern: ObjectIdentifier(object))))
+  }
+
+  private func node(for object: AnyObject) -> Int {
+    let next = snapshot.nodes.count
+    let node = nodes.value(for: ObjectIdentifier(object), addingIfAbsent: next)
+    guard node == next else { return node }
+    snapshot.nodes.append(Snapshot.Node())
+    if !isOwning { notOwned.append(object) }
+    return node
+  }
+
+  /// Returns the positions of the members that are fallback cases.
+  private func write<Root>(_ root: Root, with codec: Codec<Root>) throws(ArchiveError) -> Set<Int> {
+    let value = try codec.encode(root, with: self)
+    snapshot.root = value
     var next = 0
     while next < jobs.count {
-      try run(jobs[next])
+      let job = jobs[next]
+      if let layout = job.layout { try run(job, layout) } else { try runCoding(job) }
       next += 1
     }
     for (holder, key, target) in borrowed where snapshot.nodes[target].shape == nil {
@@ -75,12 +158,15 @@ final class SnapshotWriter {
         + "save the owner instead, or make the property weak"
       throw snapshot.locating(ArchiveError(.unsupported, message).inside(.key(key)), in: holder)
     }
+    return hasFallbackCases ? unwrapFallbackCases() : []
   }
 
-  private func run(_ job: Job) throws(ArchiveError) {
-    let isObject = job.layout.isObject
-    for field in job.layout.fields {
+  private func run(_ job: Job, _ layout: Layout) throws(ArchiveError) {
+    let isObject = layout.isObject
+    boxesNumbers = layout.boxesNumbers
+    for field in layout.fields {
       isOwning = field.owns
+      place = (job.node, field)
       do {
         let value = try field.encode(of: job.instance, with: self)
         if !isOwning, !field.codec.isOptional, case .reference(let target) = value {
@@ -92,32 +178,78 @@ final class SnapshotWriter {
         throw snapshot.locating(error.inside(.key(field.key)), in: job.node)
       }
     }
+    for position in layout.wrapped where !trial.needsWholeModel {
+      trial.needsWholeModel = !layout.fields[position].isKeptAsItIs(in: job.instance)
+    }
+    let members = takeMembers(from: 0)
+    snapshot.nodes[job.node].members = members
+  }
+
+  private func runCoding(_ job: Job) throws(ArchiveError) {
+    boxesNumbers = false
+    do {
+      let parts = try CodedParts(of: job.instance)
+      if parts.runsOwnCode { try register(type(of: job.instance), as: parts.shape.className) }
+      if parts.needsTrial { trial.needsWholeModel = true }
+      try parts.write(with: self)
+      snapshot.nodes[job.node].shape = shapePool.shared(parts.shape)
+    } catch {
+      throw snapshot.locating(error, in: job.node)
+    }
     let members = takeMembers(from: 0)
     snapshot.nodes[job.node].members = members
   }
 
   private func takeMembers(from start: Int) -> Range<Int> {
-    let first = snapshot.members.count
-    snapshot.members += stack[start...]
+    let members = snapshot.add(members: stack[start...])
     stack.removeSubrange(start...)
-    return first..<snapshot.members.count
+    return members
   }
 
-  private func shape(of object: AnyObject, _ layout: Layout) throws(ArchiveError) -> Shape {
+  /// Puts each fallback case in place of the node that wraps it, and returns those positions.
+  private func unwrapFallbackCases() -> Set<Int> {
+    var positions = Set<Int>()
+    for position in snapshot.members.indices {
+      guard let node = snapshot.node(at: position).map({ snapshot.nodes[$0] }),
+        node.shape === Shape.fallbackCase
+      else { continue }
+      snapshot.members[position] = snapshot.members[node.members.lowerBound]
+      positions.insert(position)
+    }
+    return positions
+  }
+
+  private func shape(of instance: AnyObject, _ layout: Layout) throws(ArchiveError) -> Shape {
     if let known = shapes[ObjectIdentifier(layout)] { return known }
-    let ancestors = sequence(first: Mirror(reflecting: object), next: \.superclassMirror)
-    for mirror in ancestors.dropFirst(layout.levels.count) where !mirror.children.isEmpty {
-      throw ArchiveError(
-        .unsupported,
-        "\(layout.type) inherits stored properties from \(mirror.subjectType), which needs @Archivable too"
-      )
+    if let field = layout.fields.first(where: \.isOmittedByCodingKeys) {
+      let message =
+        "the CodingKeys of \(layout.type) leave this property out; "
+        + "mark it @NotArchived, or give it an @ArchiveKey to save it"
+      throw ArchiveError(.unsupported, message).inside(.key(field.key))
     }
-    if shapes.values.contains(where: { $0.classNames[0] == layout.name }) {
-      throw ArchiveError(
-        .unsupported, "two classes are called \(layout.name); give one @Archivable(name:)")
-    }
+    if layout.isObject { try checkSuperclasses(of: instance, layout) }
     let shape = Shape(layout)
     shapes[ObjectIdentifier(layout)] = shape
     return shape
+  }
+
+  private func checkSuperclasses(of object: AnyObject, _ layout: Layout) throws(ArchiveError) {
+    let ancestors = sequence(first: type(of: object) as AnyClass, next: _getSuperclass)
+    for ancestor: AnyClass in ancestors.dropFirst(layout.levels.count)
+    where !StoredField.all(declaredBy: ancestor).isEmpty {
+      throw ArchiveError(
+        .unsupported,
+        "\(layout.type) inherits stored properties from \(ancestor), which needs @Archivable too")
+    }
+    for level in layout.levels {
+      if let type = level.type as? AnyClass { try register(type, as: level.name) }
+    }
+  }
+
+  private func register(_ type: AnyClass, as name: String) throws(ArchiveError) {
+    guard classesByName.value(for: name, addingIfAbsent: type) == type else {
+      throw ArchiveError(
+        .unsupported, "two classes are called \(name); give one @Archivable(name:)")
+    }
   }
 }

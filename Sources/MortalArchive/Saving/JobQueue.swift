@@ -1,6 +1,5 @@
 import Dispatch
 import MortalFiles
-import Synchronization
 
 /// A thread and the jobs that wait for it. The thread keeps the queue until it is closed.
 final class JobQueue: Sendable {
@@ -12,7 +11,7 @@ final class JobQueue: Sendable {
     var thread: UInt?
   }
 
-  private let state = Mutex(State())
+  private let state = Lock(State())
   private let hasJobs = DispatchSemaphore(value: 0)
 
   var isCurrent: Bool { state.withLock { $0.thread == Self.currentThread } }

@@ -17,7 +17,7 @@ final class Catalog {
   deinit { for layout in layouts { layout.unlink() } }
 
   /// The classes that have been met so far.
-  var knownClasses: [AnyClass] { layouts.compactMap { $0.type as? AnyClass } }
+  var classLayouts: [Layout] { layouts.filter(\.isObject) }
 
   /// A codec, with every type that it can reach checked and ready.
   func linkedCodec<Value>(for type: Value.Type) throws(ArchiveError) -> Codec<Value> {
@@ -55,10 +55,16 @@ final class Catalog {
     }
     let raw = type as? any RawRepresentable.Type
     if let schema = try Self.schema(of: type) {
-      if schema.caseNumber == nil || raw == nil { return ValueCodec<Value>(register(schema)) }
+      guard schema.caseNumber != nil, let raw else { return ValueCodec<Value>(register(schema)) }
+      if let fallback = schema.layouts.first(where: \.isFallback) {
+        return try raw.makeRawCodec(in: self, fallback: fallback)
+      }
     }
     if type is any Codable.Type { return CodableCodec<Value>() }
-    if let raw { return try raw.makeRawCodec(in: self) }
+    if let object = type as? AnyClass, CodingClass.conforms(object) {
+      return CodingCodec<Value>()
+    }
+    if let raw { return try raw.makeRawCodec(in: self, fallback: nil) }
     throw ArchiveError(
       .unsupported, "\(type) cannot be archived; mark it @Archivable, or make it Codable")
   }
@@ -94,6 +100,7 @@ final class Catalog {
   }
 
   private func register(_ schema: _Schema) -> _Schema {
+    for layout in schema.layouts { layout.consultRuntime() }
     layouts += schema.layouts
     protocols.merge(schema.protocols) { first, _ in first }
     return schema

@@ -1,14 +1,18 @@
 /// A stored property or an associated value, with its type hidden.
 class Field {
-  /// When a loaded value reaches a class's property.
+  /// When a loaded value reaches the property.
   enum Timing {
     case initializer
-    /// Through the setter, as soon as the object exists.
-    case setter
-    /// Through the setter, once every object exists. Only such a property can close a cycle.
+    /// As soon as the instance exists.
+    case afterInit
+    /// Once every object exists. Only such a property can close a cycle.
     case connection
+    /// The property is a constant.
+    case never
   }
 
+  /// What the source calls the property.
+  let name: String
   final var key: String
   let formerKeys: [String]
   let traits: _Schema.Traits
@@ -17,19 +21,34 @@ class Field {
   final var timing = Timing.initializer
   /// Replaced by the real one when the field is linked.
   final var codec = AnyCodec()
+  /// Whether the property is a variable whose memory is not simply its value.
+  final var isWrapped = false
+  /// Whether the type's `CodingKeys` leave the property out, and nothing says that it is saved.
+  final var isOmittedByCodingKeys = false
 
-  init(key: String, formerKeys: [String], traits: _Schema.Traits) {
-    (self.key, self.formerKeys, self.traits) = (key, formerKeys, traits)
+  init(name: String, key: String, formerKeys: [String], traits: _Schema.Traits) {
+    self.name = name
+    self.key = key
+    self.formerKeys = formerKeys
+    self.traits = traits
   }
 
-  final var owns: Bool { !traits.contains(.doesNotOwn) }
+  final var owns: Bool { traits.isDisjoint(with: [.isWeak, .isUnowned, .isUnmanaged]) }
 
-  var hasSetter: Bool { false }
+  /// Whether the property refers to an object, and a load fails if the file has nil for it.
+  final var requiresObject: Bool {
+    !traits.contains(.hasDefault) && codec.isNode && codec.mayHoldObjects
+  }
+
+  var isVariable: Bool { false }
 
   func link(in catalog: Catalog) throws(ArchiveError) { abstract() }
 
+  /// Looks for the property's memory among the stored properties of the type that declares it.
+  func findStorage(among stored: [StoredField]) { abstract() }
+
   /// Works out the timing.
-  func schedule() { abstract() }
+  func schedule(inObject: Bool) { abstract() }
 
   func encode(of owner: AnyObject, with writer: SnapshotWriter) throws(ArchiveError)
     -> Snapshot.Value
@@ -37,9 +56,17 @@ class Field {
     abstract()
   }
 
-  /// Returns what undoes the assignment, if `clear` cannot.
+  /// Whether a wrapper keeps the present value where a load can put it back as it is.
+  func isKeptAsItIs(in owner: AnyObject) -> Bool { abstract() }
+
+  /// Sets the variable. Returns what undoes the assignment, if `clear` cannot.
   func assign(_ archived: ArchivedValue, to owner: AnyObject, with loader: Loader)
     throws(ArchiveError) -> (() -> Void)?
+  { abstract() }
+
+  /// Whether the property now has the value that the file holds for it.
+  func holds(_ archived: ArchivedValue, in owner: AnyObject, with loader: Loader)
+    throws(ArchiveError) -> Bool
   { abstract() }
 
   /// Lets go of the objects that the property holds, if it has a value that holds none.
@@ -50,58 +77,118 @@ class Field {
 
 final class TypedField<Owner, Value>: Field {
   private let get: (Owner) -> Value
-  private let set: ((Owner, Value) -> Void)?
+  private let set: ((inout Owner, Value) -> Void)?
+  /// The memory of a variable that has no wrapper.
+  private var storage: Storage<Value>?
+  /// The places where a wrapper might keep the value.
+  private var candidates: [Storage<Value>] = []
+  private var hasBlank = false
 
   init(
-    key: String, formerKeys: [String], traits: _Schema.Traits, get: @escaping (Owner) -> Value,
-    set: ((Owner, Value) -> Void)?
+    name: String, key: String, formerKeys: [String], traits: _Schema.Traits,
+    get: @escaping (Owner) -> Value, set: ((inout Owner, Value) -> Void)?
   ) {
-    (self.get, self.set) = (get, set)
-    super.init(key: key, formerKeys: formerKeys, traits: traits)
+    self.get = get
+    self.set = set
+    super.init(name: name, key: key, formerKeys: formerKeys, traits: traits)
   }
 
   private var typedCodec: Codec<Value> { unsafeDowncast(codec, to: Codec<Value>.self) }
 
-  override var hasSetter: Bool { self.set != nil }
+  private var form: Storage<Value>.Form {
+    if traits.contains(.isWeak) { return .weak }
+    if traits.contains(.isUnowned) { return .unowned }
+    return traits.contains(.isUnmanaged) ? .unmanaged : .strong
+  }
+
+  override var isVariable: Bool { self.set != nil }
 
   override func link(in catalog: Catalog) throws(ArchiveError) {
     codec = try catalog.codec(for: Value.self)
   }
 
-  override func schedule() {
-    guard set != nil else { return }
-    if codec.reaches({ $0.isObject }), traits.contains(.hasDefault) || typedCodec.blank != nil {
-      timing = .connection
-    } else if traits.contains(.needsSetter) {
-      timing = .setter
-    }
+  override func findStorage(among stored: [StoredField]) {
+    guard isVariable else { return }
+    // A wrapper and `@Observable` both put an underscore before the name of the storage.
+    let field = stored.first { $0.name == name } ?? stored.first { $0.name == "_" + name }
+    storage = field.flatMap { Storage($0, form: form) }
+    isWrapped = storage == nil
+    if isWrapped, let field { candidates = Storage.candidates(inWrapper: field) }
+  }
+
+  override func schedule(inObject: Bool) {
+    if traits.contains(.isConstant) { timing = .never }
+    guard isVariable else { return }
+    let hasDefault = traits.contains(.hasDefault)
+    if hasDefault { timing = .afterInit }
+    guard inObject, codec.mayHoldObjects else { return }
+    hasBlank = typedCodec.blank != nil
+    if hasDefault || hasBlank { timing = .connection }
   }
 
   override func encode(of owner: AnyObject, with writer: SnapshotWriter) throws(ArchiveError)
     -> Snapshot.Value
   {
-    try typedCodec.encode(get(Instance.unwrap(owner)), with: writer)
+    try typedCodec.encode(value(in: owner), with: writer)
+  }
+
+  override func isKeptAsItIs(in owner: AnyObject) -> Bool {
+    let value = value(in: owner)
+    return candidates.contains { candidate in
+      let kept = Instance.withAddress(of: owner, as: Owner.self, candidate.read)
+      return kept.map { typedCodec.isSame($0, value) } ?? false
+    }
   }
 
   override func assign(_ archived: ArchivedValue, to owner: AnyObject, with loader: Loader)
     throws(ArchiveError) -> (() -> Void)?
   {
-    let (owner, value): (Owner, Value) = (
-      Instance.unwrap(owner), try loader.decode(archived, for: self)
-    )
-    defer { set?(owner, value) }
-    guard timing == .connection, typedCodec.blank == nil else { return nil }
-    return { [set, old = get(owner)] in set?(owner, old) }
+    let value: Value = try loader.decode(archived, for: self)
+    let undo = timing == .connection && !hasBlank ? undoing(in: owner) : nil
+    if !store(value, in: owner) { loader.hasRunWrapperCode = true }
+    return undo
+  }
+
+  override func holds(_ archived: ArchivedValue, in owner: AnyObject, with loader: Loader)
+    throws(ArchiveError) -> Bool
+  {
+    typedCodec.isSame(try loader.decode(archived, for: self), value(in: owner))
   }
 
   override func clear(in owner: AnyObject) {
-    if timing == .connection, owns, let blank = typedCodec.blank {
-      set?(Instance.unwrap(owner), blank)
-    }
+    if timing == .connection, owns, let blank = typedCodec.blank { store(blank, in: owner) }
   }
 
   override func collect(from owner: AnyObject, with releaser: Releaser) {
-    if owns, codec.hasNodes { typedCodec.collect(get(Instance.unwrap(owner)), with: releaser) }
+    if owns, codec.hasNodes { typedCodec.collect(value(in: owner), with: releaser) }
+  }
+
+  private func value(in owner: AnyObject) -> Value { get(Instance.unwrap(owner)) }
+
+  @inline(never) private func undoing(in owner: AnyObject) -> () -> Void {
+    { [old = value(in: owner)] in self.store(old, in: owner) }
+  }
+
+  /// Returns false if the value had to go through the setter.
+  @discardableResult private func store(_ value: Value, in owner: AnyObject) -> Bool {
+    guard let storage else { return store(value, inWrapperOf: owner) }
+    Instance.withAddress(of: owner, as: Owner.self) { storage.write(value, in: $0) }
+    return true
+  }
+
+  /// Tries each variable of the wrapper, and keeps the one that makes the getter give the value.
+  @inline(never) private func store(_ value: Value, inWrapperOf owner: AnyObject) -> Bool {
+    func isStored() -> Bool { typedCodec.isSame(self.value(in: owner), value) }
+    // If the getter gives the value already, any candidate would seem to be the right one.
+    if candidates.count > 1, isStored() { return true }
+    for candidate in candidates {
+      let restore = Instance.withAddress(of: owner, as: Owner.self, candidate.checkpoint)
+      Instance.withAddress(of: owner, as: Owner.self) { candidate.write(value, in: $0) }
+      if isStored() { return true }
+      Instance.withAddress(of: owner, as: Owner.self, restore)
+    }
+    Instance.modify(owner) { set?(&$0, value) }
+    return false
   }
 }
 

@@ -2,13 +2,14 @@
 public final class _Schema {
   public struct Traits: OptionSet, Sendable {
     public static let hasDefault = Traits(rawValue: 1)
-    /// The property is `weak` or `unowned`.
-    public static let doesNotOwn = Traits(rawValue: 2)
-    /// The type has no initialiser that sets the property.
-    public static let needsSetter = Traits(rawValue: 4)
-
-    /// The property has a `willSet` or a `didSet`.
-    public static let isObserved = Traits(rawValue: 8)
+    public static let isWeak = Traits(rawValue: 2)
+    public static let isUnowned = Traits(rawValue: 4)
+    /// The property is `unowned(unsafe)`.
+    public static let isUnmanaged = Traits(rawValue: 8)
+    /// The property is a `let` with a literal value, which is written and never read.
+    public static let isConstant = Traits(rawValue: 16)
+    /// The property has an `@ArchiveKey`.
+    public static let isMarked = Traits(rawValue: 32)
 
     public let rawValue: UInt8
 
@@ -26,21 +27,18 @@ public final class _Schema {
   public func type<Owner>(
     _ type: Owner.Type, name: String?, formerly: [String],
     make: @escaping (_Reader) throws -> Owner,
-    didLoad: @escaping (inout Owner, () -> LoadContext) throws -> Void
+    didLoad: @escaping (inout Owner, () -> LoadContext) throws -> Void,
+    didLoadAll: @escaping (inout Owner, () -> LoadContext) throws -> Void
   ) {
     let layout = Layout(
-      type, name: name ?? TypeName.qualified(type), formerNames: formerly,
+      type, kind: type is AnyClass ? .object : .structure, name: name, formerNames: formerly,
       inheriting: layouts.popLast()
-    ) { reader in
-      var owner = try make(reader)
-      if !(type is AnyClass), let context = reader.context { try didLoad(&owner, context) }
-      return Instance.wrap(owner)
+    ) { Instance.wrap(try make($0)) }
+    layout.didLoad = { instance, context in
+      try Instance.modify(instance) { try didLoad(&$0, context) }
     }
-    if type is AnyClass {
-      layout.didLoad = { object, context in
-        var owner: Owner = Instance.unwrap(object)
-        try didLoad(&owner, context)
-      }
+    layout.didLoadAll = { instance, context in
+      try Instance.modify(instance) { try didLoadAll(&$0, context) }
     }
     layouts.append(layout)
   }
@@ -53,45 +51,33 @@ public final class _Schema {
   public func enumCase<Owner>(
     of type: Owner.Type, name: String, formerly: [String], make: @escaping (_Reader) throws -> Owner
   ) {
-    layouts.append(
-      Layout(type, name: name, formerNames: formerly, inheriting: nil) {
-        Instance.wrap(try make($0))
-      })
+    let layout = Layout(type, kind: .enumCase, name: name, formerNames: formerly) {
+      Instance.wrap(try make($0))
+    }
+    layouts.append(layout)
   }
 
-  /// Adds a property. Only a class's `var` has a setter.
+  /// Adds a property or an associated value. Only a `var` has a setter.
   public func property<Owner, Value>(
-    _ key: String, formerly: [String], _ traits: Traits, get: @escaping (Owner) -> Value,
-    set: ((Owner, Value) -> Void)? = nil
+    _ name: String, key: String, formerly: [String], _ traits: Traits,
+    get: @escaping (Owner) -> Value, set: ((inout Owner, Value) -> Void)? = nil
   ) {
     layouts.last?.add(
-      TypedField(key: key, formerKeys: formerly, traits: traits, get: get, set: set))
+      TypedField(name: name, key: key, formerKeys: formerly, traits: traits, get: get, set: set))
   }
+
+  /// Names keys that the type or the case drops on purpose.
+  public func retire(_ keys: [String]) { layouts.last?.retiredKeys.formUnion(keys) }
+
+  /// Makes the class or the case stand in for those that the program does not know.
+  public func markAsFallback() { layouts.last?.isFallback = true }
+
+  public func boxNumbers() { layouts.last?.boxesNumbers = true }
 
   /// Lets the macro write `try` before a hook that may or may not throw.
   public static func run(_: Void) throws {}
 
   public func existential(_ type: Any.Type, accepts: @escaping (AnyClass) -> Bool) {
     protocols[ObjectIdentifier(type)] = accepts
-  }
-}
-
-/// Lets objects and values travel alike: an object as itself, a struct or an enum in a box.
-enum Instance {
-  private final class Box<Value> {
-    let value: Value
-
-    init(_ value: Value) { self.value = value }
-  }
-
-  static func wrap<Value>(_ value: Value) -> AnyObject {
-    Value.self is AnyClass ? unsafeBitCast(value, to: AnyObject.self) : Box(value)
-  }
-
-  /// The instance must be a `Value`, or have been wrapped as one.
-  static func unwrap<Value>(_ instance: AnyObject) -> Value {
-    Value.self is AnyClass
-      ? unsafeBitCast(instance, to: Value.self)
-      : unsafeDowncast(instance, to: Box<Value>.self).value
   }
 }

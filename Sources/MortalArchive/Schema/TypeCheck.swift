@@ -1,3 +1,5 @@
+import Foundation
+
 /// The types that can be archived without being `Codable`.
 public protocol _Storable {}
 
@@ -13,6 +15,12 @@ public enum _TypeCheck {
   @_disfavoredOverload public static func value(_: some Codable) {}
   @_disfavoredOverload public static func value(_: some RawRepresentable<some Codable>) {}
   @_disfavoredOverload public static func value(_: some RawRepresentable<some Codable> & Codable) {}
+  @_disfavoredOverload public static func value(_: some NSCoding & AnyObject) {}
+  @_disfavoredOverload public static func value(_: some NSCoding & AnyObject & Codable) {}
+  // The macro takes a collection apart only if its type is written out. These are for the rest.
+  @_disfavoredOverload public static func value(_: [some NSCoding & AnyObject]) {}
+  @_disfavoredOverload public static func value(_: Set<some NSCoding & AnyObject>) {}
+  @_disfavoredOverload public static func value(_: [some Codable: some NSCoding & AnyObject]) {}
   @available(
     *, unavailable,
     message: """
@@ -23,6 +31,7 @@ public enum _TypeCheck {
   @_disfavoredOverload public static func value<Value>(_: Value) {}
 
   public static func reference(_: (some Archivable & AnyObject)?) {}
+  @_disfavoredOverload public static func reference(_: (some NSCoding & AnyObject)?) {}
   @available(
     *, unavailable,
     message: """

@@ -1,5 +1,7 @@
 // This must compile without a warning, also with the main actor as the default isolation.
+import Foundation
 import MortalArchive
+import Observation
 
 @Archivable open class Shape {
   public var name = ""
@@ -45,5 +47,42 @@ import MortalArchive
   let limit = 4 * 13
   fileprivate var hidden = Empty()
 
+  @NotArchived lazy var total = rows.count
+
   convenience init(owner: Int) { self.init() }
+
+  private func didLoadAll(_ context: LoadContext) throws {}
+}
+
+@Archivable @RetiredKeys("colour", "fill") @ArchiveFallback @BoxedNumbers
+final class OtherShape: Shape {}
+
+@Archivable enum Weather {
+  @RetiredKeys("direction") case wind(speed: Int)
+  @ArchiveFallback case unknown
+}
+
+@Archivable @Observable final class Login: Codable {
+  var user = ""
+  @ArchiveKey("hint") var hint = ""
+  @NotArchived var password = ""
+
+  enum CodingKeys: String, CodingKey {
+    // swift-format-ignore: NoLeadingUnderscores
+    case _user = "name"
+  }
+}
+
+nonisolated final class Crest: NSObject, NSCoding {
+  init?(coder: NSCoder) {}
+  func encode(with coder: NSCoder) {}
+}
+
+@Archivable final class Legacy {
+  var crest: Crest?
+  weak var favourite: Crest?
+  var inferred = [Crest]()
+  var byName = [String: Crest]()
+  var year: NSNumber = 0
+  var list = NSMutableArray()
 }

@@ -27,6 +27,10 @@ final class Copied: Codable {}
   let id = UUID()
   // error: needs a default value
   @NotArchived var cache: Int
+  // error: mark it @NotArchived if it is a cache
+  lazy var notes: [String] = []
+  // error: a tuple has no keys
+  let origin: (Int, Int) = (0, 0)
   var first = 0
   // error: another property has the key
   @ArchiveKey("first") var second = 0
@@ -38,6 +42,36 @@ final class Copied: Codable {}
   // warning: this is not called after loading
   func didLoad() {}
 }
+
+@Archivable struct Login: Codable {
+  var user = ""
+  // error: CodingKeys leaves 'password' out
+  var password = ""
+
+  enum CodingKeys: String, CodingKey { case user }
+
+  // warning: only a class has this hook
+  func didLoadAll(_ context: LoadContext) {}
+}
+
+@Archivable enum Weather {
+  @ArchiveFallback case unknown
+  // error: another case is the fallback already
+  @ArchiveFallback case other
+}
+
+@Archivable enum Reading {
+  // error: cannot have associated values
+  @ArchiveFallback case unknown(Int)
+}
+
+enum Unmarked: String {
+  // error: a case of an @Archivable enum
+  @ArchiveFallback case unknown
+}
+
+// error: belongs on an @Archivable class or struct
+@RetiredKeys("password") struct Profile: Codable {}
 
 // error: belongs on a class, a struct or an enum
 @Archivable actor Worker {}

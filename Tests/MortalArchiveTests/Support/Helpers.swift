@@ -12,6 +12,19 @@ func reload<New>(_ old: some Any, as type: New.Type) throws -> New {
   try Archive.decode(type, from: Archive.encode(old))
 }
 
+/// Passes a model through an older version of its program, which may edit it.
+func passThrough<Old, New>(_ new: New, as old: Old.Type, edit: (Old) throws -> Void = { _ in })
+  throws -> New
+{
+  let loaded = try reload(new, as: old)
+  try edit(loaded)
+  return try reload(loaded, as: New.self)
+}
+
+func xmlText(of root: some Any) throws -> String {
+  String(decoding: try Archive.encode(root, format: .xml), as: UTF8.self)
+}
+
 func failure(sourceLocation: SourceLocation = #_sourceLocation, _ body: () throws -> some Any)
   throws -> ArchiveError
 {
@@ -39,4 +52,9 @@ func xmlObject(class number: Int, _ fields: KeyValuePairs<String, String> = [:])
 
 func xmlClass(_ name: String) -> String {
   "<dict><key>$classname</key><string>\(name)</string></dict>"
+}
+
+/// The seeds of a property test. `MORTAL_SEEDS` gives another count, for a long run.
+func seeds(_ count: Int) -> Range<Int> {
+  0..<(ProcessInfo.processInfo.environment["MORTAL_SEEDS"].flatMap(Int.init) ?? count)
 }

@@ -36,6 +36,7 @@ func saveInBackground(to url: URL) async throws {
   let save = try store.beginSaving(league)
   league.year += 1
   try await save.value
+  try store.flush()
   print(timings.total > .zero, saved.year, try await store.load().year)
 }
 
@@ -64,4 +65,25 @@ func unarchive(_ data: Data) async throws {
   }
   _ = try Importer()
   print(root ?? "")
+}
+
+@Archivable @RetiredKeys("password") final class Account {
+  var name = ""
+  var plan = Plan.free
+}
+
+@Archivable enum Plan {
+  case free, paid
+  @ArchiveFallback case unknown
+}
+
+@Archivable @BoxedNumbers final class Record {
+  var year = 0
+  var holder: Player?
+  var history = NSMutableArray()
+}
+
+final class Player: NSObject, NSCoding {
+  init?(coder: NSCoder) {}
+  func encode(with coder: NSCoder) {}
 }

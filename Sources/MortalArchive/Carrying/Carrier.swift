@@ -1,0 +1,143 @@
+/// Adds to a snapshot what its objects carry from the archives that they were loaded from.
+final class Carrier {
+  var snapshot: Snapshot
+  var shapePool = ShapePool()
+  /// The positions of the members that are an enum's fallback case.
+  private(set) var fallbackPositions: Set<Int>
+  /// The classes that this save knows.
+  let classes: [Layout]
+  /// Stands for every object that the program has deleted. The nodes after it are copies.
+  let deletedNode: Int
+
+  private let nodes: [ObjectIdentifier: Int]
+  private let objectNodes: Set<Int>
+  private var copiers: [ObjectIdentifier: ArchiveCopier] = [:]
+  /// The nodes of the model that have gained keys.
+  private var extended: [Int] = []
+
+  init(
+    _ snapshot: Snapshot, nodes: [ObjectIdentifier: Int], fallbackPositions: Set<Int>,
+    classes: [Layout]
+  ) {
+    self.snapshot = snapshot
+    self.nodes = nodes
+    self.fallbackPositions = fallbackPositions
+    self.classes = classes
+    objectNodes = Set(nodes.values)
+    deletedNode = snapshot.nodes.count
+    self.snapshot.nodes.append(Snapshot.Node())
+  }
+
+  func snapshot(carrying carriers: [(Int, Carried)], atRoot root: Carried?) throws(ArchiveError)
+    -> Snapshot
+  {
+    if let root { try copier(of: root).matcher.match(root.archived, at: Snapshot.rootPosition) }
+    for (node, carried) in carriers {
+      let copier = copier(of: carried)
+      let isUnknownClass = carried.remains.leftovers.unknownClasses.contains(carried.archived.id)
+      extend(node, from: carried.archived, takingClass: isUnknownClass, with: copier)
+      let positions = Dictionary(snapshot.entries(of: node)) { first, _ in first }
+      for (key, value) in carried.values {
+        if let position = positions[key] { try copier.matcher.match(value, at: position) }
+      }
+    }
+    for copier in copiers.values { copier.finish() }
+    try spreadDeletions()
+    return snapshot
+  }
+
+  /// The node of an object that the model itself saves.
+  func savedNode(of object: AnyObject?) -> Int? {
+    let node = object.flatMap { nodes[ObjectIdentifier($0)] }
+    return node.flatMap { snapshot.nodes[$0].shape == nil ? nil : $0 }
+  }
+
+  func isObject(_ node: Int) -> Bool { objectNodes.contains(node) }
+
+  /// Gives an object or a struct the unknown keys that it had in the archive.
+  func extend(
+    _ node: Int, from record: ArchivedValue, takingClass: Bool = false, with copier: ArchiveCopier
+  ) {
+    guard let shape = snapshot.nodes[node].shape else { return }
+    let ownKeys = Set(snapshot.entries(of: node).map(\.key) + (shape.description.nilKeys ?? []))
+    let entries = copier.remains.unknownEntries(of: record).filter { !ownKeys.contains($0.key) }
+    guard takingClass || !entries.isEmpty else { return }
+
+    var description = shape.description
+    if let old = copier.description(of: record) {
+      if takingClass { description.names = old.names }
+      description.requiredKeys += entries.map(\.key).filter(old.requiredKeys.contains)
+    }
+    var fields = shape.fields
+    let oldPositions = snapshot.nodes[node].members
+    var members = Array(snapshot.members[oldPositions])
+    for (key, value) in entries {
+      if shape.kind == .object {
+        fields.append(Shape.Field(key: key, isInline: value.isInline))
+      } else {
+        members.append(.string(key))
+      }
+      members.append(copier.copy(value))
+    }
+    let positions = snapshot.add(members: members)
+    for (old, new) in zip(oldPositions, positions) where fallbackPositions.contains(old) {
+      fallbackPositions.insert(new)
+    }
+    let newShape = shapePool.shared(Shape(shape.kind, description, fields: fields))
+    snapshot.nodes[node] = Snapshot.Node(shape: newShape, members: positions)
+    extended.append(node)
+  }
+
+  private func copier(of carried: Carried) -> ArchiveCopier {
+    let key = ObjectIdentifier(carried.remains)
+    return copiers.value(for: key, addingIfAbsent: ArchiveCopier(carried.remains, carrier: self))
+  }
+
+  /// Deletes the copies that cannot exist without a deleted object, and takes all that is deleted
+  /// out of the copied collections. Any other reference to it is written as nil.
+  private func spreadDeletions() throws(ArchiveError) {
+    let copies = deletedNode + 1..<snapshot.nodes.count
+    var dependents: [Int: [(node: Int, key: String)]] = [:]
+    for node in extended + copies {
+      let requiredKeys = Set(snapshot.nodes[node].shape?.description.requiredKeys ?? [])
+      guard !requiredKeys.isEmpty else { continue }
+      for (key, position) in snapshot.entries(of: node) where requiredKeys.contains(key) {
+        guard case .reference(let target) = snapshot.members[position] else { continue }
+        dependents[target, default: []].append((node, key))
+      }
+    }
+    var waiting = [deletedNode]
+    while let deleted = waiting.popLast() {
+      for (node, key) in dependents.removeValue(forKey: deleted) ?? [] {
+        guard copies.contains(node) else {
+          throw snapshot.locating(Self.requiredObjectIsDeleted.inside(.key(key)), in: node)
+        }
+        snapshot.nodes[node].shape = nil
+        waiting.append(node)
+      }
+    }
+    for node in copies { removeDeletedMembers(of: node) }
+  }
+
+  private func removeDeletedMembers(of node: Int) {
+    guard let shape = snapshot.nodes[node].shape else { return }
+    let isStruct = shape.description.nilKeys != nil
+    guard shape.kind != .object, !isStruct else { return }
+    func isDeleted(_ position: Int) -> Bool {
+      guard case .reference = snapshot.members[position] else { return false }
+      return snapshot.node(at: position) == nil
+    }
+    let positions = snapshot.nodes[node].members
+    guard positions.contains(where: isDeleted) else { return }
+    let kept = stride(from: positions.lowerBound, to: positions.upperBound, by: shape.stride)
+      .map { $0..<$0 + shape.stride }.filter { !$0.contains(where: isDeleted) }
+    let members = kept.flatMap { snapshot.members[$0] }
+    let newPositions = snapshot.add(members: members)
+    snapshot.nodes[node].members = newPositions
+  }
+
+  private static let requiredObjectIsDeleted = ArchiveError(
+    .unknownKey,
+    "the version that wrote this key cannot load it without an object that has been deleted since; "
+      + "keep that object in the model, or name the key in @RetiredKeys")
+}

@@ -1,0 +1,169 @@
+import Foundation
+
+/// What an `NSCoding` object or one of Foundation's collections consists of, one level deep.
+struct CodedParts {
+  enum Member {
+    case inline(Snapshot.Value)
+    case owned(Any?)
+    /// Saved only if something else owns it.
+    case conditional(Any?)
+  }
+
+  let shape: Shape
+  /// Whether the object is of a class whose own `encode(with:)` ran.
+  private(set) var runsOwnCode = false
+  private let members: [Member]
+
+  /// Whether only a load can show that the object loads.
+  var needsTrial: Bool {
+    guard !runsOwnCode else { return true }
+    guard shape.kind != .array, shape.kind != .object else { return false }
+    // The members of a set and the keys of a dictionary may be equal once they are loaded.
+    return stride(from: 0, to: members.count, by: shape.stride).contains {
+      guard case .owned(let member) = members[$0] else { return false }
+      return if case .leaf = UntypedValue(member) { false } else { true }
+    }
+  }
+
+  /// The objects that an object owns, for freeing them one at a time.
+  static func children(of object: AnyObject) -> [AnyObject] {
+    ((try? CodedParts(of: object))?.members ?? []).compactMap {
+      guard case .owned(let member) = $0 else { return nil }
+      return switch UntypedValue(member) {
+      case .leaf: nil
+      case .archivable(let child), .coding(let child): child
+      }
+    }
+  }
+
+  init(of object: AnyObject) throws(ArchiveError) {
+    if let collection = object as? UntypedValue.SwiftCollection {
+      shape = collection.shape
+      members = collection.members.map(Member.owned)
+      return
+    }
+    let type: AnyClass = Swift.type(of: object)
+    let isValue = FoundationObject.isKindOfValue(type)
+    guard !isValue || CodingClass.isFoundations(type) else {
+      throw ArchiveError(
+        .unsupported,
+        "\(type) would load as the class of Foundation that it inherits from; hold one instead")
+    }
+    // On Linux a decimal number names `NSNumber`, which cannot hold it.
+    let namedType: AnyClass? =
+      object is NSDecimalNumber ? nil : (object as? NSObject)?.classForKeyedArchiver
+    let description = ClassDescription(names: CodingClass.names(of: namedType ?? type))
+    if let (kind, elements) = Self.elements(of: object) {
+      shape = Shape(kind, description)
+      members = elements.map(Member.owned)
+      return
+    }
+    let entries = try Self.entries(of: object)
+    let fields = entries.map { key, member in
+      if case .inline = member {
+        Shape.Field(key: key)
+      } else {
+        Shape.Field(key: key, isInline: false)
+      }
+    }
+    shape = Shape(.object, description, fields: fields)
+    members = entries.map(\.member)
+    runsOwnCode = !isValue
+  }
+
+  /// Puts the members on the writer's stack.
+  func write(with writer: SnapshotWriter) throws(ArchiveError) {
+    for (offset, member) in members.enumerated() {
+      let value: Snapshot.Value
+      do {
+        switch member {
+        case .inline(let leaf): value = leaf
+        case .owned(let object):
+          writer.isOwning = true
+          value = try writer.add(untyped: object)
+        case .conditional(let object):
+          writer.isOwning = false
+          value = try writer.add(untyped: object)
+        }
+      } catch {
+        throw error.inside(
+          shape.kind == .object ? .key(shape.fields[offset].key) : .position(offset))
+      }
+      writer.stack.append(value)
+    }
+  }
+
+  private static func entries(of object: AnyObject) throws(ArchiveError)
+    -> [(key: String, member: Member)]
+  {
+    switch object {
+    case let text as NSString: return [("NS.string", .inline(.string(String(text))))]
+    case let data as NSData: return [("NS.data", .inline(.data(Data(referencing: data))))]
+    case let zone as NSTimeZone: return [("NS.name", .owned(zone.name))]
+    case let number as NSDecimalNumber: return entries(of: number.decimalValue)
+    case let coding as any NSCoding: return try KeyedEncoder.entries(of: coding)
+    default:
+      throw ArchiveError(
+        .unsupported,
+        "an NSCoder cannot archive \(UntypedValue.typeName(of: object)); make it an @Archivable or "
+          + "NSCoding class")
+    }
+  }
+
+  /// A decimal's mantissa is eight 16-bit words, the lowest first. NaN has no words and a sign.
+  private static func entries(of number: Decimal) -> [(key: String, member: Member)] {
+    let mantissa = number.isNaN ? 0 : UInt128(number.significand.magnitude.description) ?? 0
+    let wordCount = (mantissa.bitWidth - mantissa.leadingZeroBitCount + 15) / 16
+    let values: KeyValuePairs<String, Snapshot.Value> = [
+      "NS.exponent": .integer(Int64(number.exponent)), "NS.length": .integer(Int64(wordCount)),
+      "NS.negative": .bool(number.isNaN || number < 0), "NS.compact": .bool(true),
+      "NS.mantissa.bo": .integer(1),
+    ]
+    let bytes = withUnsafeBytes(of: mantissa.littleEndian) { Data($0) }
+    // Apple's Foundation reads the mantissa as bytes, and that of Linux as an object.
+    #if canImport(ObjectiveC)
+      let member = Member.inline(.data(bytes))
+    #else
+      let member = Member.owned(bytes)
+    #endif
+    return values.map { ($0, .inline($1)) } + [("NS.mantissa", member)]
+  }
+
+  /// The kind and the members of a collection. Keys alternate with their values or counts.
+  private static func elements(of object: AnyObject) -> (Shape.Kind, [Any])? {
+    switch object {
+    case let array as NSArray:
+      return (
+        .array,
+        storage(of: array, in: NSArray.self, as: [AnyObject].self)?.map(unboxed) ?? Array(array)
+      )
+    case let dictionary as NSDictionary:
+      let stored = storage(of: dictionary, in: NSDictionary.self, as: [NSObject: AnyObject].self)
+      let members = stored?.flatMap { [unboxed($0.key), unboxed($0.value)] }
+      return (.dictionary, members ?? dictionary.flatMap { [$0.key, $0.value] })
+    case let set as NSCountedSet: return (.countedSet, set.flatMap { [$0, set.count(for: $0)] })
+    case let set as NSSet: return (.set, Array(set))
+    case let set as NSOrderedSet: return (.orderedSet, Array(set))
+    default: return nil
+    }
+  }
+
+  /// The Swift collection inside one of Foundation's, on platforms where there is one.
+  ///
+  /// There each accessor turns nested collections into Swift's by recursion, which overflows the
+  /// stack on a deep one, and forgets which are mutable or shared.
+  private static func storage<Contents>(of object: AnyObject, in owner: AnyClass, as: Contents.Type)
+    -> Contents?
+  {
+    let field = StoredField.all(declaredBy: owner).first { $0.type == Contents.self }
+    guard let storage = field.flatMap({ Storage<Contents>($0, form: .strong) }) else { return nil }
+    return withExtendedLifetime(object) {
+      storage.read(in: Unmanaged.passUnretained(object).toOpaque())
+    }
+  }
+
+  /// Takes a member out of the private box that Foundation keeps a Swift value or object in.
+  private static func unboxed(_ member: AnyObject) -> Any {
+    member is any NSCoding ? member : NSArray(object: member)[0]
+  }
+}

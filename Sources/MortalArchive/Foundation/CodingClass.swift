@@ -1,0 +1,46 @@
+import Foundation
+
+/// The classes that archive themselves through `NSCoding`.
+enum CodingClass {
+  static func conforms(_ type: AnyClass) -> Bool { type is any NSCoding.Type }
+
+  /// Whether a class is Foundation's own. On Apple's platforms those have no module.
+  static func isFoundations(_ type: AnyClass) -> Bool {
+    !TypeName.qualified(type).contains(".")
+      || ["Foundation", "__C"].contains(TypeName.module(of: type))
+  }
+
+  /// The name that `NSKeyedArchiver` gives a class.
+  static func name(of type: AnyClass) -> String {
+    #if canImport(ObjectiveC)
+      if let given = NSKeyedArchiver.className(for: type) { return given }
+    #else
+      if let given = NSKeyedArchiver.classNameForClass(type) { return given }
+    #endif
+    let name = TypeName.qualified(type)
+    return isFoundations(type) ? TypeName.nested(name) : name
+  }
+
+  /// The names of a class and its superclasses.
+  static func names(of type: AnyClass) -> [String] {
+    sequence(first: type, next: _getSuperclass).map(name)
+  }
+
+  /// The class that the program has told `NSKeyedUnarchiver` to make for a name.
+  static func registered(as name: String) -> AnyClass? {
+    NSKeyedUnarchiver.class(forClassName: name)
+  }
+
+  /// Returns `nil` for a class that is not `NSCoding`, or that is made without its `init(coder:)`.
+  static func layout(of type: AnyClass, formerName: String?) -> Layout? {
+    guard let codingType = type as? any NSCoding.Type, !FoundationObject.isKindOfValue(type) else {
+      return nil
+    }
+    return Layout(
+      type, kind: .coding, name: name(of: type), formerNames: formerName.map { [$0] } ?? []
+    ) { reader in
+      guard let (loader, archived) = reader.source else { throw CancellationError() }
+      return try KeyedDecoder(archived, loader: loader).make(codingType)
+    }
+  }
+}

@@ -1,0 +1,200 @@
+import MortalArchive
+import Observation
+import Testing
+
+@Suite struct ObserverTests {
+  @Archivable final class Club { var members: [Member] = [] }
+
+  @Archivable final class Member {
+    weak var club: Club? { didSet { club?.members.append(self) } }
+  }
+
+  @Test func `members that register themselves are registered once`() throws {
+    let club = Club()
+    for _ in 0..<3 { Member().club = club }
+    let copy = try roundTrip(roundTrip(club))
+    #expect(copy.members.count == 3)
+    #expect(copy.members.allSatisfy { $0.club === copy })
+  }
+
+  @Archivable class Book {
+    var pages: [Branch] = []
+    var title = ""
+  }
+
+  @Archivable final class Draft<Note: Codable>: Book {
+    var note: Note? { willSet { CallCount.add() } }
+    override var pages: [Branch] { didSet { CallCount.add() } }
+    override var title: String { didSet { CallCount.add() } }
+  }
+
+  @Test func `a subclass's observers do not run`() throws {
+    let draft = Draft<Int8>()
+    draft.pages = [Branch()]
+    draft.title = "First"
+    draft.note = 4
+    let (copy, calls) = try CallCount.loading(draft)
+    #expect(calls == 0)
+    #expect(copy.pages.count == 1 && copy.title == "First" && copy.note == 4)
+  }
+
+  @Archivable @Observable final class Form {
+    var city = "" { didSet { CallCount.add() } }
+    var country = "" { didSet { city = "" } }
+    var owners: [Player] = [] { didSet { CallCount.add() } }
+    weak var signer: Player? { didSet { CallCount.add() } }
+    var number: Int { didSet { CallCount.add() } }
+
+    init(number: Int) { self.number = number }
+  }
+
+  @Test func `an observable class's observers do not run`() throws {
+    let form = Form(number: 7)
+    form.country = "France"
+    form.city = "Paris"
+    form.owners = [Player(name: "Ann")]
+    form.signer = form.owners[0]
+    let (copy, calls) = try CallCount.loading(form)
+    #expect(calls == 0)
+    #expect(copy.city == "Paris" && copy.country == "France" && copy.number == 7)
+    #expect(copy.signer === copy.owners.first)
+  }
+
+  @Archivable final class Cat: Pet { var sound = "miaow" }
+
+  @Archivable final class Basket {
+    var cats = [Cat(), Cat(), Cat()]
+    weak var favourite: (any Pet)? { didSet { CallCount.add() } }
+    unowned var oldest: Cat? { didSet { CallCount.add() } }
+    unowned(unsafe) var youngest: Cat? { didSet { CallCount.add() } }
+  }
+
+  @Test func `each kind of reference that owns nothing is set as that kind`() throws {
+    let basket = Basket()
+    basket.cats[0].sound = "purr"
+    basket.favourite = basket.cats[0]
+    basket.oldest = basket.cats[1]
+    basket.youngest = basket.cats[2]
+    let (copy, calls) = try CallCount.loading(basket)
+    #expect(calls == 0)
+    #expect(copy.favourite?.sound == "purr")
+    #expect(copy.oldest === copy.cats[1] && copy.youngest === copy.cats[2])
+
+    weak let oldest = copy.oldest
+    weak let youngest = copy.youngest
+    copy.cats = []
+    #expect(copy.favourite == nil && oldest == nil && youngest == nil)
+  }
+
+  @Archivable final class Wrapped {
+    @Doubling var score = 1 { didSet { CallCount.add() } }
+    @Undoable var name = "none"
+    @InBox var players: [Player] = []
+    var inner = WrappedStruct()
+  }
+
+  @Archivable struct WrappedStruct {
+    @Doubling var score = 1 { didSet { CallCount.add() } }
+    @Undoable var captain: Player? = nil
+  }
+
+  @Test func `a wrapper's setter does not run`() throws {
+    let model = Wrapped()
+    model.score = 3
+    model.name = "Owls"
+    model.players = [Player(name: "Ann")]
+    model.inner.score = 4
+    model.inner.captain = model.players[0]
+    let (copy, calls) = try CallCount.loading(model)
+    #expect(calls == 0)
+    #expect(copy.score == 6 && copy.inner.score == 8)
+    #expect(copy.name == "Owls" && copy.$name == "none")
+    #expect(copy.inner.captain === copy.players.first)
+  }
+
+  @Archivable final class Nested {
+    @Undoable @Doubling var direct = 0
+    @InBox @Undoable var boxed = 0
+  }
+
+  @Test func `wrappers may be nested`() throws {
+    let model = Nested()
+    model.direct = 4
+    model.boxed = 5
+    let copy = try roundTrip(model)
+    #expect(copy.direct == 8 && copy.boxed == 5)
+  }
+
+  @Archivable final class Roster {
+    var edits = 0
+    @Reversed var clubs: [Club] = [] {
+      didSet {
+        edits += 1
+        clubs.first?.members.append(Member())
+      }
+    }
+  }
+
+  @Test func `what a setter that has to run changes is put back`() throws {
+    let roster = Roster()
+    roster.clubs = [Club(), Club()]
+    let copy = try roundTrip(roster)
+    #expect(copy.edits == 1)
+    #expect(copy.clubs.map(\.members.count) == [1, 0])
+  }
+
+  @Archivable final class Meter { @Incrementing var reading = 0 }
+
+  @Test func `a wrapper that cannot be given its value back is not saved`() throws {
+    let error = try failure { try Archive.encode([Meter()]) }
+    #expect(error.description.hasPrefix("[0].reading: a property wrapper or an observer changes"))
+  }
+
+  @Archivable final class Word: Hashable {
+    let text: String
+    @NotArchived var length = 0
+
+    init(_ text: String) {
+      self.text = text
+      length = text.count
+    }
+
+    func didLoad(_ context: LoadContext) { length = text.count }
+
+    static func == (left: Word, right: Word) -> Bool { left.text == right.text }
+    func hash(into hasher: inout Hasher) { hasher.combine("\(text) \(length)") }
+  }
+
+  @Archivable final class Glossary {
+    var words: Set<Word> = []
+    let fixed: Set<Word>
+
+    init(fixed: Set<Word> = []) { self.fixed = fixed }
+  }
+
+  @Test func `a set is filled again if a hook changes what its members hash on`() throws {
+    let glossary = Glossary()
+    glossary.words = Set((1...40).map { Word("\($0)") })
+    #expect(try glossary.words.allSatisfy(roundTrip(glossary).words.contains))
+    #expect(try failure { try roundTrip(Glossary(fixed: glossary.words)) }.path == "fixed")
+  }
+
+  @Archivable final class Phased {
+    var opponents: [Phased] = []
+    @NotArchived var wins = 0
+    @NotArchived var strength = 0
+
+    func didLoad(_ context: LoadContext) { wins = opponents.count }
+    func didLoadAll(_ context: LoadContext) { strength = opponents.map(\.wins).reduce(0, +) }
+  }
+
+  @Test func `the second phase sees every object's first`() throws {
+    let teams = (0..<120).map { _ in Phased() }
+    for (number, team) in teams.enumerated() {
+      team.opponents = (1...3).map { teams[(number + $0) % teams.count] }
+    }
+    let copy = try roundTrip(teams)
+    #expect(copy.map(\.strength) == Array(repeating: 9, count: 120))
+    for model in [teams, copy] { Archive.dismantle(model) }
+  }
+}

@@ -1,0 +1,73 @@
+/// Keeps its value in a stored `wrappedValue`, and doubles it when it is set.
+@propertyWrapper struct Doubling {
+  var wrappedValue: Int {
+    didSet {
+      CallCount.add()
+      wrappedValue *= 2
+    }
+  }
+}
+
+/// Has two variables of the wrapped type, of which only the second is the value.
+@propertyWrapper struct Undoable<Value> {
+  private var previous: Value
+  private var present: Value
+
+  init(wrappedValue: Value) {
+    previous = wrappedValue
+    present = wrappedValue
+  }
+
+  var projectedValue: Value { previous }
+
+  var wrappedValue: Value {
+    get { present }
+    set {
+      CallCount.add()
+      previous = present
+      present = newValue
+    }
+  }
+}
+
+/// Keeps its value in an object, as an optional.
+@propertyWrapper struct InBox<Value> {
+  private final class Box { var value: Value? }
+
+  private let box = Box()
+  private let initial: Value
+
+  init(wrappedValue: Value) { initial = wrappedValue }
+
+  var wrappedValue: Value {
+    get { box.value ?? initial }
+    set {
+      CallCount.add()
+      box.value = newValue
+    }
+  }
+}
+
+/// Keeps its value in another form, so that only its setter can set it.
+@propertyWrapper struct Reversed<Element> {
+  private var reversed: ContiguousArray<Element>
+
+  init(wrappedValue: [Element]) { reversed = ContiguousArray(wrappedValue.reversed()) }
+
+  var wrappedValue: [Element] {
+    get { reversed.reversed() }
+    set { reversed = ContiguousArray(newValue.reversed()) }
+  }
+}
+
+/// Keeps its value in another form, and adds to what it is given.
+@propertyWrapper struct Incrementing {
+  private var text: String
+
+  init(wrappedValue: Int) { text = String(wrappedValue) }
+
+  var wrappedValue: Int {
+    get { Int(text) ?? 0 }
+    set { text = String(newValue + 1) }
+  }
+}
