@@ -114,7 +114,8 @@ let package = Package(
     .testTarget(
       name: "MortalCLITests",
       dependencies: [
-        "MortalCLI", "MortalReport", "LeakyWall", "Cures", "NibOwners", "SavedLeague",
+        "MortalCLI", "MortalHeap", "MortalProcess", "MortalReport", "LeakyWall", "Cures",
+        "NibOwners", "SavedLeague",
         "TestSupport",
       ], swiftSettings: findsSwiftSyntax),
   ]

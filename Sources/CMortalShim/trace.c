@@ -22,6 +22,7 @@ uint64_t mortal_address_space_limit(void) {
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/ptrace.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <sys/user.h>
 #include <sys/wait.h>
@@ -43,6 +44,18 @@ int mortal_listen(pid_t thread) { return (int)ptrace(PTRACE_LISTEN, thread, 0, 0
 
 int mortal_detach(pid_t thread, int signal) {
   return (int)ptrace(PTRACE_DETACH, thread, 0, (long)signal);
+}
+
+// The kernel restarts most calls by itself, but not those with a timeout that it would have to
+// begin again: `epoll_wait`, `sigtimedwait`, or `recv` on a socket with SO_RCVTIMEO.
+void mortal_restart_interrupted_call(pid_t thread) {
+  const long restart_unless_handled = -514;  // ERESTARTNOHAND, which no header exports.
+  struct user_regs_struct registers;
+  if (ptrace(PTRACE_GETREGS, thread, 0, &registers) != 0) return;
+  long call = (long)registers.orig_rax;
+  // An interrupted `close` has closed its descriptor all the same.
+  if (call < 0 || call == SYS_close || (long)registers.rax != -EINTR) return;
+  ptrace(PTRACE_POKEUSER, thread, offsetof(struct user_regs_struct, rax), restart_unless_handled);
 }
 
 int mortal_interrupt(pid_t thread) {
@@ -84,6 +97,8 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
 
 void mortal_prefer_huge_pages(void *start, size_t count) { madvise(start, count, MADV_HUGEPAGE); }
 
+void mortal_avoid_huge_pages(void *start, size_t count) { madvise(start, count, MADV_NOHUGEPAGE); }
+
 #else
 
 static int unsupported(void) {
@@ -96,6 +111,7 @@ int mortal_seize(pid_t process) { return unsupported(); }
 int mortal_resume(pid_t thread, int signal) { return unsupported(); }
 int mortal_listen(pid_t thread) { return unsupported(); }
 int mortal_detach(pid_t thread, int signal) { return unsupported(); }
+void mortal_restart_interrupted_call(pid_t thread) {}
 int mortal_interrupt(pid_t thread) { return unsupported(); }
 int mortal_peek_stop(pid_t thread, int *signal) { return unsupported(); }
 long mortal_event_message(pid_t thread) { return unsupported(); }
@@ -107,5 +123,6 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
   return unsupported();
 }
 void mortal_prefer_huge_pages(void *start, size_t count) {}
+void mortal_avoid_huge_pages(void *start, size_t count) {}
 
 #endif

@@ -13,6 +13,9 @@ struct BaselineOptions {
     name: "write-baseline", value: .text(placeholder: "file"),
     help: "Accept every finding, and list them in this file.")
 
+  /// Room for several hundred thousand findings.
+  private static let sizeLimit = 256 << 20
+
   private let known: Baseline?
   private let file: (name: String, output: OutputFile)?
 
@@ -43,9 +46,15 @@ struct BaselineOptions {
   }
 
   /// Writes the new baseline, if one was asked for, and returns a note that says so.
-  func write(_ report: Report) throws(Failure) -> String? {
+  func write(_ report: Report, isComplete: Bool, afterFailure commandFailed: Bool) throws(Failure)
+    -> String?
+  {
     guard let (name, output) = file else { return nil }
-    guard report.errors.isEmpty else {
+    // A run that broke off has not met every leak that the old baseline accepts.
+    if commandFailed, output.replacesFile {
+      return "did not replace the baseline \(name), since the command failed"
+    }
+    guard isComplete else {
       throw Failure("did not write the baseline '\(name)', since not everything could be looked at")
     }
     let baseline = Baseline(accepting: report)
@@ -56,7 +65,9 @@ struct BaselineOptions {
   }
 
   private static func read(_ path: String) throws(Failure) -> Baseline {
-    do { return try Baseline(bytes: WholeFile.read(path)) } catch {
+    do {
+      return try Baseline(bytes: WholeFile.read(path, limit: sizeLimit) { $0.mayOpen(with: "{") })
+    } catch {
       let cure =
         error is Baseline.Damage
         ? "Restore it, or write it again with --write-baseline" : "--write-baseline makes one"

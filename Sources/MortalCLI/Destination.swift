@@ -21,13 +21,15 @@ struct Destination {
   static func refuseToReplace(
     _ inputs: ArraySlice<String>, with output: String?, option: Option = option
   ) throws(Failure) {
-    guard let target = output.flatMap(Path.resolved),
+    guard let target = output.flatMap(Path.resolved), !target.hasPrefix("/dev/"),
+      !target.hasPrefix("/proc/"),
       let input = inputs.first(where: { Path.resolved($0) == target })
     else { return }
     throw Failure(
       "--\(option.name) would replace '\(input)', which is being read. Give another file")
   }
 
+  var isFile: Bool { path != nil }
   var isTerminal: Bool { path == nil && File.standardOutput.isTerminal }
 
   func write(_ bytes: [UInt8]) throws(Failure) {

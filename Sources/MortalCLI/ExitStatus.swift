@@ -3,7 +3,7 @@ enum ExitStatus: Int32 {
   /// Nothing at or above `--fail-on`.
   case clean = 0
   case findings
-  /// Wrong usage, bad input, or a program that could not be read.
+  /// Wrong usage, bad input, a program that could not be read, or an incomplete report.
   case couldNotLook
   case commandFailed
 }

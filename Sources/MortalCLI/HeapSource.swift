@@ -4,11 +4,14 @@ import MortalProcess
 
 /// Opens what a command calls SOURCE: a process id, a core file or a snapshot.
 enum HeapSource {
-  static func open(_ source: String) throws(Failure) -> HeapSnapshot {
+  static func open(_ source: String, budget: MemoryBudget = .tracingPaths) throws(Failure)
+    -> HeapSnapshot
+  {
     let isNumber = !source.isEmpty && source.utf8.allSatisfy { (48...57).contains($0) }
     defer { Console.show(progress: nil) }
     do {
-      return isNumber ? try running(Int32(source) ?? 0) : try file(at: source)
+      return isNumber
+        ? try running(Int32(source) ?? 0, budget: budget) : try file(at: source, budget: budget)
     } catch {
       throw Failure("cannot look at \(isNumber ? "process \(source)" : "'\(source)'"): \(error)")
     }
@@ -31,17 +34,20 @@ enum HeapSource {
     }
   }
 
-  private static func running(_ process: Int32) throws -> HeapSnapshot {
+  private static func running(_ process: Int32, budget: MemoryBudget) throws -> HeapSnapshot {
     Console.show(progress: "Copying the memory of process \(process)")
-    let (copy, pause) = try FrozenProcess.copy(ofRunning: process)
+    let (copy, pause) = try FrozenProcess.copy(ofRunning: process, budget: budget)
     Console.show(progress: "The process runs again. Reading the copy")
-    return try HeapSnapshot(of: copy, pause: pause)
+    return try HeapSnapshot(of: copy, pause: pause, budget: budget)
   }
 
-  private static func file(at path: String) throws -> HeapSnapshot {
+  private static func file(at path: String, budget: MemoryBudget) throws -> HeapSnapshot {
     Console.show(progress: "Reading \(path)")
-    if CoreFile.isELF(at: path) { return try HeapSnapshot(of: CoreFile.process(at: path)) }
-    let bytes = try WholeFile.read(path)
+    if CoreFile.isELF(at: path) {
+      return try HeapSnapshot(of: CoreFile.process(at: path), budget: budget)
+    }
+    let bytes = try WholeFile.read(
+      path, limit: MemoryLimits.room ?? .max, ifStart: HeapSnapshot.recognises)
     guard HeapSnapshot.recognises(bytes) else {
       throw Failure(
         WrongFile.explanation(for: bytes)

@@ -13,6 +13,7 @@ enum MortalCommand {
     ])
 
   static func main() {
+    Exhaustion.reportFailedAllocations()
     var status = ExitStatus.couldNotLook
     do {
       status = try root.run(CommandLine.arguments.dropFirst())

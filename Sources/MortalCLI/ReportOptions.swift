@@ -17,13 +17,15 @@ struct ReportOptions {
   }
 
   static func options(writingTo stream: Stream) -> [Option] {
-    [ReportFormat.option, stream.option, failOn] + BaselineOptions.options + [addresses]
+    [ReportFormat.option, stream.option, failOn, Completeness.option] + BaselineOptions.options + [
+      addresses
+    ]
   }
 
   private static let failOn = Option(
     name: "fail-on",
     value: .choice(["proved", "probable", "suspect", "never"], default: "probable"),
-    help: "The least confidence of a finding that makes the exit status 1.")
+    help: "Exit with 1 on findings at or above this confidence.")
   private static let addresses = Option(
     name: "addresses", help: "List the address of every object that a finding keeps.")
 
@@ -32,22 +34,25 @@ struct ReportOptions {
   private let stream: File
   private let format: ReportFormat
   private let threshold: Confidence?
+  private let allowsGaps: Bool
   private let file: OutputFile?
   private let baselines: BaselineOptions
 
   /// Reads the options, and makes sure now that the report can be written later.
   init(_ arguments: Arguments, writingTo stream: Stream) throws(Failure) {
     self.stream = stream == .standardOutput ? .standardOutput : .standardError
-    if stream == .standardOutput {
-      try Destination.refuseToReplace(arguments.operands, with: arguments[stream.option])
-    }
+    try Destination.refuseToReplace(arguments.operands, with: arguments[stream.option])
     wantsAddresses = arguments.contains(Self.addresses)
     format = arguments[ReportFormat.option].flatMap(ReportFormat.init) ?? .text
     threshold = arguments[Self.failOn].flatMap(Confidence.init)
+    allowsGaps = arguments.contains(Completeness.option) || threshold == nil
     let path = arguments[stream.option].map { $0 == "-" ? "/dev/stdout" : $0 }
     baselines = try BaselineOptions(arguments, reportPath: path)
     do {
       file = try path.map(OutputFile.init)
+    } catch OutputFile.Refusal.isProgram {
+      throw Failure(
+        "--output would replace '\(path ?? "")', which is a program or a core. Give another file")
     } catch {
       throw Failure(
         "cannot write the report to '\(path ?? "")': \(error). "
@@ -55,21 +60,33 @@ struct ReportOptions {
     }
   }
 
-  func isFailure(_ report: Report) -> Bool {
+  func status(of report: Report) -> ExitStatus {
+    guard isAcceptablyComplete(report) else { return .couldNotLook }
+    return isFailure(report) ? .findings : .clean
+  }
+
+  private func isAcceptablyComplete(_ report: Report) -> Bool {
+    report.errors.isEmpty && (report.gaps.isEmpty || allowsGaps)
+  }
+
+  private func isFailure(_ report: Report) -> Bool {
     guard let threshold, !baselines.acceptsEverything else { return false }
     return baselines.applied(to: report).hasFindings(atLeast: threshold)
   }
 
   /// Writes the report without its known findings, and the new baseline if one was asked for.
-  func write(_ report: Report) throws {
+  func write(_ report: Report, afterFailure commandFailed: Bool = false) throws {
     var shown = baselines.applied(to: report)
     // The baseline goes first, so that a reader who closes the pipe early does not prevent it.
-    let saving = Result { try baselines.write(report) }
+    let saving = Result {
+      try baselines.write(
+        report, isComplete: isAcceptablyComplete(report), afterFailure: commandFailed)
+    }
     if case .success(let note?) = saving { shown.note(note) }
     try show(shown)
     _ = try saving.get()
     // A log in which a step fails must say why.
-    if let file, !file.path.hasPrefix("/dev/"), isFailure(report) {
+    if let file, !file.path.hasPrefix("/dev/"), status(of: report) != .clean {
       Console.write("mortal: \(shown.verdict); see \(file.path)".asPlainText + "\n")
     }
   }
@@ -88,6 +105,7 @@ struct ReportOptions {
       throw Failure(
         "cannot write the report to '\(file.path)': \(error). It is printed above instead")
     }
+    Completeness.announce(report.gaps)
     report.errors.forEach(Console.write(error:))
   }
 }

@@ -47,32 +47,18 @@ struct Coverage {
   var bytes = 0
   var partlyGuessedObjects = 0
   var damagedObjects = 0
-  var unreadableBytes = 0
-  var allocatorGap: AllocatorSurvey.Gap?
+  /// Objects whose class was in a library that has since been unloaded.
+  var unloadedObjects = 0
+  /// References to live objects that the allocator's records do not list.
+  var unlistedObjects = 0
+  var gaps: [HeapGap] = []
   var buildGaps = Set<BuildGap>()
-
-  /// Whether every block and every root is known.
-  var isWhole: Bool { allocatorGap == nil && unreadableBytes == 0 }
 
   /// A sentence for each thing that the reader should know about `program`'s result.
   func notes(about program: String) -> [String] {
-    let sweep =
-      "found by a header sweep; sizes are estimates, and only proved cycles are sure to show"
-    var notes: [String] = []
-    switch allocatorGap {
-    case .otherAllocator(let name):
-      notes.append(
-        "\(program) uses \(name.map { "the allocator in \($0)" } ?? "an allocator that mortal cannot walk")"
-          + ", so its objects were \(sweep)")
-    case .damaged(let bytes):
-      notes.append(
-        "\(bytes.asByteCount) of \(program)'s heap is damaged or could not be walked, so objects "
-          + "there were \(sweep)")
-    case nil: break
-    }
-    if unreadableBytes > 0 {
-      notes.append("\(unreadableBytes.asByteCount) of \(program)'s memory could not be read")
-    }
-    return notes + buildGaps.map(\.explanation).sorted()
+    let unloaded =
+      "\(program) has \(unloadedObjects.counting("object")) from a library that it has unloaded, so "
+      + "their types and their leaks are unknown; keep the library loaded, as with RTLD_NODELETE"
+    return (unloadedObjects > 0 ? [unloaded] : []) + buildGaps.map(\.explanation).sorted()
   }
 }

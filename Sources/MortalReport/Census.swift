@@ -1,5 +1,5 @@
 /// Where a program's memory is, in bytes.
-package struct MemorySplit: Encodable, Equatable, Sendable {
+package struct MemorySplit: Equatable, Sendable {
   package var swiftObjects = 0
   /// Live blocks that are not Swift objects: those of C libraries, buffers, and the frames of tasks.
   package var otherBlocks = 0
@@ -31,10 +31,24 @@ package struct Census {
   package let rows: [Row]
   package let memory: MemorySplit
   package let program: ProgramSummary
+  package let gaps: [Gap]
   package let notes: [String]
 
-  package init(rows: [Row], memory: MemorySplit, program: ProgramSummary, notes: [String]) {
+  /// Whether every block is known. If not, neither `memory` nor the retained bytes may be shown.
+  var hasTotals: Bool { !gaps.contains(where: \.hidesMemory) }
+
+  package init(
+    rows: [Row], memory: MemorySplit, program: ProgramSummary, gaps: [Gap], notes: [String]
+  ) {
     self.rows = rows.sorted { ($1.bytes, $0.type) < ($0.bytes, $1.type) }
-    (self.memory, self.program, self.notes) = (memory, program, notes)
+    self.memory = memory
+    self.program = program
+    self.gaps = gaps
+    self.notes = notes
+  }
+
+  /// As in `12 types in App`.
+  var verdict: String {
+    (gaps.isEmpty ? "" : "incomplete, with ") + "\(rows.count.counting("type")) in \(program.name)"
   }
 }

@@ -26,7 +26,7 @@ package struct DOTFormat {
       pathsShown += 1
     }
     let title = label(
-      "\(report.subject): \(TextFormat.extent(of: report.programs))",
+      "\(report.subject): \(report.isComplete ? "" : "incomplete; ")\(TextFormat.extent(of: report.programs))",
       "\(boxes.count.grouped) of \(leaks.count.counting("finding")), "
         + "and \(pathsShown.counting("path")) to the most memory in use")
     let header = [

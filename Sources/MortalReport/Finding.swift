@@ -56,6 +56,8 @@ package struct Finding: Sendable {
   /// Where such a finding belongs.
   package var site: SourceLocation?
   package var count = 1
+  /// False for growth between heaps of which some blocks are unknown.
+  package var hasKnownSize = true
   /// Largest first.
   package private(set) var retained: [Retained] = []
   package var addresses: [UInt]?
@@ -98,7 +100,7 @@ package struct Finding: Sendable {
     case .dangling: "\(count.counting("unowned reference")) lead\(ending) to \(target)"
     case .holder: "\(count.grouped) × \(target) \(kept)"
     case .growth:
-      "+\(bytes.asByteCount) in "
+      (hasKnownSize ? "+\(bytes.asByteCount) in " : "")
         + (count > 0 ? "\(count.grouped) more × \(target)" : "a larger \(target)")
     default: statement ?? rule.rawValue
     }
@@ -109,6 +111,20 @@ package struct Finding: Sendable {
     let links = chain.map(\.sentence)
     return links.isEmpty
       ? statement ?? "" : (links + [target].compactMap { $0 }).joined(separator: " → ")
+  }
+
+  /// The finding without the occurrences that `earlier` has, or `nil` if it has no others.
+  package func subtracting(_ earlier: Finding) -> Finding? {
+    guard count > earlier.count else { return nil }
+    var rest = self
+    rest.count -= earlier.count
+    rest.add(
+      earlier.retained.map {
+        Retained(type: $0.type, shortType: $0.shortType, count: -$0.count, bytes: -$0.bytes)
+      })
+    rest.retained.removeAll { $0.count <= 0 }
+    rest.addresses = addresses.map { Set($0).subtracting(earlier.addresses ?? []).sorted() }
+    return rest
   }
 
   /// Adds to what the finding retains.

@@ -3,19 +3,26 @@ package enum JSONFormat {
   package static func render(_ report: Report) throws -> String {
     try JSONText.readable(
       Document(
+        complete: report.isComplete, gaps: report.gaps.map(\.explanation) + report.errors,
         findings: report.findings.map(Document.Finding.init), programs: report.programs,
         sources: report.sources, baseline: report.baseline, notes: report.notes,
         errors: report.errors))
   }
 
   package static func render(_ census: Census) throws -> String {
+    func total(_ bytes: Int?) -> Nullable<Int> { Nullable(census.hasTotals ? bytes : nil) }
+    let memory = CensusDocument.Memory(
+      swiftObjects: total(census.memory.swiftObjects),
+      otherBlocks: total(census.memory.otherBlocks),
+      free: total(census.memory.free))
     let types = census.rows.map {
       CensusDocument.Row(
-        type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: $0.retainedBytes)
+        type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: total($0.retainedBytes))
     }
     return try JSONText.readable(
       CensusDocument(
-        types: types, memory: census.memory, programs: [census.program], notes: census.notes))
+        complete: census.gaps.isEmpty, gaps: census.gaps.map(\.explanation), types: types,
+        memory: memory, programs: [census.program], notes: census.notes))
   }
 }
 
@@ -44,7 +51,8 @@ private struct Document: Encodable {
 
   struct Finding: Encodable {
     let rule, confidence, message, fingerprint, fix: String
-    let count, bytes: Int
+    let count: Int
+    let bytes: Nullable<Int>
     let file, doubt, target: Nullable<String>
     let line, column, loopLength: Nullable<Int>
     let chain: [Link]
@@ -56,7 +64,9 @@ private struct Document: Encodable {
     init(_ finding: MortalReport.Finding) {
       (rule, confidence) = (finding.rule.rawValue, finding.confidence.rawValue)
       (message, fingerprint, fix) = (finding.message, finding.fingerprint.description, finding.fix)
-      (count, bytes, target) = (finding.count, finding.bytes, Nullable(finding.target))
+      count = finding.count
+      bytes = Nullable(finding.hasKnownSize ? finding.bytes : nil)
+      target = Nullable(finding.target)
       (file, line) = (Nullable(finding.location?.file), Nullable(finding.location?.line))
       column = Nullable(finding.location?.column)
       (loopLength, doubt) = (Nullable(finding.loopLength), Nullable(finding.doubt))
@@ -72,6 +82,8 @@ private struct Document: Encodable {
   }
 
   let schema = 1
+  let complete: Bool
+  let gaps: [String]
   let findings: [Finding]
   let programs: [ProgramSummary]
   let sources: SourceSummary?
@@ -82,12 +94,19 @@ private struct Document: Encodable {
 private struct CensusDocument: Encodable {
   struct Row: Encodable {
     let type: String
-    let count, bytes, retainedBytes: Int
+    let count, bytes: Int
+    let retainedBytes: Nullable<Int>
+  }
+
+  struct Memory: Encodable {
+    let swiftObjects, otherBlocks, free: Nullable<Int>
   }
 
   let schema = 1
+  let complete: Bool
+  let gaps: [String]
   let types: [Row]
-  let memory: MemorySplit
+  let memory: Memory
   let programs: [ProgramSummary]
   let notes: [String]
 }

@@ -6,16 +6,21 @@ extension Report {
 
   /// As in `5 findings` or `no leaks`, given this report's findings.
   func verdict(on findings: [Finding]) -> String {
-    let (own, new) = (findings.count { !$0.isToolchain }, baseline == nil ? "" : "new ")
+    let own = findings.count { !$0.isToolchain }
+    let new = baseline == nil ? "" : "new "
     let paths = "on " + own.counting(new + "path")
-    return switch question {
-    case .leaks:
-      own > 0 ? own.counting(new + "finding") : "no \(new)\(sources == nil ? "leaks" : "findings")"
-    case .holders(let type) where own == 0 && baseline != nil: "no new path to \(type)"
-    case .holders(let type): "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) \(paths)"
-    case .growth where own == 0: "no \(new)growth"
-    case .growth: "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) \(paths)"
-    }
+    let isClear = own == 0 && isComplete
+    let summary =
+      switch question {
+      case .leaks where isClear: "no \(new)\(sources == nil ? "leaks" : "findings")"
+      case .leaks: own.counting(new + "finding")
+      case .holders(let type) where isClear && baseline != nil: "no new path to \(type)"
+      case .holders(let type): "\(findings.reduce(0) { $0 + $1.count }.grouped) × \(type) \(paths)"
+      case .growth where isClear: "no \(new)growth"
+      case .growth where own == 0 || gaps.contains(where: \.hidesMemory): "growth \(paths)"
+      case .growth: "+\(findings.reduce(0) { $0 + $1.bytes }.asByteCount) \(paths)"
+      }
+    return isComplete ? summary : "incomplete, with " + summary
   }
 
   /// What was looked at, as in `App (2 runs), Tool` or `120 files`.

@@ -37,6 +37,8 @@ package struct Report {
   package private(set) var programs: [ProgramSummary] = []
   /// What limits the result, and how to lift each limit.
   package private(set) var notes: [String] = []
+  /// What could not be looked at in the programs that were read.
+  package private(set) var gaps: [Gap] = []
   /// Why a program could not be looked at.
   package var errors: [String] = []
   /// What was read, if the findings come from source and not from programs.
@@ -76,6 +78,9 @@ package struct Report {
     .map(\.finding)
   }
 
+  /// Whether everything was looked at, so that having no finding means something.
+  package var isComplete: Bool { gaps.isEmpty && errors.isEmpty }
+
   /// Every finding, known or not, with the fingerprint of its names alone.
   var unsortedFindings: some Sequence<Finding> { collected.values }
 
@@ -94,7 +99,8 @@ package struct Report {
         "the baseline accepts \(known.grouped) of \(found.grouped) findings with the same names "
           + "and cannot tell which, so all are shown: \(about)")
     }
-    guard match.unmatched > 0 else { return }
+    // A finding that did not occur may only have been out of sight.
+    guard match.unmatched > 0, isComplete else { return }
     note(
       "the baseline lists \(match.unmatched.counting("finding")) that did not occur; "
         + "--write-baseline drops what has been fixed")
@@ -121,6 +127,10 @@ package struct Report {
       }
       collected[finding.identity] = finding
     }
+  }
+
+  package mutating func add(_ gap: Gap) {
+    if !gaps.contains(gap) { gaps.append(gap) }
   }
 
   package mutating func note(_ text: String) {

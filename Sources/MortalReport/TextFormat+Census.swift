@@ -3,11 +3,16 @@ extension TextFormat {
 
   package func render(_ census: Census) -> String {
     // A small object that keeps much is as interesting as a large one.
-    let shown = census.rows.sorted { ($1.retainedBytes, $0.type) < ($0.retainedBytes, $1.type) }
-      .prefix(Self.rowsShown)
+    let byRetained = census.rows.sorted {
+      ($1.retainedBytes, $0.type) < ($0.retainedBytes, $1.type)
+    }
+    let shown = (census.hasTotals ? byRetained : census.rows).prefix(Self.rowsShown)
+    func total(_ bytes: Int?) -> String {
+      (census.hasTotals ? bytes : nil)?.asByteCount ?? "unknown"
+    }
     var lines = [styled(Self.columns(["COUNT", "BYTES", "RETAINED"]) + "TYPE", .strong)]
     lines += shown.map {
-      Self.columns([$0.count.grouped, $0.bytes.asByteCount, $0.retainedBytes.asByteCount])
+      Self.columns([$0.count.grouped, $0.bytes.asByteCount, total($0.retainedBytes)])
         + $0.shortType.asPlainText
     }
     if census.rows.count > shown.count {
@@ -16,16 +21,15 @@ extension TextFormat {
     }
     let memory = census.memory
     lines += [
-      "", Self.columns([memory.swiftObjects.asByteCount]) + "in live Swift objects",
-      Self.columns([memory.otherBlocks.asByteCount])
+      "", Self.columns([total(memory.swiftObjects)]) + "in live Swift objects",
+      Self.columns([total(memory.otherBlocks)])
         + "in other live blocks: C libraries, buffers and the frames of tasks",
-      Self.columns([memory.free?.asByteCount ?? "unknown"])
+      Self.columns([total(memory.free)])
         + "free, and kept by the allocator for reuse; this is no leak", "",
     ]
     lines += census.notes.map(render(note:))
-    lines.append(
-      "mortal: \(census.rows.count.counting("type")) in \(census.program.name.asPlainText); "
-        + Self.extent(of: [census.program]))
+    lines += census.gaps.map(render(gap:))
+    lines.append("mortal: \(census.verdict.asPlainText); " + Self.extent(of: [census.program]))
     return lines.joined(separator: "\n") + "\n"
   }
 

@@ -30,10 +30,9 @@ package struct TextFormat {
     for finding in shown { lines += render(finding, namingPrograms: namesPrograms) + [""] }
     if own.count > shown.count {
       let rest = own[shown.count...]
-      lines += [
-        "and \(rest.count.counting("more path")) (\(rest.reduce(0) { $0 + $1.bytes }.asByteCount)), which --format json lists",
-        "",
-      ]
+      let bytes = rest.reduce(0) { $0 + $1.bytes }
+      let size = rest.allSatisfy(\.hasKnownSize) ? " (\(bytes.asByteCount))" : ""
+      lines += ["and \(rest.count.counting("more path"))\(size), which --format json lists", ""]
     }
     lines += findings.filter(\.isToolchain).map { finding in
       styled("note:", .strong)
@@ -41,6 +40,7 @@ package struct TextFormat {
         + finding.chain.map(\.shortHolder).joined(separator: " → ").asPlainText
     }
     lines += report.notes.map(render(note:))
+    lines += report.gaps.map(render(gap:))
     lines += report.errors.map(render(error:))
     return (lines + [summary(of: report, findings: findings)]).joined(separator: "\n") + "\n"
   }
@@ -48,6 +48,10 @@ package struct TextFormat {
   /// One line that says why mortal could not do its job.
   package func render(error: String) -> String {
     "mortal: " + styled("error:", .error) + " " + error.asPlainText
+  }
+
+  package func render(gap: Gap) -> String {
+    styled("incomplete:", .warning) + " " + gap.explanation.asPlainText
   }
 
   func render(note: String) -> String { styled("note:", .strong) + " " + note.asPlainText }
@@ -86,7 +90,7 @@ package struct TextFormat {
   }
 
   private func summary(of report: Report, findings: [Finding]) -> String {
-    let isClean = findings.allSatisfy(\.isToolchain)
+    let isClean = findings.allSatisfy(\.isToolchain) && report.isComplete
     let verdict = styled(report.verdict(on: findings), isClean ? .success : .strong)
     return "mortal: \(verdict) in \(report.subject.asPlainText)"
       + Self.knownClause(of: report) + "; " + Self.extent(of: report.programs)

@@ -3,13 +3,16 @@ import TestSupport
 import Testing
 
 @Suite struct BuildModeTests {
+  private static let minimal = "Tests/Fixtures/Minimal"
+
   private func report(_ flags: [String]) throws -> JSONReport {
-    try JSONReport.of([Fixture.swift("Tests/Fixtures/Minimal", flags)]).report
+    try JSONReport.of([Fixture.swift(Self.minimal, flags)]).report
   }
 
-  @Test(arguments: [["-g", "-O"], ["-g", "-O", "-static-stdlib"], ["-g", "-use-ld=lld"]])
-  func everyFullBuildGivesTheFingerprintsAndLinesOfTheDebugBuild(flags: [String]) throws {
-    let (debug, other) = (try report(["-g"]), try report(flags))
+  @Test(arguments: [["-g", "-O"], ["-g", "-use-ld=lld"], nil])
+  func everyFullBuildGivesTheFingerprintsAndLinesOfTheDebugBuild(flags: [String]?) throws {
+    let debug = try report(["-g"])
+    let other = try flags.map(report) ?? JSONReport.of([Fixture.shipped(Self.minimal)]).report
     #expect(debug.findings.map(\.confidence) == ["proved", "proved"])
     #expect(other.findings.map(\.fingerprint) == debug.findings.map(\.fingerprint))
     #expect(other.findings.map(\.line) == debug.findings.map(\.line))
@@ -19,9 +22,6 @@ import Testing
   @Test(arguments: [
     (["-O"], ["proved", "proved"], "build it with -g"),
     (["-O", "-Xlinker", "-s"], ["proved", "probable"], "run the unstripped build"),
-    (
-      ["-O", "-static-stdlib", "-Xlinker", "-s"], ["proved", "probable"], "run the unstripped build"
-    ),
     (
       ["-g", "-Xfrontend", "-disable-reflection-names"], ["proved", "proved"], "no property names"
     ),
@@ -38,8 +38,24 @@ import Testing
     #expect(report.notes.contains { $0.contains(advice) }, "\(report.notes)")
   }
 
+  @Test func aStrippedStaticBuildIsToldHowToGetItsNames() throws {
+    let report = try JSONReport.of([Fixture.shipped(Self.minimal, isStripped: true)]).report
+    #expect(report.findings.map(\.confidence) == ["proved", "probable"])
+    #expect(report.notes.contains { $0.contains("run the unstripped build") })
+  }
+
+  @Test(arguments: [([], "static App.Journal.shared."), (["-Xlinker", "-s"], "a global in App.")])
+  func anObjectInStaticDataIsTyped(flags: [String], root: String) throws {
+    let snapshot = Workspace.newFolder().appending(path: "heap").path
+    let program = try Fixture.swift("Tests/Fixtures/Singleton", ["-O"] + flags)
+    let (report, _) = try JSONReport.of([program], options: ["--snapshot", snapshot])
+    #expect(report.findings.map(\.links) == [])
+    let paths = try JSONReport.answering("why", "Entry", snapshot).findings
+    #expect(paths.map(\.links) == [[root, "App.Journal.newest"]])
+  }
+
   @Test func withoutASymbolizerClosuresKeepTheirNames() throws {
-    let program = try Fixture.swift("Tests/Fixtures/Minimal", ["-g", "-O", "-static-stdlib"])
+    let program = try Fixture.shipped(Self.minimal)
     // A packaged mortal brings its own.
     let mortal = Workspace.products.appending(path: "mortal").path
     let result = try Child.run(["env", "PATH=/nowhere", mortal, "run", "--", program])

@@ -39,10 +39,18 @@ import Testing
   }
 
   @Test func aProgramThatOutlivesTheCommandIsNamedAndLeftRunning() throws {
-    let script = #"exec 3<&0; "$0" end serve <&3 & "$0" clean"#
-    let child = try Child([Workspace.mortal, "run", "--", "sh", "-c", script, Fixture.scenarios()])
+    let script = #"exec 3<&0; "$0" end serve <&3 & read line <"$1"; "$0" clean"#
+    let gate = Workspace.newFolder().appending(path: "gate")
+    try #require(mkfifo(gate.path, 0o600) == 0)
+    let child = try Child([
+      Workspace.mortal, "run", "--", "sh", "-c", script, Fixture.scenarios(), gate.path,
+    ])
+    _ = try child.waitUntilReady()
+    try FileHandle(forWritingTo: gate).close()
     let result = try child.wait()
     #expect(result.errors.contains("App was still running when the command ended"))
+    #expect(!result.errors.contains("no leaks"))
+    #expect(result.status == 2)
     child.finishInput()
     try eventually("the program finishes") { child.output.contains("finished") }
   }

@@ -2,10 +2,8 @@ import Foundation
 import TestSupport
 import Testing
 
-/// Heaps that are large, scattered, busy, damaged or not glibc's.
+/// Heaps that are large, scattered, busy or damaged.
 @Suite struct HeapTests {
-  private static let jemalloc = "/usr/lib/x86_64-linux-gnu/libjemalloc.so.2"
-
   private func report(_ scenario: String...) throws -> JSONReport {
     try JSONReport.of([Fixture.scenarios()] + scenario).report
   }
@@ -32,6 +30,19 @@ import Testing
     #expect(report.findings.map(\.count) == [400])
     #expect(report.findings[0].retained.first { $0.type == "Swift.String" }?.count == 4)
     #expect(report.notes == [])
+  }
+
+  @Test(
+    .enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"),
+    arguments: ["freed", "arenas", "retain", "caches"])
+  func jemallocGivesTheSameFindings(scenario: String) throws {
+    func outline(_ report: JSONReport) -> [String] {
+      report.findings.map { "\($0.fingerprint) \($0.confidence) \($0.count)" }.sorted()
+    }
+    let command = try Preload.command(Preload.jemalloc) + [Fixture.scenarios(), scenario]
+    let other = try JSONReport.of(command).report
+    #expect(other.complete)
+    #expect(try outline(other) == outline(report(scenario)))
   }
 
   @Test func freedMemoryKeepsNothingAlive() throws {
@@ -78,20 +89,7 @@ import Testing
   @Test(arguments: 1...12) func aDamagedHeapIsReadAsFarAsItCanBe(seed: Int) throws {
     let report = try report("damage", "\(seed)")
     #expect(report.findings.contains { $0.links == JSONReport.sessionLeak })
-    #expect(report.notes.contains { $0.contains("damaged") })
-  }
-
-  @Test(
-    .enabled(
-      if: Workspace.isCI || FileManager.default.fileExists(atPath: jemalloc), "needs jemalloc"))
-  func underAnotherAllocatorTheSweepFindsEveryProvedShape() throws {
-    let shapes = try Fixture.swift("Tests/Fixtures/Shapes", ["-g", "-O"])
-    let (report, result) = try JSONReport.of(["env", "LD_PRELOAD=\(Self.jemalloc)", shapes])
-    #expect(report.notes.contains { $0.contains("libjemalloc") && $0.contains("header sweep") })
-    for (name, expected, finding) in report.cases(in: result.output) {
-      if expected == "proved" { #expect(finding?.confidence == "proved", "\(name)") }
-      if expected == "innocent" { #expect(finding == nil, "\(name)") }
-    }
+    #expect(report.gaps.contains { $0.contains("damaged") })
   }
 
   @Test(arguments: ["text", "json"]) func aReportHoldsNoneOfTheProgramsData(format: String) throws {

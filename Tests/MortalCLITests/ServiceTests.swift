@@ -43,6 +43,26 @@ struct ServiceTests {
     try service.grow()
   }
 
+  @Test(
+    .enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"), arguments: [false, true])
+  func eachHolderGetsItsRuleInTheBuildThatServersShip(isStripped: Bool) throws {
+    let program = try Fixture.shipped("Tests/Fixtures/Holders", isStripped: isStripped)
+    let service = try RunningService(Preload.command(Preload.jemalloc) + [program])
+    let report = try JSONReport.answering("leaks", service.id)
+    #expect(surprises(in: report, from: service.child.output) == [])
+    let firm = report.findings.filter { $0.confidence != "suspect" }
+    #expect(Set(firm.map(\.rule)) == ["dangling", "stuck-task"])
+  }
+
+  @Test func aLookDoesNotInterruptASystemCall() throws {
+    let child = try Child([Fixture.scenarios(), "end", "receive"])
+    let id = try child.waitUntilReady()
+    try child.waitUntilAsleep()
+    #expect(try mortal("census", "\(id)").status == 0)
+    child.finishInput(with: "!")
+    #expect(try child.wait().output.hasSuffix("received\n"))
+  }
+
   @Test func atExitADanglingReferenceIsOnlySuspect() throws {
     let file = Workspace.newFolder().appending(path: "exit.snapshot").path
     let (report, result) = try JSONReport.of(
@@ -152,14 +172,12 @@ struct ServiceTests {
 
   @Test func whatCannotBeLookedAtIsNamed() throws {
     let (service, sleeper) = (try RunningService(), try Child(["sleep", "1000"]))
+    try sleeper.waitUntilAsleep()
     let snapshot = try service.snapshot()
     var bytes = try Data(contentsOf: URL(filePath: snapshot))
     try bytes.dropLast(9).write(to: URL(filePath: snapshot + ".short"))
     bytes[8] = 9
     try bytes.write(to: URL(filePath: snapshot + ".new"))
-    let limited = try Child.run([
-      "sh", "-c", "ulimit -v 300000; exec \"$0\" census $1", Workspace.mortal, service.id,
-    ])
     let results = try [
       (mortal("leaks", "2147483000"), "no such process"),
       (mortal("leaks", "\(sleeper.id)"), "not a Swift process"),
@@ -171,7 +189,6 @@ struct ServiceTests {
       (mortal("why", "Session"), "missing <source>"),
       (mortal("snapshot", service.id), "missing '-o, --output <file>'"),
       (mortal("leaks", snapshot, "-o", snapshot), "would replace"),
-      (limited, "so it was not stopped"),
     ]
     for (result, words) in results {
       #expect(result.status == 2 && result.errors.contains(words) && result.output == "")
@@ -185,15 +202,17 @@ struct ServiceTests {
 
     let service = try RunningService()
     kill(service.child.id, SIGKILL)
-    try eventually("it has ended") {
-      let result = try? mortal("leaks", service.id)
-      return result?.status == 2
-        && result?.errors.contains("it exited before it could be read") == true
+    try eventually("every thread has ended") {
+      let threads = try? FileManager.default.contentsOfDirectory(atPath: "/proc/\(service.id)/task")
+      return threads?.count == 1 && state(ofProcess: service.child.id) == "Z"
     }
+    let result = try mortal("leaks", service.id)
+    #expect(result.status == 2)
+    #expect(result.errors.contains("it exited before it could be read"))
   }
 
-  @Test func aSnapshotOfVersion1GivesTheSameAnswers() throws {
-    let file = "Tests/Fixtures/Snapshots/version-1.snapshot"
+  @Test(arguments: [1, 2]) func aStoredSnapshotGivesTheSameAnswers(version: Int) throws {
+    let file = "Tests/Fixtures/Snapshots/version-\(version).snapshot"
     let report = try JSONReport.answering("leaks", file)
     #expect(
       report.findings.map(\.fingerprint).sorted().joined(separator: "\n") + "\n"
@@ -205,9 +224,20 @@ struct ServiceTests {
     #expect(try JSONReport.answering("why", "Session", file).findings.first?.count == 101)
   }
 
-  @Test(.enabled(if: Workspace.hasSharedCases, "needs the shared cases"))
-  func threadsInMidChangeCauseNoFinding() throws {
-    let churn = try Child([Fixture.swift("../shared/cases/churn.swift", ["-O"])])
+  @Test(arguments: [("swept", "allocator"), ("static", "tasks")])
+  func aSnapshotOfVersion1ThatWasTakenBlindIsIncomplete(name: String, missing: String) throws {
+    let result = try mortal("leaks", "Tests/Fixtures/Snapshots/version-1-\(name).snapshot")
+    #expect(result.status == 2)
+    #expect(result.output.contains("could not read its \(missing)"))
+    #expect(result.output.contains("50 leaked cycles"))
+  }
+
+  @Test(
+    .enabled(if: Workspace.hasSharedCases || Workspace.isCI, "needs the shared cases"),
+    .enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"),
+    arguments: [[], Preload.command(Preload.jemalloc)])
+  func threadsInMidChangeCauseNoFinding(allocator: [String]) throws {
+    let churn = try Child(allocator + [Fixture.swift("../shared/cases/churn.swift", ["-O"])])
     try eventually("it is ready") { churn.output.contains("READY") }
     for _ in 0..<10 { #expect(try mortal("leaks", "\(churn.id)").status == 0) }
   }

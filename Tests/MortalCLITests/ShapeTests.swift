@@ -101,11 +101,11 @@ import Testing
   }
 
   @Test(
-    .enabled(if: Workspace.hasSharedCases, "needs the shared cases"), arguments: ["-Onone", "-O"])
+    .enabled(if: Workspace.hasSharedCases || Workspace.isCI, "needs the shared cases"),
+    arguments: ["-Onone", "-O"])
   func theZoosLeaksAreFirmAndItsLookAlikesAreNot(optimisation: String) throws {
-    let (report, result) = try JSONReport.of([
-      Fixture.swift("../shared/cases/zoo.swift", [optimisation])
-    ])
+    let (report, result) = try JSONReport.of(
+      [Fixture.swift("../shared/cases/zoo.swift", [optimisation])], readyWord: "READY")
     let cases = report.cases(in: result.output)
     #expect(cases.count { $0.expected == "leak" && $0.finding?.rule == "cycle" } == 63)
     #expect(
@@ -117,7 +117,7 @@ import Testing
   }
 
   @Test(
-    .enabled(if: Workspace.hasSharedCases, "needs the shared cases"),
+    .enabled(if: Workspace.hasSharedCases || Workspace.isCI, "needs the shared cases"),
     arguments: [[], ["-Xlinker", "-s"]])
   func aGuessedEdgeAloneIsNoLeak(flags: [String]) throws {
     let (report, result) = try JSONReport.of([Fixture.swift("../shared/cases/unsound.swift", flags)]

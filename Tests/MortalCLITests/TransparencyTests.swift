@@ -9,12 +9,6 @@ import Testing
     return (child, try child.waitUntilReady())
   }
 
-  private func state(of process: pid_t) -> Character? {
-    let stat =
-      FileHandle(forReadingAtPath: "/proc/\(process)/stat")?.readDataToEndOfFile() ?? Data()
-    return String(decoding: stat, as: UTF8.self).split(separator: ") ").last?.first
-  }
-
   @Test func itsStreamsArgumentsEnvironmentAndSignalsAreItsOwn() throws {
     let command = [try Fixture.scenarios(), "surroundings", "--help", "", "a b"]
     let report = Workspace.newFolder().appending(path: "report").path
@@ -44,10 +38,42 @@ import Testing
     #expect(result.status == 1)
   }
 
+  @Test(arguments: [false, true]) func aSignalThatIsWaitedForArrivesOnce(toGroup: Bool) throws {
+    let mortal = try Child([
+      Workspace.mortal, "run", "--", Fixture.scenarios(), "blockedInterrupts",
+    ])
+    _ = try mortal.waitUntilReady()
+    try mortal.waitUntilAsleep()
+    kill(toGroup ? -mortal.id : mortal.id, SIGINT)
+    #expect(try mortal.wait().output.hasSuffix("interrupts 1\n"))
+  }
+
+  @Test(arguments: [
+    (SIGCHLD, "received"), (SIGWINCH, "received"), (SIGPIPE, "received"), (SIGCONT, "received"),
+    (SIGUSR1, "interrupted"),
+  ])
+  func onlyASignalWithAHandlerInterruptsACall(signal: Int32, outcome: String) throws {
+    let (mortal, program) = try server("receive")
+    try mortal.waitUntilAsleep()
+    kill(program, signal)
+    if outcome == "received" {
+      try mortal.waitUntilAsleep()
+      mortal.send("!")
+    }
+    #expect(try mortal.wait().output.hasSuffix(outcome + "\n"))
+  }
+
+  @Test func aForkCountsOnlyItsOwnLeaks() throws {
+    let (report, _) = try JSONReport.of([Fixture.scenarios(), "forks"])
+    #expect(report.programs.count == 3)
+    #expect(report.findings.map(\.count) == [8])
+    #expect(report.findings.first?.retained.map(\.count) == [8])
+  }
+
   @Test func aStoppedProgramStaysStoppedUntilItIsContinued() throws {
     let (mortal, program) = try server("serve")
     kill(program, SIGSTOP)
-    try eventually("it stops") { state(of: program) == "t" }
+    try eventually("it stops") { state(ofProcess: program) == "t" }
     mortal.finishInput()
     usleep(200_000)
     #expect(!mortal.output.contains("finished"))

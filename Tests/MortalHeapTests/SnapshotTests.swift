@@ -17,7 +17,7 @@ import Testing
   init() throws {
     stored = Array(
       try Data(
-        contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Snapshots/version-1.snapshot")
+        contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Snapshots/version-2.snapshot")
       ))
   }
 

@@ -9,7 +9,7 @@ import Testing
     var (blocks, next) = ([Block](), Address(0x1000))
     for _ in 0..<80 {
       next = next.offset(by: [0, 0, 8, 16, 3000, 1 << 20, 1 << 40][random.number(below: 7)])
-      let size = [16, 24, 40, 1024, 5000, 1 << 21][random.number(below: 6)]
+      let size = [seed < 10 ? 16 : 8, 24, 40, 1024, 5000, 1 << 21][random.number(below: 6)]
       blocks.append(Block(start: next, size: size))
       next = next.offset(by: size)
     }

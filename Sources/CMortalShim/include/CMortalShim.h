@@ -25,11 +25,29 @@ int mortal_await_signal(int milliseconds, bool *from_terminal);
 /// Restores the signal mask that `mortal_fork_gated` changed, dropping what is pending.
 void mortal_release_signals(void);
 
+/// Forks a process that only receives the signals that are blocked here. It erases its `argv`.
+void mortal_start_witness(char **argv);
+
+/// Whether the witness has received a signal since it was last asked about that one.
+bool mortal_witness_received(int signal);
+void mortal_stop_witness(void);
+
+/// From now on, a failed allocation prints `message` and exits with `status`.
+void mortal_report_exhaustion(const char *message, int status);
+
+/// Returns in a child, while this process waits and ends as the child does. If the child is killed,
+/// as the kernel does when memory runs out, that is reported as a failed allocation is.
+void mortal_continue_in_child(void);
+
 int mortal_seize(pid_t process);
 int mortal_resume(pid_t thread, int signal);
 int mortal_listen(pid_t thread);
 int mortal_detach(pid_t thread, int signal);
 long mortal_event_message(pid_t thread);
+
+/// If a stopped thread's system call has just failed with EINTR, has the kernel make the call again
+/// unless a signal handler runs first. Only the tracing, then, has interrupted it.
+void mortal_restart_interrupted_call(pid_t thread);
 
 /// Starts tracing one thread, and asks it to stop.
 int mortal_interrupt(pid_t thread);
@@ -56,6 +74,7 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
 
 /// Asks for huge pages, which make filling a large buffer several times faster.
 void mortal_prefer_huge_pages(void *start, size_t count);
+void mortal_avoid_huge_pages(void *start, size_t count);
 
 static inline void mortal_prefetch(const void *address) { __builtin_prefetch(address); }
 

@@ -46,9 +46,15 @@ package struct ArchiveFile: Sendable {
 
   func read() throws(ArchiveError) -> [UInt8] {
     do {
-      return try WholeFile.read(path)
+      return try WholeFile.read(path, limit: Int(Int32.max)) { start in
+        start.starts(with: "bplist".utf8) || start.mayOpen(with: "<")
+      }
     } catch {
-      let code: ArchiveError.Code = error.code == ENOENT ? .noSuchFile : .fileSystem
+      let code: ArchiveError.Code =
+        switch error {
+        case .tooLarge: .tooLarge
+        case .system(let cause): cause.code == ENOENT ? .noSuchFile : .fileSystem
+        }
       throw named(ArchiveError(code, "cannot read: \(error)"))
     }
   }

@@ -55,7 +55,7 @@ enum CheckCommand {
     report.add(outcome.findings)
     for note in outcome.notes { report.note(note) }
     try options.write(report)
-    return options.isFailure(report) ? .findings : .clean
+    return options.status(of: report)
   }
 
   private static var defaultCacheFolder: String? {

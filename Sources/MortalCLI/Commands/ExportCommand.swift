@@ -12,7 +12,7 @@ enum ExportCommand {
 
   private static let syntax = Syntax(
     name: "mortal export", overview: "Write a heap for Chrome's memory panel or for Graphviz.",
-    operands: "<source>", options: [format, Destination.option],
+    operands: "<source>", options: [format, Destination.option, Completeness.option],
     discussion: """
       A source is a process id, a core file or a snapshot. A heapsnapshot has every
       object. DOT has the findings, and the paths to the most memory.
@@ -34,14 +34,16 @@ enum ExportCommand {
       throw UsageError(
         message: "a heapsnapshot is too long for a terminal; give --output.", syntax: syntax)
     }
+    Exhaustion.prepareToLook()
     let snapshot = try HeapSource.open(source)
     Console.show(progress: "Exporting")
     let bytes = isDOT ? Array(graph(of: snapshot).utf8) : ChromeSnapshotWriter.bytes(of: snapshot)
     Console.show(progress: nil)
     // Neither format has a place for what limits it.
     for note in snapshot.notes { Console.write("mortal: note: \(note.asPlainText)\n") }
+    Completeness.announce(snapshot.gaps)
     try destination.write(bytes)
-    return .clean
+    return Completeness.status(with: snapshot.gaps, arguments)
   }
 
   private static func graph(of snapshot: HeapSnapshot) -> String {

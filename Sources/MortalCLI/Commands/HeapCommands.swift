@@ -10,11 +10,11 @@ enum HeapCommands {
       action: leaks),
     command(
       "census", "<source>", "Count instances and bytes by type.",
-      options: [censusFormat, Destination.option], action: census),
+      options: [censusFormat, Destination.option, Completeness.option], action: census),
     command("why", "<type> <source>", "Show who keeps the instances of a type alive.", action: why),
     command(
       "snapshot", "<source>", "Save the graph of a heap, with none of its data.",
-      options: [snapshotFile], action: snapshot),
+      options: [snapshotFile, Completeness.option], action: snapshot),
     command(
       "diff", "<old> <new>", "Show what grew between two snapshots, and who holds it.", action: diff
     ),
@@ -35,12 +35,17 @@ enum HeapCommands {
       discussion:
         "A source is a process id, a core file or a snapshot. A process is stopped only\nwhile its memory is copied."
     )
-    return Command(syntax) { try action($0.exactOperands(), $0) }
+    return Command(syntax) { arguments in
+      let operands = try arguments.exactOperands()
+      Exhaustion.prepareToLook()
+      return try action(operands, arguments)
+    }
   }
 
   private static func leaks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.leaks, arguments) {
-      HeapAnalysis(leaksIn: try HeapSource.open(operands[0]), withAddresses: $0)
+      HeapAnalysis(
+        leaksIn: try HeapSource.open(operands[0], budget: .findingLeaks), withAddresses: $0)
     }
   }
 
@@ -51,6 +56,7 @@ enum HeapCommands {
       if let analysis = HeapAnalysis(whyAlive: type, in: snapshot, withAddresses: withAddresses) {
         return analysis
       }
+      Completeness.announce(snapshot.gaps)
       let suggestion = Suggestion.sentence(forType: type, among: snapshot.classNames)
       throw Failure(
         "\(snapshot.program.name) has no live instance of a class '\(type)'."
@@ -79,19 +85,21 @@ enum HeapCommands {
       default: TextFormat(usesColor: destination.isTerminal && Console.wantsColor).render(census)
       }
     try destination.write(Array(text.utf8))
-    return .clean
+    if destination.isFile { Completeness.announce(census.gaps) }
+    return Completeness.status(with: census.gaps, arguments)
   }
 
   private static func snapshot(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     let path = try arguments.required(snapshotFile)
     try Destination.refuseToReplace(arguments.operands, with: path)
     let file = try HeapSource.destination(at: path == "-" ? "/dev/stdout" : path)
-    let snapshot = try HeapSource.open(operands[0])
+    let snapshot = try HeapSource.open(operands[0], budget: .findingLeaks)
     let size = try HeapSource.save(snapshot, to: file)
+    Completeness.announce(snapshot.gaps)
     Console.write(
       "mortal: wrote \(path.asPlainText) (\(size.asByteCount)); \(TextFormat.extent(of: [snapshot.program]))\n"
     )
-    return .clean
+    return Completeness.status(with: snapshot.gaps, arguments)
   }
 
   private static func report(
@@ -106,13 +114,14 @@ enum HeapCommands {
     report.add(analysis)
     Console.show(progress: nil)
     try options.write(report)
-    return options.isFailure(report) ? .findings : .clean
+    return options.status(of: report)
   }
 }
 
 extension Report {
   mutating func add(_ analysis: HeapAnalysis) {
     add(analysis.findings, in: analysis.program)
+    for gap in analysis.gaps { add(gap) }
     for text in analysis.notes { note(text) }
   }
 }

@@ -29,7 +29,7 @@ enum RunCommand {
       EXIT STATUS:
         0  nothing at or above --fail-on
         1  findings
-        2  wrong usage, bad input, or a program could not be read
+        2  wrong usage, bad input, or the report is incomplete
         3  the command itself failed; the report is still written
       """)
 
@@ -39,6 +39,7 @@ enum RunCommand {
         message: "missing the command to run, as in 'mortal run -- ./App'.", syntax: syntax)
     }
     let options = try ReportOptions(arguments, writingTo: .standardError)
+    try Destination.refuseToReplace(arguments.operands, with: arguments[snapshot], option: snapshot)
     _ = try arguments[snapshot].map(HeapSource.destination)
     var report = Report(directory: Path.currentDirectory)
     let outcome = try Tracer.run(
@@ -63,22 +64,28 @@ enum RunCommand {
       }
       return .couldNotLook
     }
-    for note in unfinished { report.note(note) }
-    let commandFailed = outcome.ending != .exited(0)
-    if commandFailed { report.note("the command \(outcome.ending)") }
-    try options.write(report)
-
-    if commandFailed { return .commandFailed }
-    if !report.errors.isEmpty { return .couldNotLook }
-    return options.isFailure(report) ? .findings : .clean
+    for explanation in unfinished { report.add(Gap(explanation, hidesMemory: false)) }
+    let succeeded = outcome.ending == .exited(0)
+    if !succeeded { report.note("the command \(outcome.ending)") }
+    do {
+      try options.write(report, afterFailure: outcome.isFailure)
+    } catch  where !succeeded {
+      Console.write(error: "\(error)")
+    }
+    return succeeded ? options.status(of: report) : .commandFailed
   }
 
   private static func add(
     _ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool, savingTo path: String?
   ) {
     do {
-      let snapshot = try HeapSnapshot(of: capture.result.get())
-      report.add(HeapAnalysis(leaksIn: snapshot, withAddresses: withAddresses))
+      let snapshot = try HeapSnapshot(of: capture.result.get(), budget: .findingLeaks)
+      var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: withAddresses)
+      if let inherited = capture.inherited, !analysis.findings.isEmpty {
+        let atBirth = try HeapSnapshot(of: inherited, budget: .findingLeaks)
+        analysis.subtract(HeapAnalysis(leaksIn: atBirth, withAddresses: withAddresses))
+      }
+      report.add(analysis)
       guard let path else { return }
       let numbered = report.programs.count == 1 ? path : "\(path).\(report.programs.count)"
       _ = try HeapSource.save(snapshot, to: HeapSource.destination(at: numbered))

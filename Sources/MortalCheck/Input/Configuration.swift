@@ -24,7 +24,8 @@ package struct Configuration: Sendable {
 
   package init(path: String) throws(CheckError) {
     do {
-      self = try JSONDecoder().decode(Document.self, from: Data(try WholeFile.read(path))).contents
+      let bytes = try WholeFile.read(path, limit: 16 << 20) { $0.mayOpen(with: "{") }
+      self = try JSONDecoder().decode(Document.self, from: Data(bytes)).contents
     } catch let error as DecodingError {
       throw CheckError("cannot use '\(path)': \(Self.explanation(of: error))")
     } catch {

@@ -1,3 +1,4 @@
+import MortalGraph
 import MortalProcess
 
 /// The entries of a graph, in two flat arrays. One is the allocator's own list, and costs nothing more.
@@ -29,15 +30,13 @@ struct EntryTable: RandomAccessCollection {
     records.reserveHugePages(for: count)
   }
 
+  /// Leaves a node in the graph, but out of every count.
+  mutating func clearBytes(of node: Node) { blocks[Int(node)].size = 0 }
+
   /// Adds an entry to a table in which each has a block.
   mutating func append(_ entry: HeapGraph.Entry) {
     blocks.append(Block(start: entry.address, size: entry.bytes))
     records.append(
       Record(type: entry.type, strongCount: entry.strongCount, unownedCount: entry.unownedCount))
   }
-}
-
-extension Block {
-  /// What it costs the program, with the allocator's overhead.
-  @inline(__always) var cost: Int { (size &+ AllocatorSurvey.blockOverhead) & ~15 }
 }

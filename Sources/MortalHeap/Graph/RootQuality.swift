@@ -8,6 +8,6 @@ enum RootQuality {
   /// The program's own code was not optimised, but it ended with the toolchain's on a stack.
   case toolchainMayHaveDroppedPointers
   case anyCodeMayHaveDroppedPointers
-  /// Some memory, or some thread, could not be seen at all.
+  /// Some memory, some thread or some task could not be seen at all.
   case partial
 }

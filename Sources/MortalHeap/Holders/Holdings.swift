@@ -84,7 +84,13 @@ struct Holdings {
   }
 
   /// The objects that a task, a dispatch source or a timer that fires once has captured weakly.
+  ///
+  /// Where such work may be out of sight, any weak reference could be its.
   var weaklyAwaited: Set<Node> {
+    guard heap.rootQuality != .partial else {
+      let weakEdges = heap.labelOfEdge.indices.lazy.filter { heap.strength(of: $0) == .weak }
+      return Set(weakEdges.map(heap.links.target(of:)))
+    }
     var tree = SearchTree(graph: heap.links)
     let starts = holders {
       [.task, .dispatchSource].contains($0.kind) || $0.title == Frameworks.oneShotTimer

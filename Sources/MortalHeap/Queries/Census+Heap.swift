@@ -38,7 +38,7 @@ extension Census {
     }
     self.init(
       rows: rows.filter { $0.isSwift && $0.count > 0 }, memory: snapshot.memory,
-      program: snapshot.program, notes: snapshot.notes)
+      program: snapshot.program, gaps: snapshot.gaps, notes: snapshot.notes)
   }
 
   /// For each row, the size of all that its objects dominate, with nothing counted twice.

@@ -8,9 +8,11 @@ extension HeapAnalysis {
     let growth = Growth(
       old: old.graph, new: new.graph, closures: (old.describe(old.graph.sites), closures))
     let writer = KeepingWriter(heap: new.graph, closures: closures)
+    let allGaps = new.gaps + old.gaps.filter { !new.gaps.contains($0) }
     var merged: [Finding.Identity: Finding] = [:]
     for (keeping, retained) in growth.keepings {
       var finding = writer.describe(keeping)
+      finding.hasKnownSize = !allGaps.contains(where: \.hidesMemory)
       let earlier = merged[finding.identity]
       finding.count = keeping.count + (earlier?.count ?? 0)
       finding.add(retained + (earlier?.retained ?? []))
@@ -23,6 +25,7 @@ extension HeapAnalysis {
     let mentioned = KeepingWriter.sites(of: growth.keepings.map(\.keeping), in: new.graph)
     self.init(
       Array(merged.values), in: new, closures: closures.filter { mentioned.contains($0.key) })
+    gaps = allGaps
   }
 }
 

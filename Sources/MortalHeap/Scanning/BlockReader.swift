@@ -11,14 +11,13 @@ struct BlockReader {
   /// The size of the blocks that are not Swift objects.
   private(set) var otherBytes = 0
 
+  private let process: FrozenProcess
   private var tasks: TaskReader?
 
-  /// - Parameter walked: The memory in which whatever is not a block is known to be free.
-  init(catalog: ShapeCatalog, table: BlockTable, walked: [Range<Address>]) {
-    scanner = EdgeScanner(catalog: catalog, table: table)
-    tasks = TaskReader(reflection: catalog.reflection)
-    scanner.frameHolders = tasks.map { [$0.taskMetadata, $0.slabMetadata] } ?? []
-    scanner.walked = walked
+  init(catalog: ShapeCatalog, inventory: BlockInventory, of process: FrozenProcess) {
+    self.process = process
+    scanner = EdgeScanner(catalog: catalog, inventory: inventory)
+    tasks = catalog.tasks.map { TaskReader(runtime: $0, reflection: catalog.reflection) }
   }
 
   mutating func reserve(nodes: Int) {
@@ -29,15 +28,16 @@ struct BlockReader {
   /// - Parameters:
   ///   - run: Positions in the table of blocks.
   ///   - records: One for each block of the table.
-  ///   - blockClass: The first word of every closure that was handed to C.
   ///   - cached: The blocks that Dispatch keeps for reuse.
   mutating func read(
     _ run: Range<Int>, into records: UnsafeMutableBufferPointer<EntryTable.Record>,
-    blockClass: Address?, cached: Set<Address>
+    cached: Set<Address>
   )
     throws(HeapError)
   {
-    let (blocks, memory) = (scanner.table.blocks, scanner.memory)
+    let blocks = scanner.table.blocks
+    let memory = scanner.memory
+    let slabMetadata = scanner.catalog.tasks?.slabMetadata
     let partType = scanner.catalog.index(of: NodeType(mark: .part))
     var region = (start: Address(0), bytes: UnsafeRawBufferPointer(start: nil, count: 0))
     for index in run {
@@ -53,8 +53,8 @@ struct BlockReader {
         bytes, in: block, node: Node(truncatingIfNeeded: index), into: &record, memory: memory)
       {
         otherBytes += block.cost
-        if bytes.word(at: 0) == blockClass { record.type = ShapeCatalog.blockType }
-        if bytes.word(at: 0) == tasks?.slabMetadata, let used = tasks?.usedPart(ofSlab: bytes) {
+        if isClosureForC(bytes) { record.type = ShapeCatalog.blockType }
+        if bytes.word(at: 0) == slabMetadata, let used = tasks?.usedPart(ofSlab: bytes) {
           record.type = partType
           scanner.scanWords(used, label: scanner.rawLabel)
         } else if isSideTable(block) || cached.contains(block.start) {
@@ -92,6 +92,8 @@ struct BlockReader {
     coverage.bytes += next.coverage.bytes
     coverage.partlyGuessedObjects += next.coverage.partlyGuessedObjects
     coverage.damagedObjects += next.coverage.damagedObjects
+    coverage.unloadedObjects += next.coverage.unloadedObjects
+    scanner.unlistedObjects += next.scanner.unlistedObjects
   }
 
   /// Scans a block if it is a live Swift object, and returns whether it is.
@@ -100,13 +102,16 @@ struct BlockReader {
     into record: inout EntryTable.Record,
     memory: FrozenMemory
   ) -> Bool {
-    guard let header = ObjectHeader(bytes, at: block.start, in: memory),
-      let index = scanner.catalog.shape(of: bytes, metadata: header.metadata)
-    else { return false }
+    guard let header = ObjectHeader(bytes, at: block.start, in: memory) else { return false }
+    guard let index = scanner.catalog.shape(of: bytes, metadata: header.metadata) else {
+      if hasUnloadedClass(header) { coverage.unloadedObjects += 1 }
+      return false
+    }
     let shape = scanner.catalog.shapes[index]
     if header.isDying {
       // A larger block is new memory that still has the header of an earlier tenant.
-      guard bytes.count < shape.size + EdgeScanner.slack else { return false }
+      guard bytes.count < shape.size || scanner.rounding.explains(bytes.count, asking: shape.size)
+      else { return false }
       record.type = goneType(like: shape.type)
       record.unownedCount = header.unownedCount
       return false
@@ -133,6 +138,31 @@ struct BlockReader {
 
   private mutating func goneType(like type: UInt32) -> UInt32 {
     scanner.catalog.index(of: NodeType(mark: .gone(scanner.catalog.type(at: type).shortName)))
+  }
+
+  /// Whether a header has the counts of a real object, and a class that is no longer in memory.
+  private func hasUnloadedClass(_ header: ObjectHeader) -> Bool {
+    // Libraries lie high in memory, and other data seldom has such a pair of words.
+    guard !header.isDying, header.metadata >= 1 << 40, header.unownedCount == 0,
+      (1..<1 << 16).contains(header.strongCount)
+    else { return false }
+    guard process.isMapped(header.metadata) else { return true }
+    // The runtime makes a generic class's metadata, and only its descriptor is in the library.
+    guard scanner.catalog.reflection.kind(ofMetadata: header.metadata) == .class,
+      let descriptor = scanner.memory.word(at: header.metadata.offset(by: ClassMetadata.descriptor))
+    else { return false }
+    return (1 << 40..<1 << 47).contains(descriptor) && !process.isMapped(descriptor)
+  }
+
+  /// Its class has no symbol in a stripped static build, so it is known by its shape.
+  private func isClosureForC(_ bytes: UnsafeRawBufferPointer) -> Bool {
+    typealias Layout = RuntimeLayout.Block
+    guard bytes.word(at: Layout.flags) & Layout.isOnHeap != 0,
+      scanner.code.covers(bytes.word(at: Layout.function)),
+      scanner.images.covers(bytes.word(at: 0)),
+      let size = scanner.memory.word(at: bytes.word(at: Layout.descriptor) &+ 8)
+    else { return false }
+    return size <= bytes.count && scanner.rounding.explains(bytes.count, asking: Int(size))
   }
 
   /// A side table points back at its object, but following that would let a weak reference hide it.

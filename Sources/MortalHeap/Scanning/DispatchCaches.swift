@@ -4,22 +4,23 @@ import MortalProcess
 ///
 /// They still point at the tasks and blocks that they ran, and would hide a leak of those.
 enum DispatchCaches {
-  private static let (countOffset, nextOffset) = (8, 16)
-  /// How far below a thread's control block the thread-local variables of Dispatch may lie.
-  private static let localsSize = 2048
+  private typealias Layout = RuntimeLayout.Dispatch
 
-  static func records(in process: FrozenProcess, table: BlockTable) -> Set<Address> {
+  static func records(in process: FrozenProcess, inventory: BlockInventory) -> Set<Address> {
+    let table = inventory.table
     func record(at address: Address) -> (count: UInt32, next: Address)? {
-      guard let index = table.index(containing: address),
-        table.blocks[index] == Block(start: address, size: Frameworks.dispatchWorkSize),
-        let bytes = process.memory.bytes(at: address, count: Frameworks.dispatchWorkSize)
+      guard let block = table.index(containing: address).map({ table.blocks[$0] }),
+        block.start == address, inventory.rounding.explains(block.size, asking: Layout.workSize),
+        let bytes = process.memory.bytes(at: address, count: Layout.workSize)
       else { return nil }
-      return (bytes.value(UInt32.self, at: countOffset) ?? 0, bytes.word(at: nextOffset))
+      let count = bytes.value(UInt32.self, at: Layout.cachedCount) ?? 0
+      return (count, bytes.word(at: Layout.nextCached))
     }
     /// Each record of a cache has the number of those from it to the end.
     func list(from head: Address) -> [Address] {
-      var (members, next) = ([Address](), head)
       guard let length = record(at: head)?.count else { return [] }
+      var members: [Address] = []
+      var next = head
       while let (count, following) = record(at: next), Int(count) == Int(length) - members.count,
         count > 0
       {
@@ -28,11 +29,16 @@ enum DispatchCaches {
       }
       return next == 0 && members.count == length ? members : []
     }
-    let heads = process.threads.flatMap { thread in
-      stride(from: 8, through: localsSize, by: 8).compactMap {
-        process.memory.word(at: thread.threadPointer.offset(by: -$0))
+    var records = Set<Address>()
+    for thread in process.threads {
+      let locals = process.threadLocalRange(below: thread.threadPointer)
+      guard let words = process.memory.bytes(at: locals.lowerBound, count: locals.count) else {
+        continue
+      }
+      for offset in stride(from: 0, to: words.count, by: 8) where words.word(at: offset) != 0 {
+        records.formUnion(list(from: words.word(at: offset)))
       }
     }
-    return Set(heads.flatMap(list))
+    return records
   }
 }

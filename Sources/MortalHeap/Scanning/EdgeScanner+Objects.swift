@@ -1,16 +1,13 @@
 import MortalProcess
 
 extension EdgeScanner {
-  /// The most by which an allocator rounds up a small request.
-  static let slack = 40
-
   /// Scans a whole object. Returns `false` if its header disagrees with its block.
   mutating func scan(object: UnsafeRawBufferPointer, at address: Address, as shape: ObjectShape)
     -> Bool
   {
     scan(object, with: shape.plan)
     switch shape.tail {
-    case .slack where object.count - shape.size >= Self.slack:
+    case .slack where !rounding.explains(object.count, asking: shape.size):
       scanWords(object.slice(shape.size.roundedUp(to: 8), .max), label: rawLabel)
     case .slack, .ignored:
       break

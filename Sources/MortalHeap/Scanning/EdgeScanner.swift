@@ -12,17 +12,23 @@ struct EdgeScanner {
   var links = CompactGraph()
   var labelOfEdge: [UInt32] = []
   let rawLabel: UInt32
+  let rounding: Rounding
+  let code: [Range<Address>]
+  let images: [Range<Address>]
+  /// How many strong references lead to a live object that the allocator's records do not list.
+  var unlistedObjects = 0
+
   /// The memory in which whatever is not a block is known to be free.
-  var walked: [Range<Address>] = []
+  private let walked: [Range<Address>]
   /// The metadata of tasks and of their slabs, into whose middle only stale words point.
-  var frameHolders: [Address] = []
+  private let frameHolders: [Address]
 
-  private let code: [Range<Address>]
-  private let images: [Range<Address>]
-
-  init(catalog: ShapeCatalog, table: BlockTable) {
+  init(catalog: ShapeCatalog, inventory: BlockInventory) {
     self.catalog = catalog
-    self.table = table
+    table = inventory.table
+    walked = inventory.walked
+    rounding = inventory.rounding
+    frameHolders = [catalog.tasks?.taskMetadata, catalog.tasks?.slabMetadata].compactMap(\.self)
     memory = catalog.reflection.memory
     code = catalog.reflection.images.flatMap(\.codeRanges).merged()
     images = catalog.reflection.images.map(\.range).merged()
@@ -49,7 +55,9 @@ struct EdgeScanner {
         add(node, label: step.label)
       case .closure:
         let context = value.word(at: step.offset + 8)
-        guard word >= SpareValues.lowAddressCount, table.index(containing: context) != nil else {
+        guard word >= SpareValues.lowAddressCount else { continue }
+        guard table.index(containing: context) != nil else {
+          if isLiveObject(at: context) { unlistedObjects += 1 }
           continue
         }
         addCounted(context, label: label(step.label, function: word, context: context))
@@ -141,9 +149,22 @@ struct EdgeScanner {
 
   /// Adds an edge that holds a count, which it can do only by pointing at the start of an object.
   private mutating func addCounted(_ address: Address, label: UInt32) {
-    guard let node = table.index(containing: address) else { return }
-    let isExact = table.blocks[node].start == address
-    add(node, label: isExact ? label : catalog.plans.guessedLabel(like: label))
+    guard address != 0 else { return }
+    let node = table.index(containing: address)
+    if let node, table.blocks[node].start == address { return add(node, label: label) }
+    if isLiveObject(at: address) { unlistedObjects += 1 }
+    if let node { add(node, label: catalog.plans.guessedLabel(like: label)) }
+  }
+
+  /// Whether walked memory has the header of an object that has not begun to be freed.
+  private func isLiveObject(at address: Address) -> Bool {
+    guard address % 16 == 0, walked.covers(address),
+      let bytes = memory.bytes(at: address, count: ObjectHeader.size),
+      let header = ObjectHeader(bytes, at: address, in: memory)
+    else { return false }
+    let isClass = catalog.reflection.kind(ofMetadata: header.metadata) == .class
+    return (isClass || catalog.reflection.kind(ofMetadata: header.metadata) == .context)
+      && !header.isDying && header.strongCount > 0
   }
 
   private mutating func add(_ node: Int, label: UInt32) {

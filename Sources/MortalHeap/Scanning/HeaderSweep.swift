@@ -3,40 +3,79 @@ import MortalProcess
 /// Finds Swift objects with no help from the allocator, by looking for their headers.
 ///
 /// It learns nothing about other blocks, and an object's size only from its type.
-struct HeaderSweep {
+struct HeaderSweep: Allocator {
   /// The runtime's own tables hold metadata addresses followed by arbitrary bits, which read as huge
   /// counts. A real object with more than this is left as plain memory, which keeps what it holds.
   private static let mostUnownedReferences: UInt32 = 1 << 16
 
-  /// Returns the objects in `ranges`, live and freed, in address order.
-  ///
-  /// A freed object is listed so that its stale fields are not taken for roots.
-  static func blocks(in ranges: [Range<Address>], catalog: inout ShapeCatalog) -> [Block] {
-    let memory = catalog.reflection.memory
-    var blocks: [Block] = []
-    for range in ranges {
-      guard let bytes = memory.bytes(at: range.lowerBound, count: range.count) else { continue }
+  var catalog: ShapeCatalog
+
+  mutating func walk(_ process: FrozenProcess, outside known: [Range<Address>]) -> HeapWalk? {
+    var walk = HeapWalk()
+    for range in process.anonymousRanges.subtracting((known + process.stackRanges).merged()) {
+      guard let bytes = process.memory.bytes(at: range.lowerBound, count: range.count) else {
+        continue
+      }
       var offset = Int(range.lowerBound.roundedUp(to: 16) - range.lowerBound)
       while offset + ObjectHeader.size <= bytes.count {
-        let (address, rest) = (range.lowerBound.offset(by: offset), bytes.slice(offset, .max))
-        guard let header = ObjectHeader(rest, at: address, in: memory),
-          header.unownedCount <= mostUnownedReferences,
-          let index = catalog.shape(of: rest, metadata: header.metadata)
-        else {
-          offset += 16
-          continue
-        }
-        let shape = catalog.shapes[index]
-        let size = header.isDying ? min(shape.size, 256) : size(of: rest, at: address, shape: shape)
-        if let last = blocks.last, last.range.upperBound > address {
-          blocks[blocks.count - 1].size = Int(address - last.start)
-        }
-        blocks.append(Block(start: address, size: min(size, rest.count)))
-        // Part of a freed object may have been reused already.
-        offset += header.isDying ? 16 : min(size, rest.count).roundedUp(to: 16)
+        let address = range.lowerBound.offset(by: offset)
+        offset += add(bytes.slice(offset, .max), at: address, in: process.memory, to: &walk)
       }
     }
-    return blocks
+    measureFinishedTasks(in: &walk, of: process)
+    walk.walked = walk.walked.merged()
+    return walk
+  }
+
+  /// A finished task is as large as its result makes it, which takes the layout of tasks to know.
+  private mutating func measureFinishedTasks(in walk: inout HeapWalk, of process: FrozenProcess) {
+    var tasks: [Int: Block] = [:]
+    for (position, block) in walk.blocks.enumerated() where block.size == ObjectHeader.size {
+      guard let bytes = process.memory.bytes(from: block.start),
+        catalog.reflection.kind(ofMetadata: bytes.word(at: 0)) == .task
+      else { continue }
+      let next = walk.blocks.dropFirst(position + 1).first?.start ?? .max
+      tasks[position] = Block(
+        start: block.start, size: min(bytes.count, Int(clamping: next - block.start)))
+    }
+    guard
+      case .known(let runtime) = TaskRuntime.recognise(
+        in: process, blocks: Array(tasks.values), reflection: catalog.reflection)
+    else { return }
+    catalog.tasks = runtime
+    for (position, room) in tasks {
+      guard let bytes = process.memory.bytes(at: room.start, count: room.size),
+        let index = catalog.shape(of: bytes, metadata: runtime.taskMetadata)
+      else { continue }
+      walk.blocks[position].size = min(catalog.shapes[index].size, room.size)
+      walk.walked.append(walk.blocks[position].range)
+    }
+  }
+
+  /// Adds the object that `bytes` begin with, if any, and returns how far on the next may be.
+  private mutating func add(
+    _ bytes: UnsafeRawBufferPointer, at address: Address, in memory: FrozenMemory,
+    to walk: inout HeapWalk
+  ) -> Int {
+    guard let header = ObjectHeader(bytes, at: address, in: memory),
+      header.unownedCount <= Self.mostUnownedReferences,
+      let index = catalog.shape(of: bytes, metadata: header.metadata)
+    else { return 16 }
+    let shape = catalog.shapes[index]
+    guard header.isDying else {
+      let block = Block(
+        start: address, size: min(Self.size(of: bytes, at: address, shape: shape), bytes.count))
+      walk.blocks.append(block)
+      walk.walked.append(block.range)
+      return block.size.roundedUp(to: 16)
+    }
+    // A freed object's stale fields are no roots. Part of it may have been reused already.
+    walk.walked.append(address..<address.offset(by: min(shape.size, 256, bytes.count)))
+    // An unowned reference keeps the memory of a dead object from being freed.
+    if header.unownedCount > 0 {
+      walk.blocks.append(Block(start: address, size: ObjectHeader.size))
+    }
+    return 16
   }
 
   private static func size(

@@ -1,41 +1,51 @@
 import MortalGraph
 import MortalProcess
 
-/// Recognises the timers, dispatch sources and observers in a graph, by the table in `Frameworks`.
+/// Recognises the timers, dispatch sources and observers in a graph, by the tables in `Frameworks` and `RuntimeLayout`.
 struct HolderMarker {
-  private let memory: FrozenMemory
+  private(set) var graph: HeapGraph
+  /// Whether some notification centre keeps its observers in a way that is not in the table.
+  private(set) var hasUnknownObservers = false
+
+  private let reflection: Reflection
   private let table: BlockTable
+  private let rounding: Rounding
   private let images: [Range<Address>]
-  private var graph: HeapGraph
   private var variants: [NodeType: UInt32] = [:]
   private var sourceKinds: [Address: Holder?] = [:]
 
-  static func marking(_ graph: consuming HeapGraph, table: BlockTable, process: FrozenProcess)
-    -> HeapGraph
-  {
-    var marker = Self(
-      memory: process.memory, table: table, images: process.images.map(\.range).merged(),
-      graph: graph)
+  private var memory: FrozenMemory { reflection.memory }
+
+  init(_ graph: consuming HeapGraph, inventory: BlockInventory, reflection: Reflection) {
+    self.graph = graph
+    self.reflection = reflection
+    table = inventory.table
+    rounding = inventory.rounding
+    images = reflection.images.map(\.range).merged()
+  }
+
+  mutating func markAll() {
     func isTimer(_ type: NodeType) -> Bool {
       type.lineage.last { $0 != "NSObject" } == Frameworks.timer && !type.isUserClass
     }
-    func isCenter(_ type: NodeType) -> Bool { type.lineage.last == Frameworks.notificationCenter }
-    for node in marker.graph.nodes(where: { $0 == .raw || isTimer($0) || isCenter($0) }) {
-      if marker.graph[node].type == ShapeCatalog.rawType {
-        marker.markDispatchSource(node)
-      } else if isTimer(marker.graph.type(of: node)) {
-        marker.markTimer(node)
-      } else if isCenter(marker.graph.type(of: node)) {
-        marker.markObservers(of: node)
+    func isCenter(_ type: NodeType) -> Bool {
+      type.lineage.last { $0 != "NSObject" } == Frameworks.notificationCenter
+    }
+    for node in graph.nodes(where: { $0 == .raw || isTimer($0) || isCenter($0) }) {
+      if graph[node].type == ShapeCatalog.rawType {
+        markDispatchSource(node)
+      } else if isTimer(graph.type(of: node)) {
+        markTimer(node)
+      } else if isCenter(graph.type(of: node)) {
+        markObservers(of: node)
       }
     }
-    return marker.graph
   }
 
   /// Dispatch keeps a record of each source, which begins with its kind and its owner's complement.
   private mutating func markDispatchSource(_ node: Node) {
     guard let block = bytes(of: node),
-      let start = Frameworks.dispatchRecordOffsets.first(where: {
+      let start = RuntimeLayout.Dispatch.sourceRecordOffsets.first(where: {
         sourceKind(block.word(at: $0)) != nil
       })
     else { return }
@@ -45,7 +55,9 @@ struct HolderMarker {
       change(Node(source)) { $0.mark = .handle }
     }
     for handler in targets(of: node) where graph.kind(of: handler) == .raw && handler != node {
-      guard bytes(of: handler)?.count == Frameworks.dispatchWorkSize else { continue }
+      guard let size = bytes(of: handler)?.count,
+        rounding.explains(size, asking: RuntimeLayout.Dispatch.workSize)
+      else { continue }
       let blocks = targets(of: handler).filter { graph.kind(of: $0) == .block }
       for part in blocks + [handler] { change(part) { $0.mark = .part } }
       // A sleep starts a second task, which its timer holds and which wakes the first.
@@ -74,7 +86,7 @@ struct HolderMarker {
       stride(from: 64, to: min(inner.count, 512), by: 8).reversed().first {
         inner.word(at: $0) == graph[node].address
       }
-      .flatMap { inner.value(Double.self, at: $0 - Frameworks.timerIntervalDistance) }
+      .flatMap { inner.value(Double.self, at: $0 - RuntimeLayout.timerIntervalDistance) }
     }
     change(node) {
       $0.holder = Holder(
@@ -84,24 +96,40 @@ struct HolderMarker {
 
   /// A notification centre has a dictionary from each name to a dictionary of its observers.
   private mutating func markObservers(of center: Node) {
-    for names in targets(of: center)
-    where graph.type(of: names).shortName.hasPrefix(Frameworks.observersByName) {
-      guard let storage = bytes(of: names), let scale = storage.value(UInt8.self, at: 32),
-        scale < 24
-      else { continue }
-      for bucket in 0..<1 << Int(scale)
-      where storage.word(at: 64 + bucket / 64 * 8) >> (bucket % 64) & 1 != 0 {
-        guard
-          let observers = memory.word(at: storage.word(at: 56).offset(by: 8 * bucket)).flatMap(
-            table.index(containing:)),
-          let key = memory.bytes(at: storage.word(at: 48).offset(by: 16 * bucket), count: 16)
-        else { continue }
-        let title =
-          "an observer of "
-          + (key.word(at: 8) == 0 ? "every notification" : name(in: key) ?? "a notification")
-        change(Node(observers)) { $0.holder = Holder(.observer, title) }
+    let dictionaries = targets(of: center).filter {
+      graph.type(of: $0).shortName.hasPrefix("Dictionary<")
+    }
+    for names in dictionaries {
+      let type = graph.type(of: names).shortName
+      if let layout = RuntimeLayout.observers.first(where: { type.hasPrefix($0.typeName) }) {
+        return markObservers(in: names, layout: layout)
       }
     }
+    if !dictionaries.isEmpty { hasUnknownObservers = true }
+  }
+
+  private mutating func markObservers(in names: Node, layout: RuntimeLayout.Observers) {
+    guard let storage = bytes(of: names), let scale = storage.value(UInt8.self, at: 32), scale < 24
+    else { return }
+    let keys = storage.word(at: 48)
+    let values = storage.word(at: 56)
+    for bucket in 0..<1 << Int(scale)
+    where storage.word(at: 64 + bucket / 64 * 8) >> (bucket % 64) & 1 != 0 {
+      guard let value = memory.word(at: values.offset(by: 8 * bucket)),
+        let observers = table.index(containing: value),
+        let key = memory.bytes(
+          at: keys.offset(by: layout.keyStride * bucket), count: layout.keyStride)
+      else { continue }
+      let subject =
+        hasName(key, layout: layout) ? name(in: key) ?? "a notification" : "every notification"
+      change(Node(observers)) { $0.holder = Holder(.observer, "an observer of " + subject) }
+    }
+  }
+
+  private func hasName(_ key: UnsafeRawBufferPointer, layout: RuntimeLayout.Observers) -> Bool {
+    guard let offset = layout.boxedType else { return key.word(at: 8) != 0 }
+    let boxed = reflection.type(ofMetadata: key.word(at: offset)).arguments.first
+    return boxed?.declaration?.simpleName == "Name"
   }
 
   /// Reads a string only if it is short or a literal. One that was built at run time may be data.

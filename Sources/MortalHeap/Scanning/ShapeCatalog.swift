@@ -14,7 +14,8 @@ struct ShapeCatalog {
   static let blockType: UInt32 = 1
 
   let layouts: LayoutEngine
-  let taskSize: Int?
+  /// `nil` if the tasks cannot be read, and are scanned word by word.
+  var tasks: TaskRuntime?
   var plans = ScanPlans()
   private(set) var shapes: [ObjectShape] = []
   /// What the program was built without, as far as it has mattered.
@@ -41,10 +42,7 @@ struct ShapeCatalog {
     return types
   }
 
-  init(reflection: Reflection) {
-    layouts = LayoutEngine(reflection: reflection)
-    taskSize = Self.taskSize(in: reflection)
-  }
+  init(reflection: Reflection) { layouts = LayoutEngine(reflection: reflection) }
 
   /// The position in `shapes` of the object in `bytes`, or `nil` if it is not a Swift object.
   @inline(__always) mutating func shape(of bytes: UnsafeRawBufferPointer, metadata: Address) -> Int?

@@ -1,32 +1,13 @@
 import MortalProcess
 
 /// Reads the concurrency runtime's records of unfinished tasks.
-///
-/// The offsets are those of the layout that the runtime calls version 1.
 struct TaskReader {
-  private enum Offset {
-    static let (flags, id, resumeFunction, resumeContext, status, firstRecord) = (
-      32, 36, 56, 64, 96, 104
-    )
-    static let firstSlab = 120
-    /// In a slab of frames.
-    static let (usedBytes, frames) = (20, 32)
-    /// In a status record.
-    static let (nextRecord, dependencyKind) = (8, 32)
-  }
-
-  private enum Status {
-    static let (isCancelled, isLocked, isRunning, isEnqueued): (UInt, UInt, UInt, UInt) = (
-      0x100, 0x200, 0x800, 0x1000
-    )
-  }
+  private typealias Offset = RuntimeLayout.Task
+  private typealias Status = RuntimeLayout.Task.Status
 
   private enum Record: UInt8 { case dependency, asyncLet, group, cancellationHandler }
 
   private static let deepestStack = 64
-
-  let taskMetadata: Address
-  let slabMetadata: Address
 
   private let reflection: Reflection
   private let taskSize: Int
@@ -35,21 +16,14 @@ struct TaskReader {
     !$0.hasSymbols || $0.symbol(named: "async_Main") != nil
   }
 
-  init?(reflection: Reflection) {
-    guard let taskSize = ShapeCatalog.taskSize(in: reflection),
-      let task = reflection.concurrencyVariable("asyncTaskMetadata").flatMap(
-        reflection.memory.word(at:)),
-      let slab = reflection.concurrencyVariable("asyncTaskSlabMetadata").flatMap(
-        reflection.memory.word(at:))
-    else { return nil }
-    (self.reflection, self.taskSize, taskMetadata, slabMetadata) = (
-      reflection, taskSize, task, slab
-    )
+  init(runtime: TaskRuntime, reflection: Reflection) {
+    self.reflection = reflection
+    taskSize = runtime.layout.size
   }
 
   /// The frames of a slab that have not returned.
   func usedPart(ofSlab slab: UnsafeRawBufferPointer) -> UnsafeRawBufferPointer {
-    slab.slice(0, Offset.frames + Int(slab.value(UInt32.self, at: Offset.usedBytes) ?? 0))
+    slab.slice(0, Offset.Slab.frames + Int(slab.value(UInt32.self, at: Offset.Slab.usedBytes) ?? 0))
   }
 
   /// The words of a task that may keep something in use, and its closure, which it owns.
@@ -93,7 +67,9 @@ struct TaskReader {
     guard !isMain, !records.contains(where: { $0.kind == .asyncLet }),
       let dependency = records.first(where: { $0.kind == .dependency })?.address
     else { return holder }
-    switch reflection.memory.load(UInt32.self, at: dependency.offset(by: Offset.dependencyKind)) {
+    switch reflection.memory.load(
+      UInt32.self, at: dependency.offset(by: Offset.Record.dependencyKind))
+    {
     case 1, 3: holder.traits.insert(.awaitsTask)
     case 2: holder.traits.insert(.awaitsContinuation)
     default: break
@@ -108,7 +84,7 @@ struct TaskReader {
   }
 
   private func isChild(_ task: UnsafeRawBufferPointer) -> Bool {
-    task.word(at: Offset.flags) >> 24 & 1 != 0
+    task.word(at: Offset.flags) & Offset.Flag.isChild != 0
   }
 
   /// The task's frames, innermost first. Each begins with its caller, and the place to return to.
@@ -122,7 +98,7 @@ struct TaskReader {
   private func records(of task: UnsafeRawBufferPointer) -> [(kind: Record, address: Address)] {
     let memory = reflection.memory
     let all = sequence(first: task.word(at: Offset.firstRecord)) {
-      memory.word(at: $0.offset(by: Offset.nextRecord))
+      memory.word(at: $0.offset(by: Offset.Record.next))
     }
     return all.prefix(4096).prefix { $0 != 0 }.compactMap { address in
       memory.load(UInt8.self, at: address).flatMap(Record.init).map { ($0, address) }

@@ -14,6 +14,7 @@ extension HeapSnapshot {
     var reader = try Reader(bytes)
     let (program, memory) = try reader.summary()
     let notes = try reader.texts()
+    let storedGaps = reader.fileVersion > 1 ? try reader.gaps() : nil
     var graph = HeapGraph(
       rootQuality: try reader.choice(among: SnapshotChoices.qualities), hasExited: try reader.flag()
     )
@@ -29,9 +30,25 @@ extension HeapSnapshot {
       Node(try reader.number(below: count))
     }
     guard reader.isAtEnd else { throw .damaged }
-    self.init(graph: graph, program: program, memory: memory, notes: notes) { sites in
+    let gaps = storedGaps ?? Self.gaps(inVersion1: graph, memory: memory, program: program.name)
+    self.init(graph: graph, program: program, memory: memory, gaps: gaps, notes: notes) { sites in
       Dictionary(uniqueKeysWithValues: sites.map { ($0, closures[Int($0.function)]) })
     }
+  }
+
+  /// Version 1 stores no gaps, but shows the two that matter.
+  private static func gaps(inVersion1 graph: HeapGraph, memory: MemorySplit, program: String)
+    -> [Gap]
+  {
+    let hasUnreadTasks = graph.roots.contains {
+      graph.type(of: $0).name == "Swift.Task" && graph.type(of: $0).holder == nil
+    }
+    let isSwept = memory.free == nil
+    guard isSwept || hasUnreadTasks else { return [] }
+    let explanation =
+      "the snapshot of \(program) is from mortal 0.1.0, which could not read its "
+      + "\(isSwept ? "allocator" : "tasks"). Take another with this version"
+    return [Gap(explanation, hidesMemory: isSwept)]
   }
 }
 
@@ -46,6 +63,10 @@ extension SnapshotBytes.Reader {
       program,
       try MemorySplit(swiftObjects: number(), otherBlocks: number(), free: flag() ? number() : nil)
     )
+  }
+
+  fileprivate mutating func gaps() throws(SnapshotError) -> [Gap] {
+    try list { reader throws(SnapshotError) in try Gap(reader.text(), hidesMemory: reader.flag()) }
   }
 
   fileprivate mutating func closure() throws(SnapshotError) -> ClosureDescription {

@@ -13,6 +13,10 @@ extension HeapSnapshot {
     writer.write(SnapshotBytes.version)
     writer.write(program, memory)
     writer.write(texts: notes)
+    writer.write(list: gaps) { writer, gap in
+      writer.write(gap.explanation)
+      writer.write(gap.hidesMemory)
+    }
     writer.write(graph.rootQuality, among: SnapshotChoices.qualities)
     writer.write(graph.hasExited)
     writer.write(list: sites) { $0.write(closures[$1] ?? ClosureDescription()) }

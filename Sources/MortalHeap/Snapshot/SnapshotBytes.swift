@@ -18,7 +18,7 @@ package enum SnapshotError: Error, Equatable, CustomStringConvertible {
 /// The numbers, texts and lists that a snapshot is made of. `docs/snapshot-format.md` describes it.
 enum SnapshotBytes {
   static let magic = Array("MORTAL\r\n".utf8)
-  static let version = 1
+  static let version = 2
   /// A node with more edges than this has their labels beside their targets.
   static let labelsInPattern = 16
 
@@ -78,15 +78,20 @@ enum SnapshotBytes {
     private let end: Int
     private var position = magic.count
 
+    /// The version that the file was written in.
+    private(set) var fileVersion = 0
+
     var isAtEnd: Bool { position == end }
 
     init(_ bytes: [UInt8]) throws(SnapshotError) {
       (self.bytes, end) = (bytes, bytes.count - 8)
       guard bytes.starts(with: magic) else { throw .damaged }
-      let written = try number(below: 1 << 20)
-      guard written <= version else { throw .newer(version: written) }
+      fileVersion = try number(below: 1 << 20)
+      guard fileVersion <= version else { throw .newer(version: fileVersion) }
       let stored = bytes.withUnsafeBytes { $0.value(UInt64.self, at: end) }
-      guard written > 0, stored == checksum(of: bytes[..<end]).littleEndian else { throw .damaged }
+      guard fileVersion > 0, stored == checksum(of: bytes[..<end]).littleEndian else {
+        throw .damaged
+      }
     }
 
     mutating func word() throws(SnapshotError) -> UInt {

@@ -2,6 +2,9 @@ import MortalProcess
 
 /// The runtime's record of one class, with its generic arguments filled in.
 struct ClassMetadata {
+  /// Where the record has the address of the class's descriptor.
+  static let descriptor = 40
+
   let address: Address
   let declaration: Declaration
   let instanceSize: Int
@@ -16,7 +19,7 @@ struct ClassMetadata {
     let memory = reflection.memory
     guard reflection.kind(ofMetadata: address) == .class,
       let size = memory.integer(UInt32.self, at: address, plus: 24), size >= ObjectHeader.size,
-      let descriptor = memory.word(at: address.offset(by: 40)),
+      let descriptor = memory.word(at: address.offset(by: Self.descriptor)),
       let declaration = reflection.declaration(at: descriptor), declaration.kind == .class,
       let numbers = memory.bytes(at: descriptor, count: 44)
     else { return nil }

@@ -9,11 +9,8 @@ enum Frameworks {
     "signal": "a dispatch source (signal)",
   ]
   static let sleepTimer = "the timer of a Task.sleep"
-  /// Where the record of a source begins in its block. One that watches a descriptor has links first.
-  static let dispatchRecordOffsets = [0, 24]
   /// The size of the block that holds one piece of work, such as a source's handler.
   static let dispatchWorkSize = 72
-  /// A worker that sleeps on one of this library's own semaphores has no work.
   static let dispatchLibrary = "libdispatch.so"
 
   static let runningTask = "a running task"
@@ -22,8 +19,6 @@ enum Frameworks {
 
   static let timer = "Timer"
   static let oneShotTimer = "a timer"
-  static let timerIntervalDistance = 48
 
   static let notificationCenter = "NotificationCenter"
-  static let observersByName = "Dictionary<Optional<String>,"
 }

@@ -2,9 +2,11 @@ import CMortalShim
 
 extension FrozenProcess {
   /// Stops a running process for just as long as it takes to copy it.
-  package static func copy(ofRunning process: Int32) throws(CaptureError) -> (
-    copy: FrozenProcess, pause: Duration
-  ) {
+  package static func copy(ofRunning process: Int32, budget: MemoryBudget = .tracingPaths)
+    throws(CaptureError) -> (
+      copy: FrozenProcess, pause: Duration
+    )
+  {
     guard mortal_can_trace() else { throw .unsupportedPlatform }
     guard let id = ProcFS(thread: process).status["Tgid"].flatMap({ pid_t($0) }), id != getpid()
     else {
@@ -25,7 +27,6 @@ extension FrozenProcess {
       let isKernels = ["0", "2"].contains(ProcFS(thread: thread).status["PPid"])
       throw isKernels ? .notSwift("the kernel") : .exited
     }
-    try MemoryBudget.check(thread)
     let images = LoadedImage.all(in: mappings, of: thread)
     if images.first?.file?.isStatic == true { throw .staticExecutable }
 
@@ -35,7 +36,8 @@ extension FrozenProcess {
     let copy: FrozenProcess
     do {
       copy = try ProcessFreezer.freeze(
-        pause.threads[0].id, threads: pause.threads, ending: nil, isFork: false, opened: images)
+        pause.threads[0].id, threads: pause.threads, ending: nil, isFork: false, budget: budget,
+        opened: images)
     } catch {
       throw error == .vanished ? .exited : error
     }

@@ -49,6 +49,7 @@ package enum Helper {
 
   /// In the helper, answers the question of the process that started it.
   package static func serve(_ answer: (_ question: [UInt8], _ asker: Int32) -> [UInt8]) {
+    MemoryLimits.volunteerToBeKilled()
     let socket = File(descriptor: STDIN_FILENO)
     guard let question = try? socket.readAll(), !question.isEmpty else { return }
     try? socket.write(answer(question, getppid()))

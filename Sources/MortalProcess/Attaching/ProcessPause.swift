@@ -6,6 +6,8 @@ import CMortalShim
 struct ProcessPause: ~Copyable {
   /// A thread in an uninterruptible system call stops only when that returns.
   private static let patience = Duration.seconds(2)
+  /// A thread that waits for a processor stops as soon as it gets one.
+  private static let patienceWithBusyMachine = Duration.seconds(30)
 
   private(set) var threads: [ThreadState] = []
 
@@ -34,8 +36,8 @@ struct ProcessPause: ~Copyable {
           refusal = .notPermitted(TracePermission.explanation(for: thread))
         }
       }
-      let deadline = ContinuousClock.now + Self.patience
-      for thread in seized where !awaitStop(of: thread, until: deadline) {
+      let start = ContinuousClock.now
+      for thread in seized where !awaitStop(of: thread, since: start) {
         refusal = refusal ?? .wouldNotStop
       }
       if let refusal { throw refusal }
@@ -44,17 +46,19 @@ struct ProcessPause: ~Copyable {
   }
 
   /// Returns whether the thread has stopped or ended.
-  private mutating func awaitStop(of thread: pid_t, until deadline: ContinuousClock.Instant) -> Bool
-  {
+  private mutating func awaitStop(of thread: pid_t, since start: ContinuousClock.Instant) -> Bool {
     var signal: Int32 = 0
     for attempt in 0... {
       let state = mortal_peek_stop(thread, &signal)
       if state > 0 { break }
       if state < 0 || attempt % 100 == 99 && ProcFS(thread: thread).hasEnded { return true }
-      guard ContinuousClock.now < deadline else { return false }
+      let waited = start.duration(to: .now)
+      if waited > Self.patienceWithBusyMachine { return false }
+      if waited > Self.patience, ProcFS(thread: thread).isInUninterruptibleCall { return false }
       usleep(20)
     }
     stopped.append((thread, signal))
+    mortal_restart_interrupted_call(thread)
     if let state = ThreadState(stopped: thread) { threads.append(state) }
     return true
   }

@@ -52,8 +52,8 @@ package struct CoreFile {
       processID: notes.processID,
       memory: FrozenMemory(
         regions: regions + constants, buffers: images.compactMap(\.file?.buffer) + [file.buffer]),
-      images: images, threads: notes.threads, ending: nil, isFork: false, unreadableBytes: 0,
-      mappings: mappings, touched: regions.map(\.range).merged())
+      images: images, threads: notes.threads, ending: nil, isFork: false, mappings: mappings,
+      touched: regions.map(\.range).merged(), unreadable: [])
   }
 
   /// Makes one region of those that follow each other both in memory and in the file.
@@ -91,17 +91,7 @@ package struct CoreFile {
     }
     var all: [Mapping] = []
     for mapping in (dumped + leftOut).sorted(by: { $0.range.lowerBound < $1.range.lowerBound }) {
-      let end = all.last?.range.upperBound ?? 0
-      guard mapping.range.lowerBound >= end else { continue }
-      // A stack is known by the guard below it, which may have been left out too.
-      if mapping.range.lowerBound > end {
-        all.append(
-          Mapping(
-            range: end..<mapping.range.lowerBound, isReadable: false, isWritable: false,
-            isExecutable: false,
-            isShared: false, fileOffset: 0, name: "[gap]"))
-      }
-      all.append(mapping)
+      if mapping.range.lowerBound >= all.last?.range.upperBound ?? 0 { all.append(mapping) }
     }
     return all
   }

@@ -18,6 +18,14 @@ struct ELFFile: Sendable {
     var contents: Range<Int>
   }
 
+  /// The values of `p_type`.
+  private enum SegmentKind {
+    static let load: UInt32 = 1
+    static let interpreter: UInt32 = 3
+    static let note: UInt32 = 4
+    static let threadLocal: UInt32 = 7
+  }
+
   static let magic: [UInt8] = [0x7f, 0x45, 0x4c, 0x46, 2, 1]
 
   let handle: File
@@ -29,6 +37,8 @@ struct ELFFile: Sendable {
   private(set) var sections: [String: Section] = [:]
   /// Whether it asks for no dynamic loader.
   private(set) var isStatic = true
+  /// The most room that its variables take in each thread, with their alignment.
+  private(set) var threadLocalSize = 0
 
   init?(path: String) {
     guard let file = try? File(path: path, flags: O_RDONLY | O_NONBLOCK),
@@ -62,16 +72,18 @@ struct ELFFile: Sendable {
   private var bytes: UnsafeRawBufferPointer { UnsafeRawBufferPointer(buffer.bytes) }
 
   private mutating func readSegments() {
-    let (load, interpreter, note): (UInt32, UInt32, UInt32) = (1, 3, 4)
     let headers = headers(at: 32, countAt: 56, size: 56)
     isTruncated = headers.isEmpty
     for header in headers {
       let contents = range(at: header.word(at: 8), count: header.word(at: 32))
       if contents == nil, header.word(at: 32) > 0 { isTruncated = true }
       let kind = header.value(UInt32.self, at: 0)
-      if kind == interpreter { isStatic = false }
-      if kind == note, let contents { notes.append(contents) }
-      guard kind == load, let flags = header.value(UInt32.self, at: 4),
+      if kind == SegmentKind.interpreter { isStatic = false }
+      if kind == SegmentKind.note, let contents { notes.append(contents) }
+      if kind == SegmentKind.threadLocal {
+        threadLocalSize = Int(min(header.word(at: 40) &+ header.word(at: 48), 1 << 24))
+      }
+      guard kind == SegmentKind.load, let flags = header.value(UInt32.self, at: 4),
         header.word(at: 40) < 1 << 47, let contents
       else { continue }
       segments.append(

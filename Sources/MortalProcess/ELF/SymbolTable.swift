@@ -32,9 +32,7 @@ struct SymbolTable {
   }
 
   /// The entries that this file defines, as opposed to those that it imports.
-  var definitions: some Sequence<Int> {
-    (0..<entries.count / Self.entrySize).lazy.filter(isDefined)
-  }
+  var definitions: some Sequence<Int> { allEntries.lazy.filter(isDefined) }
 
   func address(of entry: Int) -> Address { bias &+ entries.word(at: entry * Self.entrySize + 8) }
 
@@ -46,14 +44,25 @@ struct SymbolTable {
 
   /// - Complexity: O(symbols).
   func symbol(named name: String) -> Symbol? {
+    entry(named: name, among: definitions).map(symbol)
+  }
+
+  /// Whether the file takes a symbol from another.
+  func imports(_ name: String) -> Bool {
+    entry(named: name, among: allEntries.lazy.filter { !isDefined($0) }) != nil
+  }
+
+  private var allEntries: Range<Int> { 0..<entries.count / Self.entrySize }
+
+  private func entry(named name: String, among candidates: some Sequence<Int>) -> Int? {
     guard let text = names.baseAddress else { return nil }
     let length = name.utf8.count + 1
     return name.withCString { wanted in
-      definitions.first { entry in
+      candidates.first { entry in
         let offset = nameOffset(of: entry)
         return offset + length <= names.count && memcmp(text + offset, wanted, length) == 0
       }
-    }.map(symbol)
+    }
   }
 
   private func isDefined(_ entry: Int) -> Bool {

@@ -3,7 +3,7 @@
 package typealias Address = UInt
 
 extension Address {
-  static let pageSize = 4096
+  package static let pageSize = 4096
 
   /// Moves by `bytes`, wrapping, since an address read from a damaged heap can be anything.
   @inlinable package func offset(by bytes: Int) -> Address { self &+ UInt(bitPattern: bytes) }
@@ -39,6 +39,14 @@ extension Array where Element == Range<Address> {
     let index = firstIndex(past: { $0.upperBound > address })
     return index < count && self[index].contains(address)
   }
+
+  /// Whether one of these ranges, which must be in order, has part of `range`.
+  package func overlaps(_ range: Range<Address>) -> Bool {
+    let index = firstIndex(past: { $0.upperBound > range.lowerBound })
+    return index < count && self[index].overlaps(range)
+  }
+
+  package var totalSize: Int { reduce(0) { $0 + $1.count } }
 
   /// The parts of these ranges that none of `holes` covers. Both lists must be in order.
   package func subtracting(_ holes: [Range<Address>]) -> [Range<Address>] {

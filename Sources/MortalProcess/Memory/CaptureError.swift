@@ -41,7 +41,7 @@ package enum CaptureError: Error, Equatable, CustomStringConvertible {
       "one of its threads did not stop within 2 seconds, as when it waits for a disk. Try again"
     case .tooLarge(let needed, let available):
       "its heap needs about \(needed >> 20) MB of memory to analyse, and \(available >> 20) MB is at hand, "
-        + "so it was not stopped. Raise the memory limit, or take a core with `gcore` to a larger machine"
+        + "so it was left alone. Raise the memory limit, or take a core with `gcore` to a larger machine"
     case .notACore:
       "it is a program, not a core file. To run it, write `mortal run --` before it"
     case .truncatedCore:

@@ -41,6 +41,11 @@ package final class FrozenMemory: @unchecked Sendable {
     return UnsafeRawBufferPointer(rebasing: region.bytes[Int(offset)...])
   }
 
+  func regionStart(containing address: Address) -> Address? {
+    regions[..<regions.firstIndex(past: { $0.start > address })].last
+      .flatMap { $0.range.contains(address) ? $0.start : nil }
+  }
+
   @usableFromInline
   package func bytes(at address: Address, count: Int) -> UnsafeRawBufferPointer? {
     guard let rest = bytes(from: address), count >= 0, count <= rest.count else { return nil }

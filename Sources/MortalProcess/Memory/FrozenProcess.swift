@@ -15,23 +15,65 @@ package struct FrozenProcess: Sendable {
   let mappings: [Mapping]
   /// The ranges that the program had touched, in order.
   let touched: [Range<Address>]
+  let stacks: [ThreadStack]
+
+  /// - Parameter unreadable: The ranges that refused to be read, in order.
+  init(
+    processID: Int32, memory: FrozenMemory, images: [LoadedImage], threads: [ThreadState],
+    ending: Ending?, isFork: Bool, mappings: [Mapping], touched: [Range<Address>],
+    unreadable: [Range<Address>]
+  ) {
+    self.processID = processID
+    self.memory = memory
+    self.images = images
+    self.threads = threads
+    self.ending = ending
+    self.isFork = isFork
+    self.mappings = mappings
+    self.touched = touched
+    stacks = ThreadStack.all(in: mappings, threads: threads, memory: memory)
+    // The guard of a stack is meant to refuse.
+    unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
+  }
 
   package func image(containing address: Address) -> LoadedImage? {
     images.first { $0.range.contains(address) }
   }
 
+  package func isMapped(_ address: Address) -> Bool {
+    let index = mappings.firstIndex(past: { $0.range.upperBound > address })
+    return index < mappings.count && mappings[index].isReadable
+      && mappings[index].range.contains(address)
+  }
+
   /// The touched memory that belongs to no image and no file: heaps, stacks and arenas.
   package var anonymousRanges: [Range<Address>] {
-    touchedParts(of: \.isAnonymous).subtracting(images.map(\.range).merged())
+    touchedParts(of: mappings.filter(\.isAnonymous).map(\.range).merged())
+      .subtracting(images.map(\.range).merged())
   }
 
-  /// How many bytes of some ranges, which must be in order, the program had touched.
-  package func touchedBytes(in ranges: [Range<Address>]) -> Int {
-    func total(_ ranges: [Range<Address>]) -> Int { ranges.reduce(0) { $0 + $1.count } }
-    return total(ranges) - total(ranges.subtracting(touched))
+  /// All the addresses at which an allocator could keep a heap.
+  var writableAnonymousRanges: [Range<Address>] {
+    mappings.filter { $0.isAnonymous && $0.isWritable }.map(\.range).merged()
+      .subtracting(stackRanges.merged())
   }
 
-  func touchedParts(of isIncluded: (Mapping) -> Bool) -> [Range<Address>] {
-    touched.subtracting(mappings.filter { !isIncluded($0) }.map(\.range))
+  /// An image's variables.
+  package func writableRanges(of image: LoadedImage) -> [Range<Address>] {
+    mappings.filter { $0.isWritable && $0.range.overlaps(image.range) }
+      .map { $0.range.clamped(to: image.range) }.merged()
+  }
+
+  /// The parts of some ranges, which must be in order, that the program had touched.
+  package func touchedParts(of ranges: [Range<Address>]) -> [Range<Address>] {
+    ranges.subtracting(ranges.subtracting(touched))
+  }
+
+  /// Where the thread with a given control block keeps the variables of the images.
+  package func threadLocalRange(below controlBlock: Address) -> Range<Address> {
+    let size = UInt(images.reduce(0) { $0 + ($1.file?.threadLocalSize ?? 0) }).roundedUp(to: 8)
+    // The sum allows for padding that may not be there, and so may reach below the mapping.
+    let floor = memory.regionStart(containing: controlBlock) ?? controlBlock
+    return controlBlock - min(size, controlBlock - floor)..<controlBlock
   }
 }

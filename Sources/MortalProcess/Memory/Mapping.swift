@@ -15,8 +15,11 @@ struct Mapping {
 
   /// Whether it is plain memory of the program's own, with no file or device behind it.
   var isAnonymous: Bool {
-    name.isEmpty || ["[heap]", "[stack]", "[anon", "/dev/zero"].contains(where: name.hasPrefix)
+    let labels = ["[heap]", "[stack]", "[anon", "/dev/zero", "/anon_hugepage"]
+    return name.isEmpty || labels.contains(where: name.hasPrefix)
   }
+
+  var isMainStack: Bool { name == "[stack]" }
 
   /// The mappings of a thread's process, in address order.
   static func all(of thread: pid_t) throws(SystemError) -> [Mapping] {

@@ -2,36 +2,29 @@ import CMortalShim
 import Dispatch
 import Synchronization
 
-/// Copies the memory of a stopped process, leaving out the pages that it never touched.
+/// Copies the memory of a stopped process.
 struct MemoryCopier {
-  /// The copy, and what was and was not read.
   struct Copy {
     var regions: [FrozenMemory.Region]
     var buffer: MappedBuffer
-    /// The ranges that were read. The rest of each region is zero.
-    var filled: [Range<Address>]
-    var unreadableBytes: Int
+    /// The pages that refused to be read, in order. They are zero in the copy.
+    var unreadable: [Range<Address>]
   }
 
-  /// Up to this size, reading a mapping whole is quicker than asking which pages exist.
-  private static let smallMapping = 256 << 10
-  /// Beyond this size a mapping is a sanitizer's shadow, whose page table alone takes minutes.
-  private static let hugeMapping = 512 << 30
   private static let pieceSize = 4 << 20
 
   let thread: pid_t
 
-  func copy(_ mappings: [Mapping]) throws(SystemError) -> Copy {
-    let mappings = mappings.filter { $0.range.count <= Self.hugeMapping }
-    let ranges = mappings.map(\.range).merged()
-    let buffer = try MappedBuffer(count: ranges.reduce(0) { $0 + $1.count })
+  func copy(_ plan: CopyPlan) throws(SystemError) -> Copy {
+    let ranges = plan.regions
+    let buffer = try MappedBuffer(count: ranges.totalSize)
+    // A huge page for each scattered small one would cost many times what the program uses.
+    mortal_avoid_huge_pages(buffer.bytes.baseAddress, buffer.bytes.count)
     var offsets = [0]
     for range in ranges { offsets.append(offsets[offsets.count - 1] + range.count) }
 
-    let pageMap = try? File(path: ProcFS(thread: thread).path("pagemap"))
-    let filled = mappings.flatMap { touchedRanges(of: $0, pageMap: pageMap) }.merged()
     var pieces: [(source: Range<Address>, offset: Int)] = []
-    for range in filled {
+    for range in plan.touched {
       let region = ranges.firstIndex(past: { $0.upperBound > range.lowerBound })
       let offset = offsets[region] + Int(range.lowerBound - ranges[region].lowerBound)
       if range.count >= Self.pieceSize, let start = buffer.bytes.baseAddress {
@@ -42,60 +35,55 @@ struct MemoryCopier {
       }
     }
 
-    let outcome = Mutex(Result<Int, SystemError>.success(0))
+    let outcome = Mutex(Result<[Range<Address>], SystemError>.success([]))
     DispatchQueue.concurrentPerform(iterations: pieces.count) { [pieces] index in
       let missed = read(pieces[index].source, into: buffer, at: pieces[index].offset)
-      outcome.withLock { $0 = $0.flatMap { total in missed.map { total + $0 } } }
+      guard missed != .success([]) else { return }
+      outcome.withLock { $0 = $0.flatMap { earlier in missed.map { earlier + $0 } } }
     }
     let regions = zip(ranges, offsets).map { range, offset in
       FrozenMemory.Region(
         start: range.lowerBound, bytes: .init(rebasing: buffer.bytes[offset..<offset + range.count])
       )
     }
-    return Copy(
-      regions: regions, buffer: buffer, filled: filled,
-      unreadableBytes: try outcome.withLock { $0 }.get())
+    let unreadable = try outcome.withLock { $0 }.get()
+    return Copy(regions: regions, buffer: buffer, unreadable: (unreadable + plan.omitted).merged())
   }
 
-  /// Reads a range, and returns how many of its bytes lay in pages that refused to be read.
+  /// Guesses how many blocks a heap has without copying it, from the pointers in a sample of pages.
+  func guessBlockCount(in plan: CopyPlan) -> Int {
+    let pageCount = plan.touched.totalSize / Address.pageSize
+    // An odd step does not keep landing on the same place in equal runs of pages.
+    let step = pageCount / 1024 | 1
+    var words = [UInt](repeating: 0, count: Address.pageSize / 8)
+    var targets = Set<Address>()
+    var skip = 0
+    for range in plan.touched {
+      let pages = range.count / Address.pageSize
+      for page in stride(from: skip, to: pages, by: step) {
+        let address = range.lowerBound.offset(by: page * Address.pageSize)
+        guard mortal_read_memory(thread, address, &words, Address.pageSize) > 0 else { continue }
+        targets.formUnion(words.filter { $0 % 16 == 0 && plan.touched.covers($0) })
+      }
+      skip = ((skip - pages) % step + step) % step
+    }
+    return targets.count * step
+  }
+
+  /// Reads a range, and returns the pages that refused to be read.
   private func read(
     _ range: Range<Address>, into buffer: MappedBuffer, at offset: Int
-  ) -> Result<Int, SystemError> {
-    var (done, missed) = (0, 0)
+  ) -> Result<[Range<Address>], SystemError> {
+    var done = 0
+    var missed: [Range<Address>] = []
     while done < range.count {
-      let count = mortal_read_memory(
-        thread, range.lowerBound.offset(by: done),
-        buffer.bytes.baseAddress?.advanced(by: offset + done),
-        range.count - done)
+      let address = range.lowerBound.offset(by: done)
+      let destination = buffer.bytes.baseAddress?.advanced(by: offset + done)
+      let count = mortal_read_memory(thread, address, destination, range.count - done)
       if count < 0, mortal_errno() != EFAULT { return .failure(.last) }
-      if count <= 0 { missed += Address.pageSize }
+      if count <= 0 { missed.append(address..<address.offset(by: Address.pageSize)) }
       done += count > 0 ? count : Address.pageSize
     }
     return .success(missed)
-  }
-
-  /// The parts of a mapping that are in memory or in swap. Untouched pages hold no pointers.
-  private func touchedRanges(of mapping: Mapping, pageMap: File?) -> [Range<Address>] {
-    guard let pageMap, mapping.isAnonymous, mapping.range.count > Self.smallMapping else {
-      return [mapping.range]
-    }
-    let presentOrSwapped: UInt64 = 3 << 62
-    var touched: [Range<Address>] = []
-    var entries = [UInt64](repeating: 0, count: min(mapping.range.count / Address.pageSize, 65536))
-    var address = mapping.range.lowerBound
-    while address < mapping.range.upperBound {
-      let pages = min(entries.count, Int(mapping.range.upperBound - address) / Address.pageSize)
-      let position = off_t(address / UInt(Address.pageSize) * 8)
-      guard pread(pageMap.descriptor, &entries, pages * 8, position) == pages * 8 else {
-        return [mapping.range]
-      }
-      for page in 0..<pages where entries[page] & presentOrSwapped != 0 {
-        let start = address.offset(by: page * Address.pageSize)
-        let first = touched.last?.upperBound == start ? touched.removeLast().lowerBound : start
-        touched.append(first..<start.offset(by: Address.pageSize))
-      }
-      address = address.offset(by: pages * Address.pageSize)
-    }
-    return touched
   }
 }

@@ -16,14 +16,16 @@ enum ProcessFreezer {
     }
     guard process.isKnownSwift || isSwiftProgram(thread) else { return nil }
     return Result { () throws(CaptureError) in
-      try freeze(thread, threads: process.finalThreads, ending: ending, isFork: process.isFork)
+      try freeze(
+        thread, threads: process.finalThreads, ending: ending, isFork: process.isFork,
+        budget: .findingLeaks)
     }
   }
 
   /// Copies the process that a thread belongs to. Images that are `opened` are not opened again.
   static func freeze(
     _ thread: pid_t, threads: [ThreadState], ending: Ending?, isFork: Bool,
-    opened: [LoadedImage] = []
+    budget: MemoryBudget, opened: [LoadedImage] = []
   ) throws(CaptureError) -> FrozenProcess {
     let mappings = try reading { () throws(SystemError) in try Mapping.all(of: thread) }
     let images = LoadedImage.all(in: mappings, of: thread, opened: opened)
@@ -38,14 +40,16 @@ enum ProcessFreezer {
       return images.contains { $0.range.overlaps(mapping.range) }
         && !onDiskRanges.contains { $0.overlaps(mapping.range) }
     }
-    let copy = try reading { () throws(SystemError) in try MemoryCopier(thread: thread).copy(toCopy)
-    }
+    let plan = CopyPlan(of: toCopy, threads: threads, readingThrough: thread)
+    let copier = MemoryCopier(thread: thread)
+    try budget.checkCopy(plan) { copier.guessBlockCount(in: plan) }
+    let copy = try reading { () throws(SystemError) in try copier.copy(plan) }
     let buffers = images.compactMap(\.file?.buffer) + [copy.buffer]
     return FrozenProcess(
       processID: ProcFS(thread: thread).status["Tgid"].flatMap { pid_t($0) } ?? thread,
       memory: FrozenMemory(regions: copy.regions + onDisk, buffers: buffers), images: images,
-      threads: threads, ending: ending, isFork: isFork, unreadableBytes: copy.unreadableBytes,
-      mappings: mappings, touched: copy.filled)
+      threads: threads, ending: ending, isFork: isFork, mappings: mappings, touched: plan.touched,
+      unreadable: copy.unreadable)
   }
 
   private static func reading<Value>(_ body: () throws(SystemError) -> Value) throws(CaptureError)

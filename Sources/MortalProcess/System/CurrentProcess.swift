@@ -5,6 +5,14 @@ package enum CurrentProcess {
   package static let processors = max(1, sysconf(Int32(_SC_NPROCESSORS_ONLN)))
 
   package static func exit(_ status: Int32) -> Never { CMortalShim.exit(status) }
+
+  /// From now on, running out of memory prints `message` and exits with `status`.
+  package static func reportExhaustion(with message: String, status: Int32) {
+    mortal_report_exhaustion(message, status)
+  }
+
+  /// Goes on in a child process, so that someone is left to report it if the kernel kills that.
+  package static func continueInChild() { mortal_continue_in_child() }
 }
 
 /// This process's environment variables.

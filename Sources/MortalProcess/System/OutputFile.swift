@@ -5,32 +5,66 @@ import MortalFiles
 ///
 /// A regular file is replaced whole, so its earlier contents outlive a run that fails.
 package struct OutputFile {
+  package enum Refusal: Error, CustomStringConvertible {
+    case system(SystemError)
+    case isProgram
+
+    package var description: String {
+      switch self {
+      case .system(let error): error.description
+      case .isProgram: "that would replace a program or a core file"
+      }
+    }
+  }
+
   package let path: String
 
   /// A device, pipe or standard stream, which cannot be replaced and is written in place.
   private let stream: File?
 
-  package init(path: String) throws(SystemError) {
+  package init(path: String) throws(Refusal) {
     var status = stat()
     let exists = stat(path, &status) == 0
     let namesDescriptor = ["/dev/std", "/dev/fd/", "/proc/"].contains(where: path.hasPrefix)
     if exists, !status.isRegular || namesDescriptor {
       self.path = path
-      stream = try File(path: path, flags: O_WRONLY | O_APPEND)
+      do { stream = try File(path: path, flags: O_WRONLY | O_APPEND) } catch {
+        throw .system(error)
+      }
       return
     }
-    guard !path.isEmpty else { throw SystemError(code: ENOENT) }
-    guard exists ? access(path, W_OK) == 0 : mortal_errno() == ENOENT else { throw .last }
+    guard !path.isEmpty else { throw .system(SystemError(code: ENOENT)) }
+    guard exists ? access(path, W_OK) == 0 : mortal_errno() == ENOENT else { throw .system(.last) }
+    guard !Self.isProgram(at: path) else { throw .isProgram }
     self.path = Path.resolved(path) ?? path
     stream = nil
-    _ = try File(path: draftPath, flags: O_WRONLY | O_CREAT | O_EXCL)
+    do { _ = try File(path: draftPath, flags: O_WRONLY | O_CREAT | O_EXCL) } catch {
+      throw .system(error)
+    }
     unlink(draftPath)
   }
 
-  package func write(_ bytes: [UInt8]) throws(SystemError) {
-    if let stream { return try stream.write(bytes) }
-    do { try WholeFile.replace(path, with: bytes) } catch { throw SystemError(code: error.code) }
+  /// Whether writing would replace an earlier file.
+  package var replacesFile: Bool { stream == nil && access(path, F_OK) == 0 }
+
+  package func write(_ bytes: [UInt8]) throws(Refusal) {
+    if let stream {
+      do { return try stream.write(bytes) } catch { throw .system(error) }
+    }
+    // The command may have built one there in the meantime.
+    guard !Self.isProgram(at: path) else { throw .isProgram }
+    do { try WholeFile.replace(path, with: bytes) } catch {
+      throw .system(SystemError(code: error.code))
+    }
   }
 
   private var draftPath: String { "\(path).\(getpid()).tmp" }
+
+  /// No report begins as an ELF file or a script does.
+  private static func isProgram(at path: String) -> Bool {
+    guard let file = try? File(path: path, flags: O_RDONLY | O_NONBLOCK) else { return false }
+    var start = [UInt8](repeating: 0, count: 4)
+    return read(file.descriptor, &start, start.count) > 0
+      && (start.starts(with: "\u{7f}ELF".utf8) || start.starts(with: "#!".utf8))
+  }
 }

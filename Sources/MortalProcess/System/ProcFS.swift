@@ -51,6 +51,8 @@ struct ProcFS {
     return state == "Z" || state == "X"
   }
 
+  var isInUninterruptibleCall: Bool { status["State"]?.first == "D" }
+
   static func removingDeletedMark(from path: String) -> String {
     let mark = " (deleted)"
     return path.hasSuffix(mark) ? String(path.dropLast(mark.count)) : path

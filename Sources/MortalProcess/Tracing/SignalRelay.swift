@@ -4,7 +4,8 @@ import CMortalShim
 ///
 /// A terminal signals the whole process group, so the command already has what comes from there.
 /// `kill` may have named mortal alone or the group, and does not say which. Such a signal is held
-/// briefly, and passed on unless the tracer sees the command receive it too.
+/// briefly, and passed on unless the tracer sees the command receive it too. A command that takes
+/// its signals with `sigwait` or `signalfd` is never seen to, so a witness in the group is asked.
 struct SignalRelay {
   private typealias Instant = ContinuousClock.Instant
 
@@ -32,6 +33,7 @@ struct SignalRelay {
 
     for (signal, arrival) in held where arrival + Self.holdTime <= .now {
       held[signal] = nil
+      askWitness(about: signal)
       let commandHasIt = deliveries[signal].map { $0 > arrival - Self.holdTime } ?? false
       if commandIsRunning, !commandHasIt {
         relayed.insert(signal)
@@ -60,5 +62,10 @@ struct SignalRelay {
     // A terminal that hangs up tells only its session's leader.
     let reachedOnlyUs = signal == SIGHUP && getsid(0) == getpid()
     if !isFromTerminal || reachedOnlyUs { held[signal] = held[signal] ?? .now }
+    askWitness(about: signal)
+  }
+
+  private mutating func askWitness(about signal: Int32) {
+    if mortal_witness_received(signal), getpgid(command) == getpgrp() { deliveries[signal] = .now }
   }
 }

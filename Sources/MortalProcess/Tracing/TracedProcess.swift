@@ -13,6 +13,9 @@ final class TracedProcess {
   var isKnownSwift = false
   /// Whether it is a fork that has not executed a program of its own.
   var isFork = true
+  /// The memory that a fork of a Swift program began with.
+  var inherited: FrozenProcess?
+  private var isBorn = false
 
   /// Threads that have not begun to exit.
   var runningThreads: Set<pid_t> = []
@@ -28,6 +31,17 @@ final class TracedProcess {
     executable = parent?.executable ?? ""
     role = parentRole
     isWatched = parent?.isWatched ?? false
+  }
+
+  /// Copies a fork before its first instruction. Call this whenever a thread wakes.
+  func recordBirth(of thread: pid_t) {
+    guard thread == id, !isBorn else { return }
+    isBorn = true
+    guard isFork, isWatched, let state = ThreadState(stopped: thread), state.isNewFork,
+      ProcessFreezer.isSwiftProgram(thread)
+    else { return }
+    inherited = try? ProcessFreezer.freeze(
+      thread, threads: [state], ending: nil, isFork: true, budget: .findingLeaks)
   }
 
   /// Records a thread that is about to exit, and returns whether it must be held.

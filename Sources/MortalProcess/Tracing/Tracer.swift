@@ -10,6 +10,8 @@ package final class Tracer {
     package let executable: String
     package let processID: Int32
     package let result: Result<FrozenProcess, CaptureError>
+    /// For a fork, its memory as it began, which is its parent's to answer for.
+    package var inherited: FrozenProcess?
   }
 
   /// What is known once the command has ended.
@@ -21,6 +23,15 @@ package final class Tracer {
     package var passedOver: [String]
     /// The executables of Swift programs that outlived the command, and were left running.
     package var stillRunning: [String]
+
+    /// Whether the command went wrong. It did not if it only ended because it was asked to.
+    package var isFailure: Bool {
+      let requests = [SIGINT, SIGTERM, SIGHUP]
+      return switch ending {
+      case .exited(let status): status != 0 && !wasInterrupted && !requests.contains(status - 128)
+      case .signalled(let signal): !requests.contains(signal)
+      }
+    }
   }
 
   private let command: LaunchedCommand
@@ -39,6 +50,10 @@ package final class Tracer {
   ) throws(LaunchError) -> Outcome {
     defer { mortal_release_signals() }
     let command = try LaunchedCommand(arguments)
+    mortal_start_witness(CommandLine.unsafeArgv)
+    defer { mortal_stop_witness() }
+    // Any earlier, and the command would inherit it.
+    MemoryLimits.volunteerToBeKilled()
     let outcome = Tracer(command, includesTools: includingTools, report: report).follow()
     try command.checkExecution()
     return outcome
@@ -122,10 +137,13 @@ package final class Tracer {
       mortal_listen(thread)
       return
     case .awoke:
-      _ = process(of: thread)
+      process(of: thread)?.recordBirth(of: thread)
+      mortal_restart_interrupted_call(thread)
       if isCommand { relay.commandChanged(isSuspended: false) }
     case .receiving(let received):
       if isCommand { relay.commandReceived(received) }
+      // The kernel drops an ignored signal at once, unless the process is traced.
+      mortal_restart_interrupted_call(thread)
       signal = received
     }
     mortal_resume(thread, signal)
@@ -152,6 +170,7 @@ package final class Tracer {
     process.runningThreads = [process.id]
     process.finalThreads = []
     process.isFork = false
+    process.inherited = nil
     process.executable = ProcFS(thread: process.id).executable ?? "process \(process.id)"
     process.role = ProgramRole(executable: process.executable, startedBy: process.parentRole)
 
@@ -185,6 +204,9 @@ package final class Tracer {
     // The process ends, and frees its memory, while its copy is analysed.
     for thread in process.heldThreads { mortal_resume(thread, 0) }
     guard let result else { return }
-    report(Capture(executable: process.executable, processID: process.id, result: result))
+    report(
+      Capture(
+        executable: process.executable, processID: process.id, result: result,
+        inherited: process.inherited.take()))
   }
 }

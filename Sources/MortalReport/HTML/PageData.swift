@@ -57,13 +57,16 @@ struct PageData: Encodable {
   var memory: [Share]?
 
   init(_ census: Census) {
-    title = "\(census.rows.count.counting("type")) in \(census.program.name)"
-    (detail, notes) = (TextFormat.extent(of: [census.program]), census.notes)
+    title = census.verdict
+    detail = TextFormat.extent(of: [census.program])
+    notes = census.notes
+    errors = census.gaps.map(\.explanation)
     self.census = census.rows.map {
       TypeRow(
         type: $0.type, name: $0.shortType, count: $0.count, bytes: $0.bytes,
-        retainedBytes: $0.retainedBytes)
+        retainedBytes: census.hasTotals ? $0.retainedBytes : nil)
     }
+    guard census.hasTotals else { return }
     memory = [
       Share(label: "in live Swift objects", bytes: census.memory.swiftObjects),
       Share(label: "in other live blocks", bytes: census.memory.otherBlocks),
@@ -81,7 +84,8 @@ struct PageData: Encodable {
       report.baseline.map { "\($0.known.grouped) known from the baseline" },
     ]
     .compactMap { $0 }.joined(separator: "; ")
-    (notes, errors) = (report.notes, report.errors)
+    notes = report.notes
+    errors = report.errors + report.gaps.map(\.explanation)
     var sources = sources
     for finding in findings {
       cards.append(card(for: finding, sources: &sources))

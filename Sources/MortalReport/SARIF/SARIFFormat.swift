@@ -11,15 +11,16 @@ package struct SARIFFormat {
   }
 
   package consuming func render(_ report: Report) throws -> String {
+    let failures = report.errors + report.gaps.map(\.explanation)
     let notifications =
-      report.errors.map { SARIF.Invocation.Notification(level: .error, message: .init($0)) }
+      failures.map { SARIF.Invocation.Notification(level: .error, message: .init($0)) }
       + report.notes.map { SARIF.Invocation.Notification(level: .note, message: .init($0)) }
     let run = SARIF.Run(
       tool: SARIF.Tool(
         driver: .init(semanticVersion: version, rules: Rule.allCases.map(Self.descriptor))),
       invocations: [
         SARIF.Invocation(
-          executionSuccessful: report.errors.isEmpty, toolExecutionNotifications: notifications)
+          executionSuccessful: report.isComplete, toolExecutionNotifications: notifications)
       ], results: report.findings.map { result(for: $0, isNew: report.baseline != nil) })
     return try JSONText.readable(SARIF.Log(runs: [run]))
   }

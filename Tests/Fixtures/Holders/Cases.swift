@@ -10,8 +10,9 @@ enum Cases {
     lines.withLock { $0.append("CASE \(name) \(address) \(name.prefix { $0 != "." })\n") }
   }
 
-  static func print() {
+  static func print(after lastStep: () -> Void) {
     let text = "ready \(getpid())\n" + lines.withLock { $0.joined() }
+    lastStep()
     _ = write(1, text, text.utf8.count)
   }
 }

@@ -87,11 +87,16 @@ final class Control {
 }
 
 /// Of a size that nothing else has, so that its memory stays free.
-final class Roomy { var room = InlineArray<97, Int>(repeating: 0) }
+final class Roomy {
+  nonisolated(unsafe) static var last: Roomy?
+
+  var room = (SIMD64<Int>(), SIMD32<Int>(), 0)
+}
 
 @inline(never) func makeDanglingReferences() {
   let (pupil, control, delegate) = (Pupil(teacher: Session()), Control(), Roomy())
   control.delegate = delegate
+  Roomy.last = delegate
   Cases.add("dangling.unowned", pupil)
   Cases.add("dangling.unsafe", control)
   Registry.kept += [pupil, control]

@@ -75,7 +75,7 @@ func makeInnocents() {
   }
   session("innocent.groupTask") { session in
     Task.detached {
-      await withTaskGroup { group in
+      await withTaskGroup(of: Void.self) { group in
         for _ in 0..<10 { group.addTask { await session.pump(AsyncStream { _ in }) } }
         group.addTask { try? await Task.sleep(for: .seconds(1000)) }
         started()

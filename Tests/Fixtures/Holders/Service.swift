@@ -13,8 +13,9 @@ import Foundation
     let local = Session(secret: CommandLine.arguments.last ?? "")
     startTimer(capturing: local, "innocent.timerOfMain")
     await settle()
-    Cases.print()
-    while readLine() != nil {
+    // Nothing is allocated from here to the first line of input, so freed memory stays free.
+    Cases.print { Roomy.last = nil }
+    while awaitLine() {
       grow()
       print("grown")
       fflush(nil)
@@ -22,10 +23,18 @@ import Foundation
     withExtendedLifetime(local) {}
   }
 
+  private static func awaitLine() -> Bool {
+    var byte: UInt8 = 0
+    while read(0, &byte, 1) == 1 {
+      if byte == UInt8(ascii: "\n") { return true }
+    }
+    return false
+  }
+
   /// Waits until every task has reached the `await` at which it stays.
   private static func settle() async {
     while Cases.starting.load(ordering: .sequentiallyConsistent) > 0 { await Task.yield() }
-    for _ in 0..<30 { try? await Task.sleep(for: .milliseconds(10)) }
+    waitUntilOtherThreadsSleep()
   }
 
   @inline(never) private static func grow() {

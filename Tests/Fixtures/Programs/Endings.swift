@@ -4,7 +4,9 @@ nonisolated(unsafe) private var interrupts = 0
 
 /// Leaks a session, and then ends in the given way.
 func end(_ way: String, arguments: [String]) {
-  leakSession()
+  // What a running thread has stale pointers to is never proved leaked, and this one may be running.
+  Thread.detachNewThread { leakSession() }
+  waitUntilOtherThreadsSleep()
   switch way {
   case "exit":
     exit(Int32(arguments[0])!)
@@ -29,6 +31,8 @@ func end(_ way: String, arguments: [String]) {
     say("ready \(getpid())")
     _ = readLine()
     say("finished")
+  case "receive":
+    receiveWithTimeout()
   case "countInterrupts":
     signal(SIGINT) { _ in interrupts += 1 }
     say("ready \(getpid())")

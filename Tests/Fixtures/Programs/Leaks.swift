@@ -62,6 +62,7 @@ func leakInManyHeaps() {
     }
   }
   group.wait()
+  waitUntilOtherThreadsSleep()
 }
 
 private final class Poller: @unchecked Sendable {  // Used on the main thread.
@@ -95,6 +96,14 @@ func useCaches() {
     for key: NSString in ["a", "b"] { cache.setObject(Link(), forKey: key) }
     if isEmptied { cache.removeAllObjects() }
   }
+}
+
+/// Leaks a session beside a waiting task, in a runtime that claims to lay its tasks out anew.
+func pretendToHaveNewerTasks() {
+  leakSession()
+  Task.detached { await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in } }
+  waitUntilOtherThreadsSleep()
+  dlsym(nil, "_swift_concurrency_debug_internal_layout_version").storeBytes(of: 99, as: UInt32.self)
 }
 
 func leakInFoundation() {

@@ -91,7 +91,7 @@ func metadataBesideJunk() {
     libraries()
     lookAlikes()
     metadataBesideJunk()
-    usleep(200_000)
+    waitUntilOtherThreadsSleep()
     use(Globals.kept)
   }
 }

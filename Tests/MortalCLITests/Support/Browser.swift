@@ -56,7 +56,7 @@ final class Browser {
   func open(_ url: String) throws {
     address = url
     try send("Page.navigate", ["url": url])
-    try eventually("the page loads", within: 300) {
+    try eventually("the page loads") {
       (try? value("location.href + document.readyState")) == url + "complete"
     }
   }
@@ -140,7 +140,7 @@ final class Browser {
     let request = Request(id: calls, method: method, params: parameters, sessionId: session)
     child.send(String(decoding: try JSONEncoder().encode(request), as: UTF8.self) + "\0")
     var reply: Data?
-    try eventually("Chromium answers \(method)", within: 300) {
+    try eventually("Chromium answers \(method)") {
       reply = readMessages()
       return reply != nil
     }

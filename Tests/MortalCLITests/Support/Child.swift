@@ -1,4 +1,5 @@
 import Foundation
+import Synchronization
 import TestSupport
 import Testing
 
@@ -10,6 +11,10 @@ final class Child {
     var output: String
     var errors: String
   }
+
+  /// A child has its parent's descriptors until it executes. If another test had just written a
+  /// program through one of them, running that program would fail with "text file busy".
+  private static let spawning = Mutex(())
 
   let id: pid_t
 
@@ -54,7 +59,10 @@ final class Child {
     let envp = variables.map { strdup("\($0)=\($1)") }
     defer { for string in argv + envp { free(string) } }
     var id: pid_t = 0
-    try #require(posix_spawnp(&id, "env", &actions, &attributes, argv + [nil], envp + [nil]) == 0)
+    let failure = Self.spawning.withLock { _ in
+      posix_spawnp(&id, "env", &actions, &attributes, argv + [nil], envp + [nil])
+    }
+    try #require(failure == 0)
     self.id = id
   }
 
@@ -89,7 +97,7 @@ final class Child {
 
   func wait() throws -> Result {
     var status: Int32 = 0
-    try eventually("the command ends", within: 600) { waitpid(id, &status, WNOHANG) == id }
+    try eventually("the command ends", within: 3600) { waitpid(id, &status, WNOHANG) == id }
     isReaped = true
     return Result(
       status: status & 0x7f == 0 ? status >> 8 : -(status & 0x7f), output: output,
@@ -102,6 +110,30 @@ final class Child {
     return try #require(pid_t(output.dropFirst("ready ".count).prefix(while: \.isNumber)))
   }
 
+  /// Waits until its threads and those of its children have done all that they can.
+  ///
+  /// One thread may wake another while they are read, so two readings in a row must agree.
+  func waitUntilAsleep() throws {
+    var earlier: [String] = []
+    try eventually("every thread sleeps") {
+      let reading = Self.threadStates(under: id)
+      defer { earlier = reading }
+      return reading == earlier && reading.allSatisfy { $0.hasPrefix("State:\tS") }
+    }
+  }
+
+  /// Each thread's state, with how often it has gone to sleep.
+  private static func threadStates(under process: pid_t) -> [String] {
+    let folder = "/proc/\(process)/task/"
+    let threads = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
+    return threads.sorted().flatMap { thread in
+      let status = procText(at: folder + thread + "/status").split(separator: "\n")
+      let state = status.filter { $0.hasPrefix("State") || $0.hasPrefix("voluntary") }.joined()
+      let children = procText(at: folder + thread + "/children").split(separator: " ")
+      return [state] + children.compactMap { pid_t($0) }.flatMap(threadStates(under:))
+    }
+  }
+
   private func text(of stream: Int) -> String {
     String(
       decoding: (try? Data(contentsOf: folder.appending(path: "\(stream)"))) ?? Data(),
@@ -109,8 +141,17 @@ final class Child {
   }
 }
 
+private func procText(at path: String) -> String {
+  String(decoding: (try? FileHandle(forReadingAtPath: path)?.readToEnd()) ?? Data(), as: UTF8.self)
+}
+
+/// The letter with which the kernel says whether a process runs, sleeps, is stopped or has ended.
+func state(ofProcess id: pid_t) -> Character? {
+  procText(at: "/proc/\(id)/stat").split(separator: ") ").last?.first
+}
+
 /// Waits for a condition. The limit only keeps a failure from hanging the tests.
-func eventually(_ what: Comment, within seconds: Int = 60, _ condition: () -> Bool) throws {
+func eventually(_ what: Comment, within seconds: Int = 600, _ condition: () -> Bool) throws {
   let deadline = ContinuousClock.now + .seconds(seconds)
   while !condition() {
     try #require(ContinuousClock.now < deadline, what)

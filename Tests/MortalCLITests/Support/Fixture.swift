@@ -19,11 +19,30 @@ enum Fixture {
       ["swiftc", "-parse-as-library", "-wmo", "-module-name", "App"] + flags + sources)
   }
 
+  /// Builds a folder of Swift files as the Dockerfiles of Vapor and Hummingbird do, less jemalloc.
+  ///
+  /// SwiftPM, unlike `swiftc`, has the linker drop what only debuggers use of a static runtime.
+  static func shipped(_ path: String, isStripped: Bool = false) throws -> String {
+    let script = #"""
+      mkdir Sources && cp -rL "$0" Sources/App
+      echo '// swift-tools-version: 6.0
+        import PackageDescription
+        let package = Package(name: "App", targets: [.executableTarget(name: "App")],
+          swiftLanguageModes: [.v5])' >Package.swift
+      swift build -c release --static-swift-stdlib
+      cp .build/release/App "$2"
+      """#
+    let sources = Workspace.package.appending(path: path).path
+    let program = try build(["sh", "-ec", script, sources])
+    return isStripped ? try build(["strip", program]) : program
+  }
+
   static func c(_ name: String, _ flags: [String] = []) throws -> String {
     try build(
       ["clang", Workspace.package.appending(path: "Tests/Fixtures/C/\(name).c").path] + flags)
   }
 
+  /// Runs a command in a new folder, with `-o` and the path to write.
   private static func build(_ command: [String]) throws -> String {
     try built.withLock { built in
       if let known = built[command] { return known }

@@ -35,19 +35,29 @@ struct JSONReport: Decodable {
 
   var findings: [Finding]
   var programs: [Program]
-  var notes, errors: [String]
+  var complete: Bool
+  var gaps, notes, errors: [String]
 
   static let sessionLeak = ["App.Session.onEvent", "closure in Session.start().self"]
 
   /// Runs a command under mortal.
+  ///
+  /// - Parameter readyWord: What the command prints before it waits for its input to end. It is
+  ///   then given the time that its other threads need.
   static func of(
     _ command: [String], options: [String] = [], environment: [String: String?] = [:],
-    directory: URL = Workspace.package
+    directory: URL = Workspace.package, readyWord: String? = nil
   ) throws -> (report: JSONReport, result: Child.Result) {
     let file = Workspace.newFolder().appending(path: "report.json")
     let mortal = [Workspace.mortal, "run", "--format", "json", "--addresses", "-o", file.path]
-    let result = try Child.run(
+    let child = try Child(
       mortal + options + ["--"] + command, environment: environment, directory: directory)
+    if let readyWord {
+      try eventually("the program is ready") { child.output.contains(readyWord) }
+      try child.waitUntilAsleep()
+    }
+    child.finishInput()
+    let result = try child.wait()
     let data = try #require(
       try? Data(contentsOf: file), "status \(result.status): \(result.errors)")
     return (try JSONDecoder().decode(JSONReport.self, from: data), result)

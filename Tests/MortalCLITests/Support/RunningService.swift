@@ -18,6 +18,7 @@ struct RunningService {
   init(_ command: [String]) throws {
     child = try Child(command + [Self.secret])
     id = String(try child.waitUntilReady())
+    try child.waitUntilAsleep()
   }
 
   init(flags: [String] = ["-g"]) throws { try self.init([Self.program(flags)]) }
@@ -31,6 +32,7 @@ struct RunningService {
     let length = child.output.count
     child.send("\n")
     try eventually("the service grows") { child.output.count > length }
+    try child.waitUntilAsleep()
   }
 
   func snapshot() throws -> String {

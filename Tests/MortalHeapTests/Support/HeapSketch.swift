@@ -96,7 +96,8 @@ struct HeapSketch {
   var snapshot: HeapSnapshot {
     let program = ProgramSummary(
       name: "App", path: "/App", processID: 1, ending: "", objects: nodes.count, bytes: 0)
-    return HeapSnapshot(graph: graph, program: program, memory: MemorySplit(), notes: []) {
+    return HeapSnapshot(graph: graph, program: program, memory: MemorySplit(), gaps: [], notes: [])
+    {
       [closures] _ in closures
     }
   }

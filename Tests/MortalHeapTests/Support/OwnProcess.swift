@@ -8,7 +8,7 @@ enum OwnProcess {
   /// Copies this process. Metadata that the runtime makes later is not in the copy.
   static func reflection() throws -> Reflection {
     let process = try ProcessFreezer.freeze(
-      getpid(), threads: [], ending: .exited(0), isFork: false)
+      getpid(), threads: [], ending: .exited(0), isFork: false, budget: .findingLeaks)
     return Reflection(memory: process.memory, images: process.images)
   }
 

@@ -2,6 +2,9 @@ import MortalFiles
 
 /// A file or a folder that holds a nib, and which every error about it names.
 struct NibFile {
+  /// The largest real storyboards have a few megabytes.
+  private static let sizeLimit = 256 << 20
+
   let path: String
 
   var isFolder: Bool { kind == S_IFDIR }
@@ -31,7 +34,10 @@ struct NibFile {
 
   func bytes() throws(NibError) -> [UInt8] {
     do {
-      return try WholeFile.read(path)
+      return try WholeFile.read(path, limit: Self.sizeLimit) { start in
+        start.mayOpen(with: "<") || start.starts(with: "bplist".utf8)
+          || start.starts(with: "NIBArchive".utf8)
+      }
     } catch {
       throw NibError(.fileSystem, "cannot read: \(error)").located(in: path)
     }

@@ -7,7 +7,7 @@ const everything = { query: "", name: null, grade: null, rule: "" };
 const state = {
   ...everything,
   view: data.census ? "types" : "findings",
-  typeOrder: { key: data.census ? "retainedBytes" : "bytes", isDescending: true },
+  typeOrder: { key: hasRetainedBytes ? "retainedBytes" : "bytes", isDescending: true },
 };
 const namesPrograms = new Set(data.cards.flatMap((card) => card.programs)).size > 1;
 const hasSizes = data.cards.some((card) => card.keeps.length > 0);

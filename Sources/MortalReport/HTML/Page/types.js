@@ -1,13 +1,15 @@
 // The table of types: a census, or what some findings keep.
 
+// A census of a heap that was not read whole cannot tell what each type retains.
+const hasRetainedBytes = Boolean(data.census && data.memory);
+
 const typeColumns = [
   { key: "type", title: "Type" },
   { key: "count", title: "Count", format: grouped },
   { key: "bytes", title: "Bytes", format: byteCount },
-  data.census
-    ? { key: "retainedBytes", title: "Retained", format: byteCount }
-    : { key: "findings", title: "Findings", format: grouped },
-];
+  hasRetainedBytes && { key: "retainedBytes", title: "Retained", format: byteCount },
+  !data.census && { key: "findings", title: "Findings", format: grouped },
+].filter(Boolean);
 
 function typesKeptBy(cards) {
   const rows = new Map();

@@ -1,0 +1,20 @@
+import MortalProcess
+
+/// What happens when mortal runs out of memory: it ends first, and says why.
+enum Exhaustion {
+  private static let message =
+    "mortal ran out of memory, or was killed; no process that it looked at was harmed. "
+    + "Raise the memory limit, or take a core with `gcore` to a larger machine"
+
+  /// Covers an allocation that fails, as under `ulimit -v`.
+  static func reportFailedAllocations() {
+    CurrentProcess.reportExhaustion(
+      with: Console.format.render(error: message) + "\n", status: ExitStatus.couldNotLook.rawValue)
+  }
+
+  /// Also covers being killed by the kernel. Call it before any thread is started.
+  static func prepareToLook() {
+    MemoryLimits.volunteerToBeKilled()
+    CurrentProcess.continueInChild()
+  }
+}

@@ -1,0 +1,40 @@
+import MortalReport
+
+/// A part of a process that could not be read, without which a report on it is incomplete.
+enum HeapGap: Equatable {
+  /// The image that has the allocator.
+  case allocator(String)
+  case damagedHeap
+  case unreadable(bytes: Int)
+  case tasks(count: Int)
+  case observers
+
+  func described(in program: String) -> Gap {
+    let sweepsLimits = "Stuck tasks, buffers and C memory are missing, and sizes are estimates"
+    let supportedSwift = "Build it with Swift 6.0 to 6.3, or use a newer mortal"
+    return switch self {
+    case .allocator(let image):
+      Gap(
+        "mortal cannot read the allocator that \(program) has in \(image). \(sweepsLimits). "
+          + "Run it with glibc's allocator, or with jemalloc 5.2 or 5.3", hidesMemory: true)
+    case .damagedHeap:
+      Gap(
+        "the records of \(program)'s allocator are damaged. \(sweepsLimits). "
+          + "Look again; if that fails too, find what overwrites them with --sanitize=address",
+        hidesMemory: true)
+    case .unreadable(let bytes):
+      Gap(
+        "\(bytes.asByteCount) of \(program)'s memory could not be read, so stuck tasks and what "
+          + "lies there are missing. Run it with no sanitizer, and with no mapped file cut short",
+        hidesMemory: true)
+    case .tasks(let count):
+      Gap(
+        "mortal does not know the layout of \(program)'s \(count.counting("task")), so it cannot "
+          + "tell which are stuck or what they keep. \(supportedSwift)", hidesMemory: false)
+    case .observers:
+      Gap(
+        "mortal does not know the layout of \(program)'s notification centre, so it cannot tell "
+          + "what observers keep. \(supportedSwift)", hidesMemory: false)
+    }
+  }
+}
