@@ -24,6 +24,28 @@ import Testing
     #expect(report.findings.map(\.links) == [])
   }
 
+  @Test(arguments: [true, false]) func oneImportSettlesWhichFutureAFileMeans(hasImport: Bool) throws
+  {
+    let fixture = "Tests/Fixtures/BesideCombine"
+    let folder = Workspace.newFolder()
+    let standIn = try Child.run(
+      [
+        "swiftc", "-emit-module", "-module-name", "Combine",
+        Workspace.package.appending(path: "\(fixture)/Combine.swift").path,
+      ], directory: folder)
+    try #require(standIn.status == 0, "\(standIn.errors)")
+
+    let source = try Workspace.text(of: "\(fixture)/Profile.swift")
+    try (hasImport ? source : source.replacing("import struct Mortal.Future\n", with: ""))
+      .write(to: folder.appending(path: "Profile.swift"), atomically: false, encoding: .utf8)
+    let modules = Workspace.products.appending(path: "Modules").path
+    let result = try Child.run(
+      ["swiftc", "-typecheck", "-swift-version", "6", "-I", ".", "-I", modules, "Profile.swift"],
+      directory: folder)
+    #expect((result.status == 0) == hasImport, "\(result.errors)")
+    #expect(result.errors.contains("generic type 'Future'") == !hasImport)
+  }
+
   @Test func aClientBuildsOnlyTheLibraryAndItsChainsShowNoneOfItsWorkings() throws {
     let client = Workspace.newFolder().appending(path: "Client")
     try FileManager.default.copyItem(

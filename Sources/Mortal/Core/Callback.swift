@@ -30,20 +30,25 @@ struct Home: Sendable {
 @usableFromInline
 struct Callback<Input>: @unchecked Sendable {
   @usableFromInline let home: Home
-  @usableFromInline let body: @isolated(any) (Input) -> Void
+  @usableFromInline let body: IsolatedHandler<Input>
 
   /// A closure whose own isolation, if it has one, comes before that of the registering `caller`.
   @inlinable init(
     _ body: @escaping @isolated(any) (Input) -> Void, registeredOn caller: (any Actor)?
   ) {
     home = Home(body.isolation ?? caller)
-    self.body = body
+    self.body = IsolatedHandler(body)
+  }
+
+  init?(ifAny body: (@isolated(any) (Input) -> Void)?, registeredOn caller: (any Actor)?) {
+    guard let body else { return nil }
+    self.init(body, registeredOn: caller)
   }
 
   init(action: @escaping @isolated(any) () -> Void, registeredOn caller: (any Actor)?)
   where Input == Void {
-    nonisolated(unsafe) let call = unsafeBitCast(action, to: (() -> Void).self)
-    self.init({ @Sendable _ in call() }, registeredOn: action.isolation ?? caller)
+    nonisolated(unsafe) let isolated = IsolatedAction(body: action)
+    self.init({ @Sendable _ in isolated.call() }, registeredOn: action.isolation ?? caller)
   }
 
   /// A closure that takes an actor as its isolated parameter, and so belongs on that actor.
@@ -52,8 +57,8 @@ struct Callback<Input>: @unchecked Sendable {
     self.init(unsafeBitCast(body, to: (@Sendable (Input) -> Void).self), registeredOn: owner)
   }
 
-  /// Swift has no checked way to call such a closure synchronously once we are on its actor.
-  @inlinable func call(_ input: Input) { unsafeBitCast(body, to: ((Input) -> Void).self)(input) }
+  /// The caller must be on the closure's actor.
+  @inlinable func call(_ input: Input) { body.call(input) }
 }
 
 /// A user's closure that returns or throws something, with its type forgotten.
@@ -62,23 +67,16 @@ struct Callback<Input>: @unchecked Sendable {
 /// user's would do as well, but would cost each link of a chain one more allocation.
 @usableFromInline
 struct Transform {
-  @usableFromInline struct Typed<Input, Output> {
-    @usableFromInline let body: @isolated(any) (Input) throws -> Output
-
-    @inlinable init(body: @escaping @isolated(any) (Input) throws -> Output) { self.body = body }
-  }
-
   /// Has the size of any closure, and retains its context in the same way. It is never called.
   private let erased: () -> Void
 
   @inlinable init<Input, Output>(_ body: @escaping @isolated(any) (Input) throws -> Output) {
-    self = unsafeBitCast(Typed(body: body), to: Transform.self)
+    self = unsafeBitCast(IsolatedFunction(body), to: Transform.self)
   }
 
   /// Calls the closure, on its actor. The types must be the ones that it was made with, so an
   /// existential has to be passed with `as`, or Swift would open it.
   @inlinable func call<Input, Output>(_ input: Input, returning _: Output.Type) throws -> Output {
-    let body = unsafeBitCast(self, to: Typed<Input, Output>.self).body
-    return try unsafeBitCast(body, to: ((Input) throws -> Output).self)(input)
+    try unsafeBitCast(self, to: IsolatedFunction<Input, Output>.self).call(input)
   }
 }

@@ -1,10 +1,25 @@
 /// The ways of settling for which a user's closure is called.
 @usableFromInline
 enum Trigger: Sendable {
-  case success, failure, completion
+  case success, failure, completion, never
 
   func matches(_ phase: Cell.Phase) -> Bool {
-    self == .completion ? phase.isComplete : phase == (self == .success ? .succeeded : .failed)
+    switch self {
+    case .success: phase == .succeeded
+    case .failure: phase == .failed
+    case .completion: phase.isComplete
+    case .never: false
+    }
+  }
+
+  /// The chance that the closure is called.
+  func chance(in outlook: Outlook) -> Chance {
+    switch self {
+    case .success: outlook.success
+    case .failure: outlook.failure
+    case .completion: outlook.completion
+    case .never: .impossible
+    }
   }
 }
 
@@ -14,7 +29,7 @@ enum Trigger: Sendable {
 /// `consuming`, because reference counting is most of what a future costs. Sharing it is safe for
 /// the reason that `Link` is.
 private class CallbackLink: Link, @unchecked Sendable {
-  private let trigger: Trigger
+  final let trigger: Trigger
 
   init(on cell: Cell, _ trigger: Trigger, isCancellable: Bool) {
     self.trigger = trigger
@@ -22,6 +37,11 @@ private class CallbackLink: Link, @unchecked Sendable {
   }
 
   final var isTriggered: Bool { trigger.matches(cell.lockedPhase) }
+
+  /// Whether the cell can still settle as the trigger says, with `token` not cancelled by then.
+  final func canRun(unless token: Cell?) -> Bool {
+    trigger.chance(in: cell.outlook).unless(token ?? .immortal) != .impossible
+  }
 }
 
 /// A callback that a token may call off. Sharing it is safe for the reason that `Link` is.
@@ -38,13 +58,22 @@ private final class ObservingLink: CallbackLink, @unchecked Sendable {
     on cell: Cell, _ trigger: Trigger, home: Home, unless token: CancelToken,
     body: @escaping (Cell) -> Void
   ) {
-    (self.token, self.home, self.body) = (token, home, body)
+    self.token = token
+    self.home = home
+    self.body = body
     registration = token.isNever ? nil : Cell()
     registration?.succeed(after: token.cell)
     super.init(on: cell, trigger, isCancellable: !token.isNever)
   }
 
   override var actor: (any Actor)? { home.isSet && isTriggered ? home.actor : nil }
+
+  override func cellDidNarrow() -> Links {
+    guard !canRun(unless: token.cell) else { return Links() }
+    // A link with no token runs without taking the lock, so it can be cancelled only while it waits.
+    cancelIfWaiting()
+    return registration?.succeed() ?? Links()
+  }
 
   override func run() -> Links {
     if let registration {
@@ -69,8 +98,27 @@ private class DerivingLink: CallbackLink, @unchecked Sendable {
     on cell: FutureCell, _ trigger: Trigger, output: FutureCell,
     transform: Transform, step: @escaping FutureCell.Step
   ) {
-    (self.output, self.transform, self.step) = (output, transform, step)
+    self.output = output
+    self.transform = transform
+    self.step = step
     super.init(on: cell, trigger, isCancellable: output.isBounded)
+  }
+
+  final override var dependent: Cell? { output }
+
+  /// The closure may give either outcome, and an outcome that does not call it passes through.
+  final override func outlook(given outlookOf: (Cell) -> Outlook) -> Outlook {
+    let input = outlookOf(cell)
+    let call = trigger.chance(in: input)
+    return input.or(Outlook(success: call, failure: call))
+  }
+
+  final override func cellDidNarrow() -> Links {
+    let due = output.reassess()
+    if !canRun(unless: output.boundingToken) {
+      withExtendedLifetime(whileWaiting { transform.take() }) {}
+    }
+    return due
   }
 
   final override func run() -> Links {
@@ -110,6 +158,8 @@ extension Cell {
     on trigger: Trigger, unless token: CancelToken, home: Home, caller: (any Actor)?,
     _ body: consuming @escaping (Cell) -> Void
   ) {
+    // A token that guards its own callback always wins the tie.
+    guard token.isNever || token.cell !== self else { return }
     let link = ObservingLink(on: self, trigger, home: home, unless: token, body: body)
     guard let registration = link.registration else { return WorkList.run(add(link), on: caller) }
     let due = add(link)
@@ -133,7 +183,11 @@ extension FutureCell {
       ? IsolatedDerivingLink(
         on: self, trigger, home: home, output: output, transform: copy transform, step: step)
       : DerivingLink(on: self, trigger, output: output, transform: transform, step: step)
-    guard output.isBounded else { return WorkList.run(add(link), on: caller) }
+    guard output.isBounded else {
+      output.lockedDependency = link
+      return WorkList.run(add(link), on: caller)
+    }
+    output.depend(on: link)
     let due = add(link)
     output.cancelWhenSettled(link)
     WorkList.run(due, on: caller)

@@ -1,12 +1,13 @@
 /// Something that settles once, and the links that wait for that: the inside of a token or future.
 ///
 /// A cell never holds its producer. Every producer settles its cell at the latest when it is
-/// released, so the links are always let go, and any cycle through them ends.
+/// released, so the links are always let go, and any cycle through them ends. If a token can still
+/// settle the cell then, its ``Outlook`` narrows, and the links let go of what can no longer run.
 ///
 /// No method runs a link. Each returns the links that are now due, for a ``WorkList`` to run
 /// outside the lock and without recursion. Sharing it is safe: its lock guards all of its state.
 @usableFromInline
-class Cell: @unchecked Sendable {
+class Cell: Hashable, @unchecked Sendable {
   enum Phase: UInt8 {
     case pending, following, succeeded, failed, immortal
 
@@ -14,18 +15,37 @@ class Cell: @unchecked Sendable {
     var isComplete: Bool { self == .succeeded || self == .failed }
   }
 
+  /// What decides a cell's outlook, as it was at one moment.
+  struct State {
+    let phase: Phase
+    let isAbandoned: Bool
+    let dependency: Dependency?
+  }
+
+  /// Few cells ever narrow, so the others pay one word for this.
+  private final class NarrowedOutlook {
+    let value: Outlook
+
+    init(_ value: Outlook) { self.value = value }
+  }
+
   static let succeeded = Cell(.succeeded)
   static let immortal = Cell(.immortal)
 
-  @exclusivity(unchecked) private var links = Links()
+  // A long chain's speed depends on the size of its cells, so the small properties come last, and
+  // fill the word that `storedOrigin` begins.
+  @exclusivity(unchecked) private var links = WaitList()
+  @exclusivity(unchecked) private var narrowed: NarrowedOutlook?
+  /// Read or written only with the lock held, or before another thread can know of the cell.
+  @exclusivity(unchecked) final var lockedDependency: Dependency?
   /// Where the producer was made that is to blame if this turns immortal.
   @exclusivity(unchecked) private var storedOrigin: Origin
-  /// How many producers could still settle it: its source, and at most two tokens.
-  @exclusivity(unchecked) private var producers: UInt8 = 1
+  /// Whether its own producer has given up.
+  @exclusivity(unchecked) private var isAbandoned = false
   /// Read or written only with the lock held, or once the cell has settled.
   @exclusivity(unchecked) final var lockedPhase: Phase
 
-  /// Whether it is a future that a token can fail. It is here to fill this class's padding.
+  /// Whether a token can complete it, even after its own producer has given up.
   final let isBounded: Bool
 
   init(_ phase: Phase = .pending, origin: Origin = .unknown, isBounded: Bool = false) {
@@ -40,7 +60,7 @@ class Cell: @unchecked Sendable {
 
   /// How many links are waiting.
   /// - Complexity: O(links).
-  final var linkCount: Int { lock { links.count } }
+  final var linkCount: Int { lock { links.all }.count }
 
   /// Called once, outside the lock, after the cell has settled.
   @usableFromInline func didSettle() {}
@@ -50,8 +70,9 @@ class Cell: @unchecked Sendable {
     lock.acquire()
     defer { lock.release() }
     guard lockedPhase.isLive else { return Links(link) }
+    let notice = narrowed == nil ? Links() : Links(NoticeLink(to: copy link))
     links.append(link)
-    return Links()
+    return notice
   }
 
   /// Takes a link off the list, unless that has been handed over to run. The lock must be held.
@@ -72,23 +93,104 @@ class Cell: @unchecked Sendable {
       if origin.isKnown { storedOrigin = origin }
       return links.takeAll()
     }
-    if due != nil { didSettle() }
+    guard due != nil else { return nil }
+    // Nothing reads these once the cell has settled, and the user's values may go with them.
+    lockedDependency = nil
+    narrowed = nil
+    didSettle()
     return due
   }
 
   final func succeed() -> Links { settle(as: .succeeded) ?? Links() }
 
-  final func addProducer() { lock { producers += 1 } }
-
-  /// Records that one producer is gone. When the last one is, a pending cell turns immortal.
+  /// Records that the producer has given up. A pending cell that no token can complete turns immortal.
   @usableFromInline final func abandon(blaming origin: Origin = .unknown) -> Links {
-    let isOrphan = lock {
+    guard isBounded else { return settle(as: .immortal, blaming: origin) ?? Links() }
+    let wasPending = lock {
       guard lockedPhase == .pending else { return false }
-      producers -= 1
+      isAbandoned = true
       if origin.isKnown { storedOrigin = origin }
-      return producers == 0
+      return true
     }
-    return (isOrphan ? settle(as: .immortal) : nil) ?? Links()
+    return wasPending ? reassess() : Links()
+  }
+
+  @usableFromInline static func == (left: Cell, right: Cell) -> Bool { left === right }
+
+  @usableFromInline final func hash(into hasher: inout Hasher) {
+    hasher.combine(ObjectIdentifier(self))
+  }
+
+  // MARK: Outlook
+
+  final var state: State {
+    lock {
+      State(
+        phase: lockedPhase, isAbandoned: isAbandoned,
+        dependency: lockedPhase.isLive ? lockedDependency : nil)
+    }
+  }
+
+  /// The cells that this one waits for.
+  var inputs: [Cell] { state.dependency?.inputs ?? [] }
+
+  /// The cells that wait for this one.
+  final var dependents: [Cell] { lock { links.all }.compactMap(\.dependent) }
+
+  final var outlook: Outlook { lock { lockedOutlook } }
+
+  private var lockedOutlook: Outlook {
+    switch lockedPhase {
+    case .pending, .following: narrowed?.value ?? .open
+    case .succeeded: Outlook(success: .open, failure: .impossible)
+    case .failed: Outlook(success: .impossible, failure: .open)
+    case .immortal: .immortal
+    }
+  }
+
+  /// Works out this cell's outlook from those of its inputs.
+  func forecast(given outlookOf: (Cell) -> Outlook) -> Outlook {
+    let state = state
+    guard state.phase.isLive else { return outlook }
+    return state.isAbandoned ? .immortal : state.dependency?.outlook(given: outlookOf) ?? .open
+  }
+
+  /// Says how a pending cell's outcome comes about. The caller then links it to the inputs.
+  final func depend(on dependency: Dependency) {
+    lock { if lockedPhase == .pending { lockedDependency = dependency } }
+  }
+
+  /// Narrows the outlook to what the inputs now allow.
+  final func reassess() -> Links { narrow(to: forecast(given: \.outlook)) }
+
+  /// Rules outcomes out, and tells the links. If none is left, the cell turns immortal.
+  final func narrow(to limit: Outlook) -> Links {
+    guard limit != .open else { return Links() }
+    var waiting: [Link] = []
+    // The old outlook may hold the last reference to a future's value, so it outlasts the lock.
+    var replaced: NarrowedOutlook?
+    defer { withExtendedLifetime(replaced) {} }
+    let isImmortal = lock {
+      guard lockedPhase.isLive else { return false }
+      let outlook = lockedOutlook.and(limit)
+      guard outlook != .immortal else { return true }
+      guard outlook != lockedOutlook else { return false }
+      waiting = links.all
+      replaced = narrowed
+      narrowed = NarrowedOutlook(outlook)
+      return false
+    }
+    guard !isImmortal else { return turnImmortal() }
+    var notices = Links()
+    for link in waiting { notices.append(NoticeLink(to: link)) }
+    return notices
+  }
+
+  private func turnImmortal() -> Links {
+    let culprit = origin.isKnown ? nil : inputs.first { $0.phase == .immortal }
+    let blame = culprit?.origin ?? .unknown
+    return settle(as: .immortal, blaming: blame)
+      ?? settle(as: .immortal, from: .following, blaming: blame) ?? Links()
   }
 }
 
@@ -106,6 +208,13 @@ extension Cell {
     owner.cancelWhenSettled(observe(action))
   }
 
+  /// Runs `action` whenever this narrows or settles, until `dependent`, which waits for it, settles.
+  final func watch(for dependent: Cell, _ action: @escaping @Sendable () -> Links) {
+    let link = WatchingLink(on: self, dependent: dependent, action)
+    WorkList.run(add(link))
+    dependent.cancelWhenSettled(link)
+  }
+
   final func cancelWhenSettled(_ link: Link) {
     observe {
       link.cancel()
@@ -113,10 +222,9 @@ extension Cell {
     }
   }
 
-  /// Makes `parent` one more producer of this cell, which succeeds when that completes.
-  final func succeed(after parent: Cell) {
-    guard parent !== Cell.immortal else { return }
-    addProducer()
-    parent.observe(for: self) { parent.phase.isComplete ? self.succeed() : self.abandon() }
+  /// Makes this cell succeed when `token` completes. If it may be abandoned, use a ``ChildCell``.
+  final func succeed(after token: Cell) {
+    guard token !== Cell.immortal else { return }
+    token.observe(for: self) { token.phase.isComplete ? self.succeed() : Links() }
   }
 }

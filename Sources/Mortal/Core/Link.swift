@@ -1,11 +1,11 @@
-/// Something that waits for a cell to settle.
+/// Something that waits for a cell to settle. One that settles another cell can be its dependency.
 ///
 /// Sharing it is safe: the cell's lock guards it while it waits, and then one work list owns it.
-class Link: @unchecked Sendable {
+class Link: Dependency, @unchecked Sendable {
   final let cell: Cell
 
-  @exclusivity(unchecked) fileprivate var next: Link?
-  @exclusivity(unchecked) fileprivate unowned(unsafe) var previous: Link?
+  @exclusivity(unchecked) final var next: Link?
+  @exclusivity(unchecked) final unowned(unsafe) var previous: Link?
   @exclusivity(unchecked) private var isSpent = false
 
   /// Whether `cancel` may be called. A link that nothing can cancel runs without taking the lock.
@@ -16,11 +16,19 @@ class Link: @unchecked Sendable {
     self.isCancellable = isCancellable
   }
 
+  final override var inputs: [Cell] { [cell] }
+
+  /// The cell whose outcome depends on this link's cell, if any.
+  var dependent: Cell? { nil }
+
   /// The actor that it must run on now that its cell has settled, if any.
   var actor: (any Actor)? { nil }
 
   /// Does the link's work, and returns the links that are due as a result.
   func run() -> Links { Links() }
+
+  /// Reacts to an outcome of its cell having been ruled out. It may be running by then.
+  func cellDidNarrow() -> Links { Links() }
 
   /// Lets go of what it holds, since others may keep the link itself for longer.
   func drop() {}
@@ -40,6 +48,20 @@ class Link: @unchecked Sendable {
       return true
     }
     if isFirst { drop() }
+  }
+
+  /// The same, unless the cell has settled. Any link may be cancelled in this way.
+  final func cancelIfWaiting() {
+    let isFirst = whileWaiting {
+      cell.removeLocked(self)
+      return spend()
+    }
+    if isFirst == true { drop() }
+  }
+
+  /// Calls `body` under the cell's lock, unless the link is cancelled or has been handed over to run.
+  final func whileWaiting<Result>(_ body: () -> Result?) -> Result? {
+    cell.lock { cell.lockedPhase.isLive && !isSpent ? body() : nil }
   }
 
   private func spend() -> Bool {
@@ -62,60 +84,37 @@ final class ActionLink: Link, @unchecked Sendable {  // Safe for the reason that
   override func drop() { action = nil }
 }
 
-/// A list of links in the order in which they run. A link is in at most one.
-@usableFromInline
-struct Links {
-  private var first: Link?
-  private unowned(unsafe) var last: Link?
+/// One of the library's own links, which acts when its cell narrows as well as when it settles.
+final class WatchingLink: Link, @unchecked Sendable {  // Safe for the reason that `Link` is.
+  @exclusivity(unchecked) private var action: (@Sendable () -> Links)?
+  @exclusivity(unchecked) private var waiter: Cell?
 
-  init() {}
-
-  init(_ link: Link) { (first, last) = (link, link) }
-
-  var isEmpty: Bool { first == nil }
-  var count: Int { first.map { sequence(first: $0, next: \.next).count { _ in true } } ?? 0 }
-
-  mutating func append(_ link: consuming Link) {
-    guard let previous = last else {
-      last = link
-      first = link
-      return
-    }
-    link.previous = previous
-    last = link
-    previous.next = link
+  init(on cell: Cell, dependent: Cell?, _ action: @escaping @Sendable () -> Links) {
+    self.action = action
+    waiter = dependent
+    super.init(on: cell, isCancellable: true)
   }
 
-  mutating func append(contentsOf others: Links) { self = self + others }
+  override var dependent: Cell? { whileWaiting { waiter } }
 
-  mutating func prepend(_ others: consuming Links) {
-    guard !others.isEmpty else { return }
-    if isEmpty { last = others.last } else { others.last?.next = first.take() }
-    first = others.first.take()
+  override func cellDidNarrow() -> Links { whileWaiting { action }?() ?? Links() }
+
+  override func run() -> Links { action?() ?? Links() }
+
+  override func drop() {
+    action = nil
+    waiter = nil
+  }
+}
+
+/// Tells a waiting link that its cell has narrowed. It is due as soon as it is made.
+final class NoticeLink: Link, @unchecked Sendable {  // Safe for the reason that `Link` is.
+  private let recipient: Link
+
+  init(to recipient: Link) {
+    self.recipient = recipient
+    super.init(on: recipient.cell, isCancellable: false)
   }
 
-  mutating func remove(_ link: Link) {
-    let (before, after) = (link.previous, link.next.take())
-    if let before { before.next = after } else { first = after }
-    if let after { after.previous = before } else { last = before }
-  }
-
-  mutating func popFirst() -> Link? {
-    guard let link = first.take() else { return nil }
-    first = link.next.take()
-    if first == nil { last = nil }
-    return link
-  }
-
-  mutating func takeAll() -> Links {
-    var all = Links()
-    swap(&all, &self)
-    return all
-  }
-
-  static func + (first: Links, second: Links) -> Links {
-    var joined = second
-    joined.prepend(first)
-    return joined
-  }
+  override func run() -> Links { recipient.cellDidNarrow() }
 }

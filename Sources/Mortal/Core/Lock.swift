@@ -73,7 +73,9 @@ struct ThreadLocal<Value: AnyObject>: Sendable {
 
 private func makeKey() -> pthread_key_t {
   var key = pthread_key_t()
-  pthread_key_create(&key) { (stored: UnsafeMutableRawPointer?) in
+  pthread_key_create(&key) { argument in
+    // The argument is optional in glibc's declaration, and not in Darwin's.
+    let stored: UnsafeMutableRawPointer? = argument
     if let stored { Unmanaged<AnyObject>.fromOpaque(stored).release() }
   }
   return key

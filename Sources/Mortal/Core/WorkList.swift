@@ -11,6 +11,8 @@ final class WorkList {
 
   @exclusivity(unchecked) private var depth = 0
   @exclusivity(unchecked) private var postponed = Links()
+  /// What the innermost loop runs once nothing else is due.
+  @exclusivity(unchecked) private var last = Links()
   /// The actor that a caller further up this thread's stack is isolated to.
   @exclusivity(unchecked) private var actor: ObjectIdentifier?
 
@@ -20,16 +22,26 @@ final class WorkList {
     ofThread.value(or: WorkList.init).drain(links, on: actor.map(ObjectIdentifier.init))
   }
 
+  /// Has the loop that is running the caller run `link` once nothing else is due.
+  static func runLast(_ link: Link) { ofThread.value(or: WorkList.init).last.append(link) }
+
   private func drain(_ links: consuming Links, on caller: ObjectIdentifier?) {
     guard depth < Self.depthLimit else { return postponed.append(contentsOf: links) }
-    let outer = actor
-    (depth, actor) = (depth + 1, caller ?? outer)
-    defer { (depth, actor) = (depth - 1, outer) }
+    let outerActor = actor
+    let outerLast = last.takeAll()
+    depth += 1
+    actor = caller ?? outerActor
+    defer {
+      depth -= 1
+      actor = outerActor
+      last = outerLast
+    }
 
     var due = links
     while let successors = runFirst(of: &due) {
       if !postponed.isEmpty { due.prepend(postponed.takeAll()) }
       due.prepend(successors)
+      if due.isEmpty, !last.isEmpty { due = last.takeAll() }
     }
   }
 

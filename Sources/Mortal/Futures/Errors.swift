@@ -34,11 +34,9 @@ public struct AggregateError: Error, CustomStringConvertible {
   /// The position among the inputs of each error.
   public let indices: [Int]
 
-  init<Value>(of cells: [ValueCell<Value>]) {
-    let failures = cells.enumerated().compactMap { index, cell -> (index: Int, error: any Error)? in
-      if case .failure(let error) = cell.settledResult { (index, error) } else { nil }
-    }
-    (errors, indices) = (failures.map(\.error), failures.map(\.index))
+  init(of cells: [FutureCell]) {
+    indices = cells.indices.filter { cells[$0].phase == .failed }
+    errors = indices.compactMap { cells[$0].error }
   }
 
   /// Lists each error with its position.

@@ -1,96 +1,69 @@
 extension Future {
   /// A future of every outcome, in the order given, once all have succeeded or failed.
   ///
-  /// It fails only if `token` cancels first, and then lets go of the inputs. If an input is
-  /// immortal, so is the result, once the other inputs and `token` have settled.
+  /// It fails only if `token` cancels first, and then lets go of the inputs.
+  ///
+  /// If one input has failed, an input whose producer has given up does not hold that news back: its
+  /// outcome is given as an ``ImmortalError``. With no failure to report, an immortal input makes the
+  /// result immortal, once the other inputs and `token` have settled.
   public static func allSettled(
     _ futures: some Sequence<Future>, unless token: CancelToken = .never
   ) -> Future<[Result<Value, any Error>]> {
-    gather(futures.map(\.cell), unless: token) { .success($0.compactMap(\.settledResult)) }
+    let output = ValueCell<[Result<Value, any Error>]>(until: token)
+    AllSettled<Value>(of: futures.map(\.cell), into: output).start()
+    return .init(cell: output)
   }
 
   /// A future of every value, in the order given.
   ///
-  /// It waits for all of the inputs. If any has failed, it fails with an ``AggregateError``. The
-  /// token and immortal inputs are treated as in ``allSettled(_:unless:)``.
+  /// It waits for every input whose producer is still at work. If any has failed, it fails with an
+  /// ``AggregateError``. Otherwise the token and immortal inputs are treated as in
+  /// ``allSettled(_:unless:)``.
   public static func allSucceeded(
     _ futures: some Sequence<Future>, unless token: CancelToken = .never
   ) -> Future<[Value]> {
-    gather(futures.map(\.cell), unless: token) { cells in
-      let values = cells.compactMap { cell -> Value? in
-        if case .success(let value) = cell.settledResult { .some(value) } else { nil }
-      }
-      return values.count == cells.count ? .success(values) : .failure(AggregateError(of: cells))
-    }
-  }
-
-  /// As many futures as were given, of which the first takes the first outcome to arrive, and so on.
-  ///
-  /// Inputs that are already complete keep their order. If `token` cancels, every unfilled future
-  /// fails with `CancellationError`. Each immortal input leaves one at the end that nothing can fill.
-  public static func inCompletionOrder(
-    _ futures: some Sequence<Future>, unless token: CancelToken = .never
-  ) -> [Future] {
-    let inputs = futures.map(\.cell)
-    let slots = inputs.map { _ in ValueCell<Value>(until: token) }
-    let (filled, forsaken) = (Counter(), Counter())
-    for input in inputs {
-      CancelToken(cell: input).whenSettled(unless: token) {
-        guard let result = input.settledResult else {
-          return slots[slots.count - forsaken.increment()].abandon(blaming: input.origin)
-        }
-        return slots[filled.increment() - 1].complete(result) ?? Links()
-      }
-    }
-    return slots.map(Future.init(cell:))
-  }
-
-  private static func gather<Combined>(
-    _ inputs: [ValueCell<Value>], unless token: CancelToken,
-    combine: @escaping @Sendable ([ValueCell<Value>]) -> Result<Combined, any Error>
-  ) -> Future<Combined> {
-    let output = ValueCell<Combined>(until: token)
-    output.afterAll(inputs) { output.complete(combine(inputs)) }
-    return Future<Combined>(cell: output)
+    let output = ValueCell<[Value]>(until: token)
+    AllSucceeded<Value>(of: futures.map(\.cell), into: output).start()
+    return .init(cell: output)
   }
 }
 
-extension Cell {
-  /// Calls `finish` when all inputs are complete. If some are immortal instead, abandons this cell.
-  final func afterAll(_ inputs: [Cell], finish: @escaping @Sendable () -> Links?) {
-    guard !inputs.isEmpty else { return WorkList.run(finish()) }
-    let settled = Counter()
-    for input in inputs {
-      input.observe(for: self) {
-        guard settled.increment() == inputs.count else { return Links() }
-        guard let immortal = inputs.first(where: { $0.phase == .immortal }) else {
-          return finish() ?? Links()
-        }
-        return self.abandon(blaming: immortal.origin)
-      }
+/// Sharing it is safe for the reason that `Combination` is.
+private final class AllSettled<Value: Sendable>: Combination, @unchecked Sendable {
+  override func outlook(given outlookOf: (Cell) -> Outlook) -> Outlook {
+    let allComplete = cells.reduce(Chance.open) { $0.and(outlookOf($1).completion) }
+    let anyFails = outlookOfAnyInput(given: outlookOf).failure
+    return Outlook(success: allComplete.or(anyFails), failure: .impossible)
+  }
+
+  override func conclude(withFailure hasFailure: Bool) -> Links {
+    guard hasFailure || cells.allSatisfy(\.phase.isComplete) else { return abandonOutput() }
+    let results = cells.map {
+      Future<Value>(cell: .of($0)).result ?? .failure(ImmortalError($0.origin))
     }
+    return ValueCell<[Result<Value, any Error>]>.of(output).succeed(with: results) ?? Links()
   }
 }
 
-extension CancelToken {
-  /// Runs one of the library's own actions when this settles, unless `token` cancels first.
-  fileprivate func whenSettled(unless token: CancelToken, _ action: @escaping @Sendable () -> Links)
-  {
-    let registration = Cell()
-    registration.succeed(after: token.cell)
-    cell.observe(for: registration) { registration.succeed() + action() }
+/// Sharing it is safe for the reason that `Combination` is.
+private final class AllSucceeded<Value: Sendable>: Combination, @unchecked Sendable {
+  override func outlook(given outlookOf: (Cell) -> Outlook) -> Outlook {
+    let allSucceed = cells.reduce(Chance.open) { $0.and(outlookOf($1).success) }
+    return Outlook(success: allSucceed, failure: outlookOfAnyInput(given: outlookOf).failure)
   }
-}
 
-/// Counts events from any thread. Sharing it is safe: its lock guards the count.
-final class Counter: @unchecked Sendable {
-  private var count = 0
-
-  /// Adds one, and returns the new count.
-  func increment() -> Int {
-    Lock(for: self)() {
-      count += 1
-      return count
-    }
+  /// One input can rule success out, however many others are at work.
+  override func inputDidChange(at index: Int) -> Links {
+    let success = cells[index].outlook.success.unless(result.boundingToken ?? .immortal)
+    return output.narrow(to: Outlook(success: success, failure: .open))
   }
+
+  override func conclude(withFailure hasFailure: Bool) -> Links {
+    guard !hasFailure else { return result.fail(AggregateError(of: cells)) ?? Links() }
+    let values = cells.compactMap { ValueCell<Value>.of($0).value }
+    guard values.count == cells.count else { return abandonOutput() }
+    return result.succeed(with: values) ?? Links()
+  }
+
+  private var result: ValueCell<[Value]> { .of(output) }
 }

@@ -102,9 +102,7 @@ extension Future {
   public func unless(_ token: CancelToken) -> Future {
     guard token.state != .immortal else { return self }
     let nothing: @Sendable (Value) -> Void = { _ in }
-    return derive(on: .completion, unless: token, caller: nil, nothing) { input, output, _ in
-      output.follow(ValueCell<Value>.of(input))
-    }
+    return derive(on: .never, unless: token, caller: nil, nothing) { _, _, _ in nil }
   }
 
   /// A future that follows the future which is this one's value.

@@ -2,7 +2,8 @@
 ///
 /// A future never keeps its ``Promise`` alive. When the promise is released unset, the future turns
 /// *immortal*: it lets go of its callbacks, and awaiting it throws. So a callback may capture an
-/// object that stores the future, and an abandoned operation leaks nothing.
+/// object that stores the future, and an abandoned operation leaks nothing. If a token can still
+/// cancel the future, it keeps just the callbacks that a cancellation would run.
 ///
 /// ```swift
 /// let name = try await fetchUser(id).map { $0.name }.value

@@ -13,7 +13,8 @@ public final class Promise<Value: Sendable>: Sendable, CustomStringConvertible {
   ///
   /// - Parameters:
   ///   - token: Fails the future with `CancellationError` if it cancels while this is unset. While
-  ///     it can, releasing this promise does not make the future immortal.
+  ///     it can, releasing this promise does not make the future immortal, but it does release the
+  ///     callbacks that a cancellation would not run.
   ///   - fileID: The file to name in an ``ImmortalError``.
   ///   - line: The line to name there.
   @inlinable public init(
@@ -41,8 +42,9 @@ public final class Promise<Value: Sendable>: Sendable, CustomStringConvertible {
 
   /// Makes the future settle as another does, and returns whether it was still unset.
   ///
-  /// The promise may then be released. If this closes a loop of futures that follow each other, all
-  /// of them, and all that follow them, turn immortal.
+  /// The promise may then be released. If `other` is this promise's own future, or is derived from
+  /// it, they wait for each other. They turn immortal once no token, deadline or other input can end
+  /// that wait.
   @inlinable @discardableResult
   public func follow(_ other: Future<Value>, isolation: isolated (any Actor)? = #isolation) -> Bool
   {

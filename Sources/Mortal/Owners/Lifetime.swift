@@ -11,8 +11,8 @@
 /// }
 /// ```
 ///
-/// A callback on the token must not capture the object that stores the lifetime, since neither
-/// could then be released.
+/// A callback that the lifetime's end would run, such as one on its token, must not capture the
+/// object that stores the lifetime, since neither could then be released.
 public final class Lifetime: Sendable {
   /// The token that is cancelled when this ends.
   public let token: CancelToken

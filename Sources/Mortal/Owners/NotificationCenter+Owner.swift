@@ -5,12 +5,12 @@ public struct NotificationObserver: Sendable {
   fileprivate let errand: Errand
 
   /// Whether it may still be called.
-  public var isObserving: Bool { errand.activeOwner != nil }
+  public var isObserving: Bool { errand.isActive }
 
   /// Removes the observer and releases its closure.
   ///
-  /// If this is called on the observer's actor, or from another observer of the same post, no call
-  /// starts afterwards.
+  /// If this is called on the observer's actor or run loop, or from another observer of the same
+  /// post, no call starts afterwards.
   public func stop() { WorkList.run(errand.succeed()) }
 }
 
@@ -43,10 +43,11 @@ extension NotificationCenter {
     isolation: isolated (any Actor)? = #isolation,
     @_inheritActorContext _ body: @escaping @Sendable @isolated(any) (Owner, Payload) -> Void
   ) -> NotificationObserver {
-    // See `Callback` for why this is safe.
-    let call = unsafeBitCast(body, to: (@Sendable (Owner, Payload) -> Void).self)
+    let handler = IsolatedOwnerHandler(body: body)
     let home = Home(body.isolation ?? isolation)
-    return add(name, sender, owner: owner, until: token, home: home, read: read, call: call)
+    return add(
+      name, sender, owner: owner, until: token, home: home, read: read,
+      call: { handler.call($0, $1) })
   }
 
   /// Calls a closure for each notification with a name, isolated to an actor that it does not keep.
@@ -96,14 +97,23 @@ extension NotificationCenter {
     call: @escaping @Sendable (Owner, Payload) -> Void
   ) -> NotificationObserver {
     let errand = Errand(owner: owner, until: token)
-    // Only the link below touches the registration, once.
-    nonisolated(unsafe) let registration = addObserver(forName: name, object: sender, queue: nil) {
-      // Foundation still calls an observer that was removed during the same post.
-      guard errand.activeOwner != nil else { return WorkList.run(errand.succeed()) }
-      let payload = read($0)
+    return add(name, sender, for: errand) { notification in
+      let payload = read(notification)
       Cell.succeeded.notify(on: .success, unless: .never, home: home, caller: nil) { _ in
         if let owner = errand.activeOwner { call(unsafeDowncast(owner, to: Owner.self), payload) }
       }
+    }
+  }
+
+  /// Calls `handle` on the posting thread with each notification, until `errand` ends.
+  func add(
+    _ name: Notification.Name, _ sender: AnyObject?, for errand: Errand,
+    handle: @escaping @Sendable (Notification) -> Void
+  ) -> NotificationObserver {
+    // Only the link below touches the registration, once.
+    nonisolated(unsafe) let registration = addObserver(forName: name, object: sender, queue: nil) {
+      // Foundation still calls an observer that was removed during the same post.
+      if errand.isActive { handle($0) } else { WorkList.run(errand.succeed()) }
     }
     errand.observe { [weak self] in
       self?.removeObserver(registration)

@@ -7,10 +7,12 @@ enum OwnerWatch {
   private static let shortestPause = Duration.milliseconds(100)
   private static let lock = Lock()
 
-  /// `lock` guards these three.
+  /// `lock` guards these four.
   nonisolated(unsafe) private static var errands: [Errand] = []
   nonisolated(unsafe) private static var lifetimes: [ObjectIdentifier: Errand] = [:]
   nonisolated(unsafe) private static var isLooking = false
+  /// The run loops that have been asked to look at their own errands, and have not yet done so.
+  nonisolated(unsafe) private static var askedQueues = Set<ObjectIdentifier>()
 
   /// One token for each object, so that asking again and again does not add up.
   static func token(of object: AnyObject) -> CancelToken {
@@ -50,10 +52,37 @@ enum OwnerWatch {
   static func sweep() -> Duration {
     // Reading a weak reference can end in the owner's release, so it is done outside the lock.
     let start = ContinuousClock.now
-    let orphans = lock { errands }.filter(\.isOrphaned)
+    var orphans: [Errand] = []
+    var confined: [ObjectIdentifier: [Errand]] = [:]
+    for errand in lock({ errands }) {
+      if let queue = errand.queue {
+        confined[ObjectIdentifier(queue), default: []].append(errand)
+      } else if errand.isOrphaned {
+        orphans.append(errand)
+      }
+    }
     let cost = start.duration(to: .now)
-    for errand in orphans { WorkList.run(errand.succeed()) }
+    end(orphans)
+    for errands in confined.values { sweepOnTheirThread(errands) }
     return cost
+  }
+
+  /// Has the thread that some errands share look at their owners. If it has ended, so do they.
+  private static func sweepOnTheirThread(_ errands: [Errand]) {
+    guard let queue = errands.first?.queue else { return }
+    let id = ObjectIdentifier(queue)
+    guard lock({ askedQueues.insert(id).inserted }) else { return }
+    let willLook = queue.perform {
+      lock { _ = askedQueues.remove(id) }
+      end(errands.filter(\.isOrphaned))
+    }
+    guard !willLook else { return }
+    lock { _ = askedQueues.remove(id) }
+    end(errands)
+  }
+
+  private static func end(_ errands: [Errand]) {
+    for errand in errands { WorkList.run(errand.succeed()) }
   }
 
   private static func look(after pause: Duration) {

@@ -1,3 +1,5 @@
+import Foundation
+
 extension Task where Failure == any Error {
   /// Starts a task that does not keep its owner alive, and is cancelled when the owner goes.
   ///
@@ -15,14 +17,21 @@ extension Task where Failure == any Error {
   ///     its release the task is cancelled.
   ///   - token: Also cancels the task.
   ///   - priority: The task's priority.
+  ///   - fileID: The file to name when an error is written to standard error.
+  ///   - line: The line to name there.
   ///   - operation: The work, which must not capture the owner. Its argument returns the owner, or
   ///     throws `CancellationError` once that is gone. Call it after a wait, and not before.
+  ///   - onError: Called with an error that ends the task, except the `CancellationError` of a task
+  ///     that was called off. It must not capture the owner. Without it, the error is written to
+  ///     standard error. The task has the error in either case.
   @discardableResult
   public init<Owner: AnyObject & Sendable>(
     owner: Owner, until token: CancelToken = .never, priority: TaskPriority? = nil,
+    fileID: StaticString = #fileID, line: UInt = #line,
     @_inheritActorContext operation:
       sending @escaping @isolated(any) (_ owner: @escaping @Sendable () throws -> Owner)
-      async throws -> Success
+      async throws -> Success,
+    @_inheritActorContext onError: (@Sendable @isolated(any) (any Error) async -> Void)? = nil
   ) {
     let errand = Errand(owner: owner, until: token)
     let borrow: @Sendable () throws -> Owner = {
@@ -31,13 +40,26 @@ extension Task where Failure == any Error {
     }
     self.init(priority: priority) {
       defer { WorkList.run(errand.settle(as: .immortal)) }
-      return try await operation(borrow)
+      do {
+        return try await operation(borrow)
+      } catch {
+        let isCalledOff = Task<Never, Never>.isCancelled || !errand.isActive
+        if isCalledOff, error is _Concurrency.CancellationError { throw error }
+        if let onError { await onError(error) } else { log(error, fileID: fileID, line: line) }
+        throw error
+      }
     }
     errand.observe { [self] in
       if errand.phase == .succeeded { cancel() }
       return Links()
     }
   }
+}
+
+/// Nobody may ever await the task, and then this is the only trace of its error.
+private func log(_ error: any Error, fileID: StaticString, line: UInt) {
+  let message = "\(fileID):\(line): error: the task started here ended with an error: \(error)\n"
+  try? FileHandle.standardError.write(contentsOf: Data(message.utf8))
 }
 
 extension AsyncSequence where Self: Sendable, Element: Sendable {
@@ -50,14 +72,20 @@ extension AsyncSequence where Self: Sendable, Element: Sendable {
   /// - Parameters:
   ///   - owner: The object to pass to `body`. The iteration is cancelled when it goes.
   ///   - token: Also ends the iteration. It is checked on `body`'s actor before each call.
+  ///   - fileID: The file to name when an error is written to standard error.
+  ///   - line: The line to name there.
   ///   - body: What to do with one element. It must not capture the owner.
-  /// - Returns: The iterating task, which may be discarded. It has the error if the sequence or
-  ///   `body` throws.
+  ///   - onError: Called if the sequence or `body` throws, which ends the iteration. It must not
+  ///     capture the owner. Without it, the error is written to standard error. The
+  ///     `CancellationError` of an iteration that was called off is not reported.
+  /// - Returns: The iterating task, which may be discarded. It has the error too.
   @discardableResult
   public func consume<Owner: AnyObject & Sendable>(
     owner: Owner, until token: CancelToken = .never,
+    fileID: StaticString = #fileID, line: UInt = #line,
     @_inheritActorContext _ body:
-      @escaping @Sendable @isolated(any) (Owner, Element) async throws -> Void
+      @escaping @Sendable @isolated(any) (Owner, Element) async throws -> Void,
+    @_inheritActorContext onError: (@Sendable @isolated(any) (any Error) async -> Void)? = nil
   ) -> Task<Void, any Error> {
     @Sendable func deliver(
       _ element: Element, to owner: @Sendable () throws -> Owner, on _: isolated (any Actor)?
@@ -65,9 +93,11 @@ extension AsyncSequence where Self: Sendable, Element: Sendable {
       try Task.checkCancellation()
       try await body(owner(), element)
     }
-    return Task(owner: owner, until: token) { owner in
-      for try await element in self { try await deliver(element, to: owner, on: body.isolation) }
-    }
+    return Task(
+      owner: owner, until: token, fileID: fileID, line: line,
+      operation: { owner in
+        for try await element in self { try await deliver(element, to: owner, on: body.isolation) }
+      }, onError: onError)
   }
 
   /// Hands each element to an actor, which is kept alive only while it handles one.
@@ -76,14 +106,18 @@ extension AsyncSequence where Self: Sendable, Element: Sendable {
   @discardableResult
   public func consume<Owner: Actor>(
     owner: Owner, until token: CancelToken = .never,
-    _ body: @escaping @Sendable (isolated Owner, Element) async throws -> Void
+    fileID: StaticString = #fileID, line: UInt = #line,
+    _ body: @escaping @Sendable (isolated Owner, Element) async throws -> Void,
+    @_inheritActorContext onError: (@Sendable @isolated(any) (any Error) async -> Void)? = nil
   ) -> Task<Void, any Error> {
     @Sendable func deliver(_ element: Element, to owner: isolated Owner) async throws {
       guard !Task.isCancelled, !token.isCancelled else { throw CancellationError() }
       try await body(owner, element)
     }
-    return Task(owner: owner, until: token) { owner in
-      for try await element in self { try await deliver(element, to: owner()) }
-    }
+    return Task(
+      owner: owner, until: token, fileID: fileID, line: line,
+      operation: { owner in
+        for try await element in self { try await deliver(element, to: owner()) }
+      }, onError: onError)
   }
 }

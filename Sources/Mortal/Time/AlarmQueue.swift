@@ -16,7 +16,7 @@ enum AlarmQueue {
 
   /// Dispatch's clock stands still while the machine sleeps, so a long wait is taken in parts.
   private static let longestWait: Int64 = 30_000_000_000
-  private static let century = Duration.seconds(3_155_760_000)
+  private static let century = Duration.seconds(3_155_760_000 as Int64)
   private static let epoch = ContinuousClock.now
   private static let lock = Lock()
 
@@ -33,7 +33,8 @@ enum AlarmQueue {
   }()
 
   static func add(at instant: ContinuousClock.Instant, tolerance: Duration) -> Cell {
-    let (entry, earliest) = (Entry(), nanoseconds(until: instant))
+    let entry = Entry()
+    let earliest = nanoseconds(until: instant)
     let latest = nanoseconds(until: instant + max(tolerance, .zero))
     lock {
       heap.append((latest, earliest, entry))
@@ -62,7 +63,10 @@ enum AlarmQueue {
     let now = nanoseconds(until: .now)
     let wait = min(max(0, time - now), longestWait)
     nextWake = now + wait
-    timer.schedule(deadline: .now() + .nanoseconds(Int(wait)), leeway: .nanoseconds(0))
+    // On an Apple Watch an `Int` has 32 bits, which hold only two seconds of nanoseconds.
+    let (seconds, nanoseconds) = wait.quotientAndRemainder(dividingBy: 1_000_000_000)
+    let deadline = DispatchTime.now() + .seconds(Int(seconds)) + .nanoseconds(Int(nanoseconds))
+    timer.schedule(deadline: deadline, leeway: .nanoseconds(0))
   }
 
   /// Anything beyond a century counts as a century, which leaves room to subtract two of these.

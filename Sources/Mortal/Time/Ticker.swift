@@ -15,7 +15,10 @@ final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
     override var actor: (any Actor)? { ticker.lock { ticker.callback }?.home.actor }
 
     override func run() -> Links {
-      cell.lockedPhase == .succeeded && ticker.tick() ? Links() : ticker.succeed()
+      guard cell.lockedPhase == .succeeded else { return ticker.succeed() }
+      guard let queue = ticker.queue else { return ticker.tick() }
+      let isQueued = queue.enqueue { [ticker] in WorkList.run(ticker.tick()) }
+      return isQueued ? Links() : ticker.succeed()
     }
   }
 
@@ -28,15 +31,26 @@ final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
   private let tolerance: C.Duration?
 
   /// Starts a timer that is first due after `delay`, and then every `interval` unless that is zero.
-  @usableFromInline init(
+  @usableFromInline convenience init(
     delay: C.Duration, interval: C.Duration, tolerance: C.Duration?, clock: C, owner: Owner,
     until token: CancelToken, callback: Callback<Owner>
   ) {
-    (self.clock, self.interval, self.tolerance, self.callback) = (
-      clock, interval, tolerance, callback
-    )
+    self.init(
+      delay: delay, interval: interval, tolerance: tolerance, clock: clock, owner: owner,
+      confinedTo: nil, until: token, callback: callback)
+  }
+
+  /// The same, for a timer that ticks on the thread of `queue`, if there is one.
+  init(
+    delay: C.Duration, interval: C.Duration, tolerance: C.Duration?, clock: C, owner: Owner,
+    confinedTo queue: RunLoopQueue?, until token: CancelToken, callback: Callback<Owner>
+  ) {
+    self.clock = clock
+    self.interval = interval
+    self.tolerance = tolerance
+    self.callback = callback
     deadline = clock.now.advanced(by: max(delay, .zero))
-    super.init(owner: owner, until: token)
+    super.init(owner: owner, confinedTo: queue, until: token)
     setAlarm()
   }
 
@@ -57,14 +71,17 @@ final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
     WorkList.run(next.add(TickLink(on: next, ticker: self)))
   }
 
-  /// Calls the closure, and returns whether the timer goes on.
-  private func tick() -> Bool {
-    guard let callback = lock({ callback }), call(callback), interval > .zero else { return false }
+  /// Calls the closure, and then sets the next alarm or ends the timer.
+  private func tick() -> Links {
+    guard let callback = lock({ callback }), call(callback), interval > .zero else {
+      return succeed()
+    }
     // Deadlines count from the start and not from now, so they do not drift. Missed ones are skipped.
     let missed = deadline.duration(to: clock.now) / interval
-    deadline = deadline.advanced(by: interval * (Int(min(max(missed, 0), 1e15)) + 1))
+    let skipped = Int(min(max(missed, 0), Double(Int.max / 2)))
+    deadline = deadline.advanced(by: interval * (skipped + 1))
     setAlarm()
-    return true
+    return Links()
   }
 
   private func call(_ callback: Callback<Owner>) -> Bool {

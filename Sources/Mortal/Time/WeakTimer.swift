@@ -5,8 +5,9 @@
 /// ```
 ///
 /// It needs no run loop. A timer that is started on an actor ticks on that actor, and any other on
-/// a background thread. It never ticks once its owner is gone; see ``Lifetime/token(of:)`` for how
-/// soon after that its closure is released.
+/// a background thread. For an owner that is not `Sendable`, name its run loop instead. A timer
+/// never ticks once its owner is gone; see ``Lifetime/token(of:)`` for how soon after that its
+/// closure is released.
 ///
 /// Starting and stopping cost O(log timers) on the continuous clock. Any other takes a task each.
 public struct WeakTimer: Sendable {
@@ -15,12 +16,12 @@ public struct WeakTimer: Sendable {
   @usableFromInline init(errand: Errand) { self.errand = errand }
 
   /// Whether it may still tick.
-  public var isRunning: Bool { errand.activeOwner != nil }
+  public var isRunning: Bool { errand.isActive }
 
   /// Stops the timer and releases its closure.
   ///
-  /// If this is called on the timer's actor, no tick starts afterwards. On another thread, one may
-  /// be under way already.
+  /// If this is called on the timer's actor or run loop, no tick starts afterwards. On another
+  /// thread, one may be under way already.
   public func stop() { WorkList.run(errand.succeed()) }
 
   /// Calls a closure at a fixed interval, for as long as its owner lives.

@@ -18,8 +18,7 @@ public final class CancelSource: Sendable, CustomStringConvertible {
   public init(
     until parent: CancelToken = .never, fileID: StaticString = #fileID, line: UInt = #line
   ) {
-    token = CancelToken(cell: Cell(origin: Origin(file: fileID, line: line)))
-    token.cell.succeed(after: parent.cell)
+    token = CancelToken(cell: ChildCell(of: parent, origin: Origin(file: fileID, line: line)))
   }
 
   deinit { WorkList.run(token.cell.abandon()) }

@@ -6,10 +6,8 @@ extension CancelToken {
     let states = (first.state, second.state)
     if first == second || states.0 == .cancelled || states.1 == .immortal { return first }
     if states.1 == .cancelled || states.0 == .immortal { return second }
-    let cell = Cell()
-    cell.succeed(after: first.cell)
-    cell.succeed(after: second.cell)
-    WorkList.run(cell.abandon(blaming: first.cell.origin))
+    let cell = ChildCell(of: first, second, origin: first.cell.origin)
+    WorkList.run(cell.abandon())
     return CancelToken(cell: cell)
   }
 
@@ -21,12 +19,18 @@ extension CancelToken {
     if first == second || states.0 == .immortal || states.1 == .cancelled { return first }
     if states.1 == .immortal || states.0 == .cancelled { return second }
     let cell = Cell()
-    for (input, other) in [(first, second), (second, first)] {
-      input.cell.observe(for: cell) {
-        if input.isCancelled { return other.isCancelled ? cell.succeed() : Links() }
-        return cell.abandon(blaming: input.cell.origin)
+    cell.depend(
+      on: Formula(of: [first.cell, second.cell]) { outlookOf in
+        let chance = first.cell.cancellation(given: outlookOf)
+          .and(second.cell.cancellation(given: outlookOf))
+        return Outlook(success: chance, failure: .impossible)
+      })
+    for input in [first, second] {
+      input.cell.watch(for: cell) {
+        first.isCancelled && second.isCancelled ? cell.succeed() : cell.reassess()
       }
     }
+    WorkList.run(cell.reassess())
     return CancelToken(cell: cell)
   }
 }

@@ -2,7 +2,7 @@ import Testing
 
 @testable import Mortal
 
-@Suite(.timeLimit(.minutes(5))) struct AsyncTests {
+@Suite struct AsyncTests {
   private let probe = Probe()
 
   @Test func awaitingGivesTheValueOrTheError() async throws {

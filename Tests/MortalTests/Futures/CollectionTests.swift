@@ -54,6 +54,47 @@ import Testing
     #expect(all.state == .immortal)
   }
 
+  @Test(arguments: ["immortal", "bounded"], [true, false])
+  func aProducerThatGivesUpDoesNotHoldAFailureBack(kind: String, failsFirst: Bool) throws {
+    let (source, token) = makeSource()
+    let (quitter, abandoned) = makePromise(until: kind == "bounded" ? token : .never)
+    let pair = [futures[0], abandoned]
+    let succeeded = Future.allSucceeded(pair)
+    let settled = Future.allSettled(pair)
+    let race = startRace(pair)
+    if failsFirst { inputs[0].promise.fail() } else { quitter.release() }
+    #expect([succeeded.state, settled.state, race.result.state] == [.pending, .pending, .pending])
+    if failsFirst { quitter.release() } else { inputs[0].promise.fail() }
+
+    #expect(succeeded.summary == "input 0 failed: oops")
+    #expect(race.result.summary == "input 0 failed: oops")
+    #expect(race.tokens.map(\.state) == [.immortal, .immortal])
+    let results = try #require(try settled.result?.get())
+    #expect(throws: Oops.self) { try results[0].get() }
+    #expect(throws: ImmortalError.self) { try results[1].get() }
+    source.release()
+  }
+
+  @Test func oneCancellationIsReportedForEveryInputThatItFails() {
+    let (source, token) = makeSource()
+    let (promise, held) = makePromise(until: token)
+    let all = Future.allSettled([held, Promise<Int>(until: token).future])
+    source.cancel()
+    #expect(
+      all.summary
+        == "\([Result<Int, any Error>](repeating: .failure(CancellationError()), count: 2))")
+    promise.release()
+  }
+
+  @Test func aFailureThatIsOnItsWayIsWaitedFor() {
+    let inner = Future.allSucceeded([futures[0], futures[1]]).map(\.count)
+    let outer = Future.allSucceeded([inner, futures[2]])
+    inputs[0].promise.fail("inner")
+    inputs[2].promise.fail("outer")
+    inputs[1].promise.succeed(1)
+    #expect(outer.summary == "input 0 failed: input 0 failed: inner; input 1 failed: outer")
+  }
+
   @Test func completionOrderHandsOutOutcomesAsTheyArrive() {
     let (source, token) = makeSource()
     let ordered = Future.inCompletionOrder(

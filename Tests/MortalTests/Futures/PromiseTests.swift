@@ -118,12 +118,4 @@ import Testing
     #expect((loop + tails).allSatisfy { $0.future.state == .immortal })
     #expect(probe.calls.isEmpty && probe.alive == 0)
   }
-
-  @Test func followingAFutureDerivedFromItselfIsNotNoticed() {
-    let (promise, (source, token)) = (Promise<Int>(), makeSource())
-    promise.follow(promise.future.map(unless: token) { $0 })
-    #expect(promise.future.state == .following)
-    source.cancel()
-    #expect(promise.future.isCancelled)
-  }
 }

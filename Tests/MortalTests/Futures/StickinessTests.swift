@@ -3,7 +3,7 @@ import Testing
 
 @testable import Mortal
 
-@Suite(.timeLimit(.minutes(5))) struct StickinessTests {
+@Suite struct StickinessTests {
   /// Not `Sendable`, so only a closure on its actor may touch it.
   private final class Model {
     var events: [Int] = []

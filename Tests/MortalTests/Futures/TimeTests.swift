@@ -2,7 +2,7 @@ import Testing
 
 @testable import Mortal
 
-@Suite(.timeLimit(.minutes(5))) struct TimeTests {
+@Suite struct TimeTests {
   private let clock = ManualClock()
   private let probe = Probe()
   private let promise: Held<Promise<Int>>
@@ -69,7 +69,57 @@ import Testing
     #expect(
       Future.withTimeout(timeout, clock: clock, unless: .cancelled, operation: operation)
         .isCancelled)
+    #expect(
+      Future.waitForAnswer(cancellingAfter: timeout, clock: clock, operation: operation).isTimedOut)
     #expect(lent.value == nil)
+  }
+
+  @Test(arguments: ["plain", "unless", "until"], [true, false])
+  func everyTimeoutFailsAtItsDeadline(form: String, dropsItsPromise: Bool) async {
+    let limit = Duration.seconds(5)
+    let result =
+      switch form {
+      case "plain": Future.withTimeout(limit, clock: clock) { operation($0) }
+      case "unless": Future.withTimeout(limit, clock: clock, unless: token) { operation($0) }
+      default: Future.withTimeout(limit, clock: clock, until: token) { operation($0) }
+      }
+    if dropsItsPromise { promise.release() }
+    #expect(result.state == .pending)
+    clock.advance(by: limit)
+    await #expect(throws: TimeoutError.self) { try await result.value }
+    #expect(lent.value?.isCancelled == true)
+  }
+
+  @Test func aGuardFailsATimeoutAtOnceAndIsForgottenAfterAnAnswer() {
+    let answered = Future.withTimeout(
+      .seconds(5), clock: clock, unless: token, operation: operation)
+    promise.succeed(1)
+    #expect(answered.summary == "1")
+    #expect(lent.value?.state == .immortal)
+    #expect(token.registrations == 0)
+
+    let unanswered = Future<Int>.withTimeout(.seconds(5), clock: clock, unless: token) { _ in .never
+    }
+    source.cancel()
+    #expect(unanswered.isCancelled)
+  }
+
+  @MainActor @Test(arguments: ["in time", "deadline", "guard"])
+  func aValueIsEitherHandedOverOrDisposedOf(ending: String) async {
+    final class Bin { var values: [Int] = [] }
+    let bin = Bin()
+    let result = Future.withTimeout(.seconds(5), clock: clock, unless: token) {
+      operation($0)
+    } onLateValue: { [canary = probe.canary()] value in
+      withExtendedLifetime(canary) { bin.values.append(value) }
+    }
+    if ending == "deadline" { clock.advance(by: .seconds(5)) }
+    if ending == "guard" { source.cancel() }
+    await until { ending == "in time" || result.state == .failed }
+    promise.succeed(1)
+    await until { probe.alive == 0 }
+    #expect(bin.values == (ending == "in time" ? [] : [1]))
+    #expect((result.summary == "1") == (ending == "in time"))
   }
 
   @Test func aLifetimeOperationIsGivenUpAtItsDeadline() async {
@@ -110,10 +160,11 @@ import Testing
     ("neither", "succeed", "1"),
     ("deadline", "release", "immortal"),
   ])
-  func aGuardOperationIsAskedToStopAndThenHeard(cause: String, reply: String, outcome: String)
+  func anAwaitedOperationIsAskedToStopAndThenHeard(cause: String, reply: String, outcome: String)
     async throws
   {
-    let result = Future.withTimeout(.seconds(5), clock: clock, unless: token, operation: operation)
+    let result = Future.waitForAnswer(
+      cancellingAfter: .seconds(5), clock: clock, unless: token, operation: operation)
     await clock.expectSleepers(1)
     if ["deadline", "both"].contains(cause) {
       clock.advance(by: .seconds(5))

@@ -1,10 +1,9 @@
 import Foundation
-import MortalTesting
 import Testing
 
 @testable import Mortal
 
-@Suite(.timeLimit(.minutes(5))) struct OwnerTests {
+@Suite struct OwnerTests {
   private let probe = Probe()
   private let center = NotificationCenter()
   private let name = Notification.Name("didSave")
@@ -62,6 +61,19 @@ import Testing
     #expect(probe.calls.count == 1 && !observers.value.contains(where: \.isObserving))
   }
 
+  @Test func anObserversOwnIsolationComesFirst() async throws {
+    let owner = PlainOwner()
+    let heard = Promise<Int>()
+    let read: @Sendable (Notification) -> Int = { _ in 1 }
+    center.observe(name, owner: owner, reading: read) { @MainActor _, number in
+      MainActor.assertIsolated()
+      heard.succeed(number)
+    }
+    center.post(name: name, object: nil)
+    #expect(try await heard.future.value == 1)
+    withExtendedLifetime(owner) {}
+  }
+
   @Test func anActorHearsNotificationsInOrder() async throws {
     actor Inbox {
       var numbers: [Int] = []
@@ -82,15 +94,59 @@ import Testing
     @MainActor class Badge { var counts: [Int] = [] }
     final class ExactBadge: Badge, LifetimeOwner { let lifetime = Lifetime() }
     let (stream, continuation) = AsyncStream<Int>.makeStream()
-    var task: Task<Void, any Error>?
-    await expectNoLeaks {
-      let badge = trackForLeaks(isExact ? ExactBadge() : Badge())
-      task = stream.consume(owner: badge) { $0.counts.append($1) }
-      for count in [1, 2] { continuation.yield(count) }
-      await until { badge.counts == [1, 2] }
+    let badge = Held<Badge>(isExact ? ExactBadge() : Badge())
+    weak let watched = badge.value
+    let task = badge.value.map { stream.consume(owner: $0) { $0.counts.append($1) } }
+    for count in [1, 2] { continuation.yield(count) }
+    await until { watched?.counts == [1, 2] }
+    badge.release()
+    await until { watched == nil && task?.isCancelled == true }
+    #expect(watched == nil)
+  }
+
+  @Test func anErrorInADiscardedTaskIsWrittenToStandardError() async {
+    let result = await #expect(processExitsWith: .success, observing: [\.standardErrorContent]) {
+      let owner = ExactOwner()
+      let (stream, continuation) = AsyncStream<Int>.makeStream()
+      continuation.yield(1)
+      stream.consume(owner: owner) { _, _ in throw Oops(description: "bad element") }
+      Task<Void, any Error>(owner: owner) { _ in throw Oops(description: "bad task") }
+      await until { owner.lifetime.token.registrations == 0 }
     }
-    _ = await task?.result
-    #expect(task?.isCancelled == true)
+    #expect(message(of: result).contains(/OwnerTests.swift:\d+: error: .*bad element\n/))
+    #expect(message(of: result).contains("bad task"))
+  }
+
+  @MainActor @Test(arguments: [true, false])
+  func anErrorGoesToItsHandlerOnTheCallersActor(isTheSequences: Bool) async {
+    final class Log { var errors: [String] = [] }
+    let log = Log()
+    let owner = ExactOwner()
+    let (stream, continuation) = AsyncThrowingStream<Int, any Error>.makeStream()
+    if isTheSequences { continuation.finish(throwing: Oops()) } else { continuation.yield(1) }
+    let task = stream.consume(owner: owner) { _, _ in
+      throw Oops()
+    } onError: { error in
+      MainActor.assertIsolated()
+      log.errors.append("\(error)")
+    }
+    await #expect(throws: Oops.self) { try await task.value }
+    #expect(log.errors == ["oops"])
+    withExtendedLifetime(owner) {}
+  }
+
+  @Test(arguments: [true, false]) func aCancellationIsAnErrorUnlessTheTaskWasCalledOff(
+    isCalledOff: Bool
+  ) async {
+    let owner = ExactOwner()
+    let task = Task<Void, any Error>(owner: owner, until: isCalledOff ? .cancelled : .never) { _ in
+      throw CancellationError()
+    } onError: { [probe] _ in
+      probe.record("error")
+    }
+    await #expect(throws: CancellationError.self) { try await task.value }
+    #expect(probe.calls == (isCalledOff ? [] : ["error"]))
+    withExtendedLifetime(owner) {}
   }
 
   @Test func anActorConsumesASequenceInItsOwnIsolation() async throws {

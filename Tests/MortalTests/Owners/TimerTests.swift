@@ -11,7 +11,7 @@ final class ExactOwner: LifetimeOwner, Sendable {
   let lifetime = Lifetime()
 }
 
-@Suite(.timeLimit(.minutes(5))) struct TimerTests {
+@Suite struct TimerTests {
   private let clock = ManualClock()
   private let probe = Probe()
 
@@ -118,12 +118,13 @@ final class ExactOwner: LifetimeOwner, Sendable {
     #expect(watched != nil)
     timer?.invalidate()
 
-    await expectNoLeaks {
-      let cured = trackForLeaks(WallInteractor())
-      cured.sync(on: clock)
-      clock.advance(by: .seconds(15))
-      await until { cured.fetches == 1 }
-    }
+    let cured = Held(WallInteractor())
+    weak let watchedCure = cured.value
+    watchedCure?.sync(on: clock)
+    clock.advance(by: .seconds(15))
+    await until { watchedCure?.fetches == 1 }
+    cured.release()
+    await until { watchedCure == nil }
   }
 
   @Test func theStandardClocksQueueRingsWhatIsDueAndNothingElse() async throws {

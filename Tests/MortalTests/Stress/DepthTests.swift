@@ -86,6 +86,47 @@ import Testing
     #expect(summary.value == "0")
   }
 
+  @Test func aDroppedPromiseReleasesEveryClosureOfAChain() async {
+    let probe = Probe()
+    await onSmallStack {
+      let lifetime = Lifetime()
+      let (promise, first) = makePromise(until: lifetime.token)
+      var last = first
+      for _ in 0..<Self.length { last = last.map { $0 + 1 } }
+      last.onSuccess(probe.step(()))
+      promise.release()
+      probe.record("\(probe.alive) alive")
+      lifetime.end()
+      probe.record(last.summary)
+    }
+    #expect(probe.calls == ["0 alive", "cancelled"])
+  }
+
+  /// Each round follows a derived future, so a search for a loop must not walk the earlier rounds.
+  @Test func aLoopWrittenAsRecursionOverLaterFutures() async {
+    let next = Shared<Promise<Void>?>(nil)
+    @Sendable func countDown(from number: Int) -> Future<Int> {
+      guard number > 0 else { return Future(value: 0) }
+      let promise = Promise<Void>()
+      next.update { $0 = promise }
+      return promise.future.flatMap { countDown(from: number - 1) }
+    }
+    let summary = Shared("")
+    await onSmallStack {
+      let result = countDown(from: Self.length)
+      while let promise = next.update({ $0.take() }) { promise.succeed() }
+      summary.update { $0 = result.summary }
+    }
+    #expect(summary.value == "0")
+  }
+
+  @Test(arguments: [true, false]) func oneTokenEndsManyAbandonedInputs(cancels: Bool) {
+    let (source, token) = makeSource()
+    let all = Future.allSettled((0..<20_000).map { _ in Promise<Int>(until: token).future })
+    if cancels { source.cancel() } else { source.release() }
+    #expect(all.state == (cancels ? .succeeded : .immortal))
+  }
+
   @Test func aLoopOfFollowers() async {
     let state = Shared(FutureState.pending)
     await onSmallStack {

@@ -4,7 +4,7 @@ import Testing
 @testable import Mortal
 
 /// CI runs these under ThreadSanitizer too.
-@Suite(.timeLimit(.minutes(5))) struct RaceTests {
+@Suite struct RaceTests {
   private let probe = Probe()
 
   @Test func registeringWhileCancellingLosesNothing() {
@@ -51,8 +51,25 @@ import Testing
   @Test func twoThreadsThatCloseOneLoopBothSeeItEnd() {
     for _ in 0..<2000 {
       let (first, second) = (Promise<Int>(), Promise<Int>())
-      race({ first.follow(second.future) }, { second.follow(first.future) })
+      race({ first.follow(second.future.map { $0 }) }, { second.follow(first.future) })
       #expect([first.future.state, second.future.state] == [.immortal, .immortal])
+    }
+  }
+
+  @Test func aPromiseMayBeDroppedWhileItsTokenCancelsAndCallbacksAreAdded() {
+    for _ in 0..<1000 {
+      let probe = Probe()
+      let (source, token) = makeSource()
+      let (promise, future) = makePromise(until: token)
+      let mapped = future.map(probe.step(0))
+      let all = Future.allSucceeded([mapped, future])
+      race(
+        {
+          mapped.onSuccess(probe.step(()))
+          all.onFailure { _ in probe.record("failed") }
+        }, { promise.release() }, { source.cancel() })
+      #expect(probe.calls == ["failed"])
+      #expect(probe.alive == 0)
     }
   }
 

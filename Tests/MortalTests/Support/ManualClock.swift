@@ -1,3 +1,5 @@
+import Testing
+
 /// A clock that moves only when a test moves it.
 final class ManualClock: Clock {
   struct Instant: InstantProtocol {

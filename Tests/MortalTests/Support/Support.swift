@@ -130,7 +130,16 @@ func onSmallStack(_ body: @escaping @Sendable () -> Void) async {
   }
 }
 
-/// Waits for work that other threads are already doing. The suite's time limit ends a failure.
-func until(_ condition: () -> Bool, isolation: isolated (any Actor)? = #isolation) async {
-  while !condition(), !Task.isCancelled { await Task.yield() }
+/// Waits for work that other threads are already doing, and fails the test if that never ends.
+///
+/// It counts its own turns and not the time, since other tests can keep every thread for minutes.
+func until(
+  _ condition: () -> Bool, isolation: isolated (any Actor)? = #isolation,
+  sourceLocation: SourceLocation = #_sourceLocation
+) async {
+  for _ in 0..<100_000 {
+    if condition() { return }
+    try? await Task.sleep(for: .milliseconds(1))
+  }
+  Issue.record("the condition never came true", sourceLocation: sourceLocation)
 }

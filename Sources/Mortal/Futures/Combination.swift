@@ -1,0 +1,129 @@
+/// Follows several inputs on behalf of one output. A subclass says what the output makes of them.
+///
+/// It concludes when every input has settled. A failure must not be held up for ever, so it also
+/// concludes when some input has failed and the others are *stalled*: their producers have given
+/// up and only a token could still fail them, or they wait for the output themselves.
+///
+/// Sharing it is safe: its lock guards the tally.
+class Combination: Dependency, @unchecked Sendable {
+  /// How far an input has come. It only ever moves down this list.
+  private enum Standing: Int, Comparable {
+    /// Its producer may yet give it a value.
+    case hopeful
+    /// It may get a value only after a cancellation, or it is sure to fail.
+    case doubtful
+    case stalled
+    case settled
+
+    static func < (left: Standing, right: Standing) -> Bool { left.rawValue < right.rawValue }
+  }
+
+  private struct Tally {
+    var standings: [Standing]
+    /// How many inputs have each standing.
+    var counts: [Standing: Int]
+    var hasFailure = false
+    var isConcluded = false
+
+    var isAllSettled: Bool { counts[.settled, default: 0] == standings.count }
+    var hasHopeful: Bool { counts[.hopeful, default: 0] > 0 }
+    var isAllStalled: Bool { !hasHopeful && counts[.doubtful, default: 0] == 0 }
+
+    mutating func advance(_ index: Int, to standing: Standing) {
+      guard standings[index] < standing else { return }
+      counts[standings[index], default: 0] -= 1
+      counts[standing, default: 0] += 1
+      standings[index] = standing
+    }
+  }
+
+  final let cells: [FutureCell]
+  final let output: Cell
+
+  private let review = Review()
+  private var tally: Tally
+
+  init(of inputs: [FutureCell], into output: Cell) {
+    cells = inputs
+    self.output = output
+    tally = Tally(standings: inputs.map { _ in .hopeful }, counts: [.hopeful: inputs.count])
+  }
+
+  final override var inputs: [Cell] { cells }
+
+  /// Whether to conclude when an input has failed and the others are stalled.
+  var concludesEarly: Bool { true }
+
+  /// Called each time that an input narrows, and when it settles.
+  func inputDidChange(at index: Int) -> Links { Links() }
+
+  /// Settles the output. It is called at most once.
+  func conclude(withFailure: Bool) -> Links { Links() }
+
+  /// What of an input's outlook matters to the output.
+  func outlook(ofInput index: Int, given outlookOf: (Cell) -> Outlook) -> Outlook {
+    outlookOf(cells[index])
+  }
+
+  /// The outlook of a cell that takes the outcome of any one input.
+  final func outlookOfAnyInput(given outlookOf: (Cell) -> Outlook) -> Outlook {
+    var any = Outlook.immortal
+    for index in cells.indices {
+      any = any.or(outlook(ofInput: index, given: outlookOf))
+      if any == .open { break }
+    }
+    return any
+  }
+
+  final func start() {
+    guard !cells.isEmpty else { return WorkList.run(conclude(withFailure: false)) }
+    output.depend(on: self)
+    for (index, cell) in cells.enumerated() { cell.watch(for: output) { self.update(index) } }
+    WorkList.run(output.reassess())
+  }
+
+  /// Abandons the output of a combination that has concluded with some inputs immortal.
+  final func abandonOutput() -> Links {
+    output.abandon(blaming: cells.first { $0.phase == .immortal }?.origin ?? .unknown)
+  }
+
+  final override func noteLoop(through members: Set<Cell>) -> Links {
+    let looping = cells.indices.filter { members.contains(cells[$0]) }
+    Lock(for: self)() { for index in looping { tally.advance(index, to: .stalled) } }
+    return concludeIfStalled() ?? Links()
+  }
+
+  private func update(_ index: Int) -> Links {
+    // The phase is read first, so that the subclass has seen whatever is counted here.
+    let phase = cells[index].phase
+    let standing = phase.isLive ? standing(ofLiveInput: index) : .settled
+    let due = inputDidChange(at: index)
+    let (isAllSettled, hasHopeful) = Lock(for: self)() {
+      tally.advance(index, to: standing)
+      if phase == .failed { tally.hasFailure = true }
+      return (tally.isAllSettled, tally.hasHopeful)
+    }
+    if isAllSettled { return due + (concludeOnce() ?? Links()) }
+    if !hasHopeful { review.request { self.concludeIfStalled() ?? self.output.reassess() } }
+    return due
+  }
+
+  private func standing(ofLiveInput index: Int) -> Standing {
+    let outlook = outlook(ofInput: index, given: \.outlook)
+    if outlook.success == .open { return .hopeful }
+    return outlook.success == .impossible && outlook.failure != .open ? .stalled : .doubtful
+  }
+
+  private func concludeIfStalled() -> Links? {
+    let isHeldUp = Lock(for: self)() { tally.hasFailure && tally.isAllStalled }
+    return isHeldUp && concludesEarly ? concludeOnce() : nil
+  }
+
+  private func concludeOnce() -> Links? {
+    let hasFailure: Bool? = Lock(for: self)() {
+      defer { tally.isConcluded = true }
+      return tally.isConcluded ? nil : tally.hasFailure
+    }
+    return hasFailure.map(conclude)
+  }
+}

@@ -1,0 +1,59 @@
+/// Whether an outcome can still come about, and which tokens would have to be cancelled first.
+///
+/// It is a formula in conjunctive normal form: of each clause, at least one token has to be
+/// cancelled. Leaving a clause out only makes the outcome look more likely, which is always safe.
+struct Chance: Equatable {
+  private typealias Clause = [Cell]
+
+  /// Nothing is known to stand in its way.
+  static let open = Chance(clauses: [])
+  static let impossible = Chance(clauses: [[]])
+
+  // With these, a cell's chance can shrink only a few times, which keeps a long chain of tokens linear.
+  private static let clauseLimit = 4
+  private static let tokenLimit = 8
+
+  /// No clause contains another.
+  private var clauses: [Clause]
+
+  /// The chance of something that cannot happen before a token is cancelled.
+  static func after(_ token: Cell) -> Chance { Chance(clauses: [[token]]) }
+
+  /// The chance that this or another outcome comes about. It is `self` if that is as likely.
+  func or(_ other: Chance) -> Chance {
+    if clauses.allSatisfy(other.implies) { return self }
+    if other.clauses.allSatisfy(implies) { return other }
+    var result = Chance.open
+    for mine in clauses {
+      for theirs in other.clauses { result.add(mine + theirs.filter { !mine.contains($0) }) }
+    }
+    return result
+  }
+
+  /// The chance that both this and another outcome come about. It is `self` if that is as unlikely.
+  func and(_ other: Chance) -> Chance {
+    guard !clauses.isEmpty else { return other }
+    var result = self
+    for clause in other.clauses { result.add(clause) }
+    return result
+  }
+
+  /// The chance that it comes about while `token` is not cancelled.
+  func unless(_ token: Cell) -> Chance {
+    var result = self
+    for clause in clauses where clause.contains(token) {
+      result.add(clause.filter { $0 !== token })
+    }
+    return result
+  }
+
+  private func implies(_ clause: Clause) -> Bool {
+    clauses.contains { $0.allSatisfy(clause.contains) }
+  }
+
+  private mutating func add(_ clause: Clause) {
+    guard clause.count <= Self.tokenLimit, !implies(clause) else { return }
+    clauses.removeAll { clause.allSatisfy($0.contains) }
+    if clauses.count < Self.clauseLimit { clauses.append(clause) }
+  }
+}
