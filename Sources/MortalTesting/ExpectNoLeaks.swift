@@ -1,4 +1,3 @@
-import Foundation
 import MortalWatch
 import Testing
 
@@ -38,8 +37,9 @@ public func expectNoLeaks(
 
 /// Runs a closure, and fails the test if an object that it tracked is then still alive, or if it tracked none.
 ///
-/// This form blocks its thread while it waits. If a task has to run before an object can go, use the
-/// `async` form or ``Testing/Trait/noLeaks``.
+/// This form blocks its thread while it waits. An object fails the check if the work that would
+/// release it needs that thread, as on the main actor. Use the `async` form or
+/// ``Testing/Trait/noLeaks`` for such objects.
 @_disfavoredOverload
 public func expectNoLeaks(
   within wait: Duration? = nil,
@@ -80,16 +80,17 @@ extension LeakCheck {
   }
 
   /// Records what survives this check, on a thread that cannot suspend.
-  func finishBlocking(after error: (any Error)? = nil, awaitsBacklog: Bool = false) {
+  func finishBlocking(after error: (any Error)? = nil) {
     let alive = close(after: error)
     guard !alive.isEmpty else { return }
-    // XCTest runs on the main thread, whose queue gets a turn only from its run loop.
-    let runsLoop = Test.current == nil && Thread.isMainThread
-    let survivors = Survivor.among(alive, awaitsBacklog: awaitsBacklog) { pause in
-      let end = ContinuousClock.now + pause
-      if runsLoop { RunLoop.current.run(until: Date(timeIntervalSinceNow: pause / .seconds(1))) }
-      ContinuousClock.now.duration(to: end).blockThread()
+    let wait = BlockingWait()
+    for survivor in Survivor.among(
+      alive, awaitsMainQueue: !wait.isOnMainQueue, pausingWith: wait.pass)
+    {
+      // With no chain to go by, a blocked main queue is as likely a cause as any.
+      let mayNeedThread =
+        survivor.causes.isEmpty ? wait.isOnMainQueue : survivor.causes == [.queuedWork]
+      Recorder.fail(survivor, adding: mayNeedThread ? Doubt.blockedThread : nil)
     }
-    Recorder.record(survivors)
   }
 }

@@ -16,7 +16,8 @@ final class LeakCheck: Sendable {
   private let state = Guarded(State())
 
   init(wait: Duration?, inside outer: LeakCheck?) {
-    (self.wait, self.outer) = (wait ?? outer?.wait ?? .seconds(1), outer)
+    self.wait = wait ?? outer?.wait ?? .seconds(1)
+    self.outer = outer
   }
 
   /// Whether this check, or one inside it, was ever given an object.
@@ -25,11 +26,13 @@ final class LeakCheck: Sendable {
   /// Tracks an object in the innermost check that is still open, and returns whether there is one.
   func track(_ object: AnyObject, and parts: TrackedParts?, wait: Duration?, at site: Site) -> Bool
   {
-    let root = TrackedObject(object, at: site, wait: wait ?? self.wait)
-    let found = parts?.all(in: object, trackedAs: root) ?? []
+    let limit = wait ?? self.wait
+    let found =
+      parts?.track(in: object, at: site, wait: limit) ?? [
+        TrackedObject(object, at: site, wait: limit)
+      ]
     let isOpen = state.withLock { state in
       guard state.isOpen else { return false }
-      state.objects.append(root)
       state.objects += found
       return true
     }
@@ -45,16 +48,13 @@ final class LeakCheck: Sendable {
   /// Takes no more objects, and returns those that are alive, apart from what `error` has to keep.
   func close(after error: (any Error)? = nil) -> [TrackedObject] {
     var alive = state.withLock { state in
-      defer { (state.objects, state.isOpen) = ([], false) }
+      state.isOpen = false
+      defer { state.objects = [] }
       return state.objects
     }
     alive.removeAll { !$0.isAlive }
     guard let error, !alive.isEmpty else { return alive }
-    var held = Set<TrackedObject.ID>()
-    OwnedObjects.visit(in: error, from: ()) { object, _ in
-      held.insert(.init(of: object))
-      return ()
-    }
+    let held = Set(OwnedObjects(in: error).objects.map { TrackedObject.ID(of: $0.object) })
     return alive.filter { !held.contains($0.id) }
   }
 }

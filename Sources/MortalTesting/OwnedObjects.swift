@@ -1,47 +1,91 @@
 import MortalHeap
 
-/// Walks the objects that a value holds strongly, in its stored properties and their collections.
+/// The objects that a value holds strongly, in its stored properties and their collections.
 ///
-/// It does not enter closures, the toolchain's own classes, or a type with a mirror of its own.
-enum OwnedObjects {
-  /// Calls `visit` once with each object, the nearest first, and with what it returned for the
-  /// object's owner. If it returns `nil`, the object is not entered.
-  static func visit<Mark>(in root: Any, from mark: Mark, _ visit: (AnyObject, Mark) -> Mark?) {
-    var (level, seen) = ([(value: root, mark: mark)], Set<ObjectIdentifier>())
-    var seenValues = Set<[UInt8]>()
-    var isToolchains: [ObjectIdentifier: Bool] = [:]
-    func isToolchain(_ type: Any.Type) -> Bool {
-      if let known = isToolchains[ObjectIdentifier(type)] { return known }
-      let name = String(reflecting: type)
-      let answer =
-        !name.contains(".") || Toolchain.modules.contains(String(name.prefix { $0 != "." }))
-      isToolchains[ObjectIdentifier(type)] = answer
-      return answer
+/// The walk does not enter closures, the toolchain's own classes, or a type with a mirror of its own.
+struct OwnedObjects {
+  /// The objects, the nearest first, each with its node in `held`. An object root is the first.
+  private(set) var objects: [(object: AnyObject, node: Int)] = []
+  /// The nodes that each node holds. Node 0 is the root.
+  private(set) var held: [[Int]] = [[]]
+
+  private var nodeOfObject: [ObjectIdentifier: Int] = [:]
+  /// Copies of an array or an indirect enum share what they hold, so each is walked only once.
+  private var nodeOfValue: [[UInt8]: Int] = [:]
+  private var isToolchainType: [ObjectIdentifier: Bool] = [:]
+
+  /// Finds what an object owns, apart from the exceptions and what lies only behind those.
+  init(of root: AnyObject, except exceptions: Set<ObjectIdentifier>) {
+    objects = [(root, 0)]
+    nodeOfObject[ObjectIdentifier(root)] = 0
+    enterObjects(except: exceptions)
+  }
+
+  /// Finds the objects in a value, and if `entersObjects`, all that those own.
+  init(in value: Any, entersObjects: Bool = true) {
+    addObjects(in: [value], heldBy: 0, except: [])
+    if entersObjects { enterObjects(except: []) }
+  }
+
+  private mutating func enterObjects(except exceptions: Set<ObjectIdentifier>) {
+    var next = 0
+    while next < objects.count {
+      let (object, node) = objects[next]
+      next += 1
+      guard !(object is any CustomReflectable) else { continue }
+      let fields = Self.strongFields(of: object) { !isToolchain($0) }
+      addObjects(in: fields, heldBy: node, except: exceptions)
     }
-    while !level.isEmpty {
-      var next: [(value: Any, mark: Mark)] = []
-      // What lies inside a struct or a collection is as near as that is.
-      while var (value, mark) = level.popLast() {
-        let type = type(of: value)
-        guard type is AnyClass else {
-          let parts = parts(ofValue: value, isToolchains: isToolchain(type))
-          // Copies of an array or an indirect enum share what they hold, however often they nest.
-          if parts.count < 2 || seenValues.insert(identity(of: value)).inserted {
-            level += parts.map { ($0, mark) }
-          }
-          continue
-        }
+  }
+
+  /// Adds the objects that lie in some values, however deep inside structs and collections.
+  private mutating func addObjects(
+    in values: [Any], heldBy owner: Int, except exceptions: Set<ObjectIdentifier>
+  ) {
+    var pending = values.reversed().map { (value: $0, holder: owner) }
+    while let (value, holder) = pending.popLast() {
+      let type = type(of: value)
+      if type is AnyClass {
         let object = value as AnyObject
-        guard !isToolchain(type), seen.insert(ObjectIdentifier(object)).inserted,
-          let own = visit(object, mark)
-        else { continue }
-        (value, mark) = (object, own)
-        if !(value is any CustomReflectable) {
-          next += strongFields(of: value) { !isToolchain($0) }.map { ($0, mark) }
-        }
+        let isWanted = !isToolchain(type) && !exceptions.contains(ObjectIdentifier(object))
+        if isWanted { add(object, heldBy: holder) }
+        continue
       }
-      level = next
+      let parts = Self.parts(ofValue: value, isToolchains: isToolchain(type))
+      guard let node = parts.count < 2 ? holder : add(value: value, heldBy: holder) else {
+        continue
+      }
+      pending += parts.reversed().map { ($0, node) }
     }
+  }
+
+  private mutating func add(_ object: AnyObject, heldBy holder: Int) {
+    let node = nodeOfObject[ObjectIdentifier(object)] ?? held.count
+    held[holder].append(node)
+    guard node == held.count else { return }
+    held.append([])
+    nodeOfObject[ObjectIdentifier(object)] = node
+    objects.append((object, node))
+  }
+
+  /// Returns the value's node if it is new, and `nil` if it has been walked already.
+  private mutating func add(value: Any, heldBy holder: Int) -> Int? {
+    let identity = Self.identity(of: value)
+    let node = nodeOfValue[identity] ?? held.count
+    held[holder].append(node)
+    guard node == held.count else { return nil }
+    held.append([])
+    nodeOfValue[identity] = node
+    return node
+  }
+
+  private mutating func isToolchain(_ type: Any.Type) -> Bool {
+    if let known = isToolchainType[ObjectIdentifier(type)] { return known }
+    let name = String(reflecting: type)
+    let answer =
+      !name.contains(".") || Toolchain.modules.contains(String(name.prefix { $0 != "." }))
+    isToolchainType[ObjectIdentifier(type)] = answer
+    return answer
   }
 
   private static func identity(of value: Any) -> [UInt8] {
@@ -67,7 +111,8 @@ enum OwnedObjects {
   private static func strongFields(of value: Any, declaredIn isWanted: (Any.Type) -> Bool) -> [Any]
   {
     let type = type(of: value)
-    var (fields, end) = ([Any](), StoredProperty.count(in: type))
+    var fields: [Any] = []
+    var end = StoredProperty.count(in: type)
     for mirror in sequence(first: Mirror(reflecting: value), next: \.superclassMirror) {
       guard isWanted(mirror.subjectType), mirror.children.count <= end else { break }
       end -= mirror.children.count

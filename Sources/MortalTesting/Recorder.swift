@@ -7,16 +7,12 @@ import XCTest
 /// Hands failures to the test framework that is running.
 enum Recorder {
   static func record(_ survivors: [Survivor]) {
-    for survivor in survivors {
-      guard survivor.isUndecided else {
-        fail(survivor.message, at: survivor.site)
-        continue
-      }
-      warn(
-        survivor.message + "\n   This check blocked the thread that the work needs, so it could "
-          + "not tell whether that is a leak. Use .noLeaks, or await expectNoLeaks.",
-        at: SourceLocation(survivor.site))
-    }
+    for survivor in survivors { fail(survivor, adding: nil) }
+  }
+
+  /// - Parameter doubt: Why the check could not tell, and what to write so that it can.
+  static func fail(_ survivor: Survivor, adding doubt: String?) {
+    fail(survivor.message + (doubt.map { "\n   " + $0 } ?? ""), at: survivor.site)
   }
 
   static func fail(_ message: String, at site: Site) {

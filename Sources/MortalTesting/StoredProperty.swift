@@ -1,32 +1,35 @@
 /// What the runtime knows about a stored property, and `Mirror` does not tell.
 struct StoredProperty {
+  /// Counted from the first property of the first superclass.
+  let index: Int
   let name: String
   let type: Any.Type
   let isStrong: Bool
+  let isVariable: Bool
 
   private let offset: Int
 
-  /// - Parameter index: Counted from the first property of the first superclass.
   init(of owner: Any.Type, at index: Int) {
+    self.index = index
     var field = FieldDescription()
     type = describeField(of: owner, at: index, in: &field)
-    (name, isStrong) = (field.name.map { String(cString: $0) } ?? "", field.isStrong)
+    name = field.name.map { String(cString: $0) } ?? ""
+    isStrong = field.isStrong
+    isVariable = field.isVariable
     offset = fieldOffset(in: owner, at: index)
     field.freeName?(field.name)
   }
 
   static func count(in owner: Any.Type) -> Int { fieldCount(of: owner) }
 
-  /// Sets a property of an object, if it has one of this name and this very type.
-  static func set<Value>(_ name: String, of object: AnyObject, to value: Value) {
-    let owner: AnyClass = Swift.type(of: object)
-    let all = (0..<count(in: owner)).lazy.map { StoredProperty(of: owner, at: $0) }
-    guard
-      let property = all.first(where: { $0.name == name && $0.type == Value.self && $0.isStrong })
-    else { return }
-    (Unmanaged.passUnretained(object).toOpaque() + property.offset).assumingMemoryBound(
-      to: Value.self
-    ).pointee = value
+  /// The properties of a class, those of its superclasses first.
+  static func all(in owner: AnyClass) -> [StoredProperty] {
+    (0..<count(in: owner)).map { StoredProperty(of: owner, at: $0) }
+  }
+
+  /// Where an instance of the property's class stores it. `Value` must have the layout of `type`.
+  func location<Value>(in object: AnyObject, as _: Value.Type) -> UnsafeMutablePointer<Value> {
+    (Unmanaged.passUnretained(object).toOpaque() + offset).assumingMemoryBound(to: Value.self)
   }
 }
 

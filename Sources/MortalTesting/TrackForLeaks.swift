@@ -36,17 +36,3 @@ public func trackForLeaks<Object: AnyObject>(
   }
   return object
 }
-
-/// What is said of a check that could never have found a leak.
-enum Misuse {
-  static let noCheck =
-    "trackForLeaks has no check around it. Add .noLeaks to the @Test or its @Suite, or wrap the code "
-    + "in expectNoLeaks { }. In XCTest, call it on the test case, also in a helper or a child task. A detached task, a queue and a "
-    + "thread are outside the check, so track the object before handing it over."
-  static let checkHasEnded =
-    "trackForLeaks was called after its check had ended. Await the task that calls it."
-  static let nothingTracked =
-    "This check tracked nothing, so it could not have found a leak. Pass an object to trackForLeaks inside it."
-  static let nothingTrackedInSuite =
-    "No test that ran in this .noLeaks suite tracked anything. Pass an object to trackForLeaks in one."
-}

@@ -5,6 +5,9 @@ import MortalWatch
 /// An object owns what its stored properties hold strongly at the moment it is tracked, also inside
 /// structs, enums and collections, and what those objects own in turn. The properties are read without
 /// a lock, so nothing may be changing them.
+///
+/// Every part must be freed, unless ``whatItOwns(except:)`` names it or a global holds it through
+/// constants alone, as with `static let shared`.
 public struct TrackedParts: Sendable {
   private let exceptions: Set<ObjectIdentifier>
 
@@ -16,14 +19,12 @@ public struct TrackedParts: Sendable {
     TrackedParts(exceptions: Set(shared.map(ObjectIdentifier.init)))
   }
 
-  func all(in object: AnyObject, trackedAs root: TrackedObject) -> [TrackedObject] {
-    var parts: [TrackedObject] = []
-    OwnedObjects.visit(in: object, from: root) { part, owner in
-      guard part !== object else { return root }
-      guard !exceptions.contains(ObjectIdentifier(part)) else { return nil }
-      parts.append(TrackedObject(part, at: root.site, wait: root.wait, owner: owner))
-      return parts.last
+  /// A record of the object itself, and one of each part.
+  func track(in object: AnyObject, at site: Site, wait: Duration) -> [TrackedObject] {
+    let owned = OwnedObjects(of: object, except: exceptions)
+    let graph = PartGraph(rootType: type(of: object), held: owned.held)
+    return owned.objects.map {
+      TrackedObject($0.object, at: site, wait: wait, position: .init($0.node, in: graph))
     }
-    return parts
   }
 }

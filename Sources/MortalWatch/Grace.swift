@@ -1,5 +1,4 @@
 import Dispatch
-import Synchronization
 
 /// The time that objects get to die, counted so that a busy machine does not use it up.
 ///
@@ -7,33 +6,38 @@ import Synchronization
 /// only once the main queue and the thread pool have worked off what they had when it began.
 struct Grace {
   /// Goes through the main queue and the thread pool, behind whatever waits there.
-  private final class Probe: Sendable {
-    private let outstanding = Atomic(2)
+  private struct Probe {
+    private let outstanding: Guarded<Int>
 
-    init() {
-      DispatchQueue.main.async { self.outstanding.subtract(1, ordering: .relaxed) }
-      Task.detached(priority: .low) { self.outstanding.subtract(1, ordering: .relaxed) }
+    init(includesMainQueue: Bool) {
+      // Each priority has a queue of its own, and one can be held up while the others are idle.
+      let priorities: [TaskPriority] = [.low, .medium, .high]
+      let outstanding = Guarded(priorities.count + (includesMainQueue ? 1 : 0))
+      self.outstanding = outstanding
+      if includesMainQueue { DispatchQueue.main.async { outstanding.withLock { $0 -= 1 } } }
+      for priority in priorities {
+        Task.detached(priority: priority) { outstanding.withLock { $0 -= 1 } }
+      }
     }
 
-    var isBack: Bool { outstanding.load(ordering: .relaxed) == 0 }
+    var isBack: Bool { outstanding.withLock { $0 == 0 } }
   }
 
-  /// The most that a backlog adds to the wait.
-  private static let backlogLimit = Duration.seconds(30)
+  var alive: [TrackedObject]
 
-  private(set) var alive: [TrackedObject]
+  private let awaitsMainQueue: Bool
+  private var probe: Probe
+  private var waited = Duration.zero
+  private var pause = Duration.microseconds(50)
+  /// How much more a backlog may add to the wait.
+  private var backlogAllowance = Duration.seconds(30)
 
-  private var probe = Probe()
-  private var (waited, pause) = (Duration.zero, Duration.microseconds(50))
-  private var backlogAllowance: Duration
-
-  /// - Parameter awaitsBacklog: False if the waiting thread may be the very one that the backlog needs.
-  init(for objects: [TrackedObject], awaitsBacklog: Bool) {
-    (alive, backlogAllowance) = (objects, awaitsBacklog ? Self.backlogLimit : .zero)
+  /// - Parameter awaitsMainQueue: False if the waiting code is what holds the main queue up.
+  init(for objects: [TrackedObject], awaitsMainQueue: Bool) {
+    alive = objects
+    self.awaitsMainQueue = awaitsMainQueue
+    probe = Probe(includesMainQueue: awaitsMainQueue)
   }
-
-  /// Whether work that was queued before the last pause has still had no turn.
-  var hasBacklog: Bool { !probe.isBack }
 
   /// How long to pause before asking again, or `nil` when all are gone or the time is up.
   mutating func nextPause() -> Duration? {
@@ -41,7 +45,8 @@ struct Grace {
     guard let wait = alive.lazy.map(\.wait).max(), waited < wait else { return nil }
     pause = min(pause * 2, .milliseconds(20))
     if probe.isBack {
-      (probe, waited) = (Probe(), waited + pause)
+      probe = Probe(includesMainQueue: awaitsMainQueue)
+      waited += pause
     } else if backlogAllowance > .zero {
       backlogAllowance -= pause
     } else {

@@ -1,15 +1,14 @@
 import Dispatch
-import Synchronization
 
-/// Gathers the survivors of many checks, so that they share one look at the heap.
+/// Gathers the questions of many checks, so that they share one look at the heap.
 enum Lookout {
   private struct Request {
-    let objects: [TrackedObject.ID]
-    let reply: @Sendable ([Explanation]) -> Void
+    let question: HeapQuestion
+    let reply: @Sendable (HeapAnswer) -> Void
   }
 
   /// How many checks are giving their objects more time, and may soon ask too.
-  static let waitingChecks = Atomic(0)
+  static let waitingChecks = Guarded(0)
 
   /// A look is put off for those checks by at most this many steps.
   private static let gatheringSteps = 25
@@ -19,26 +18,21 @@ enum Lookout {
   private static let queue = DispatchQueue(label: "mortal.lookout")
   private static let requests = Guarded<[Request]>([])
 
-  static func explain(
-    _ objects: [TrackedObject.ID], reply: @escaping @Sendable ([Explanation]) -> Void
-  ) {
-    requests.withLock { $0.append(Request(objects: objects, reply: reply)) }
+  static func ask(_ question: HeapQuestion, reply: @escaping @Sendable (HeapAnswer) -> Void) {
+    requests.withLock { $0.append(Request(question: question, reply: reply)) }
     queue.async { look() }
   }
 
   private static func look() {
     guard requests.withLock({ !$0.isEmpty }) else { return }
-    for _ in 0..<gatheringSteps where waitingChecks.load(ordering: .relaxed) > 0 {
+    for _ in 0..<gatheringSteps where waitingChecks.withLock({ $0 > 0 }) {
       gatheringStep.blockThread()
     }
     let batch = requests.withLock { requests in
       defer { requests = [] }
       return requests
     }
-    var answers = Explanation.all(for: batch.flatMap(\.objects))[...]
-    for request in batch {
-      request.reply(Array(answers.prefix(request.objects.count)))
-      answers = answers.dropFirst(request.objects.count)
-    }
+    let answer = batch.reduce(into: HeapQuestion()) { $0.merge($1.question) }.ask()
+    for request in batch { request.reply(answer) }
   }
 }

@@ -5,29 +5,46 @@ extension Survivor {
   package static func among(
     _ objects: [TrackedObject], isolation: isolated (any Actor)? = #isolation
   ) async -> [Survivor] {
-    var grace = Grace(for: objects, awaitsBacklog: true)
-    Lookout.waitingChecks.add(1, ordering: .relaxed)
+    var grace = Grace(for: objects, awaitsMainQueue: true)
+    Lookout.waitingChecks.withLock { $0 += 1 }
     while let pause = grace.nextPause() { await pause.suspendTask() }
-    Lookout.waitingChecks.subtract(1, ordering: .relaxed)
+    Lookout.waitingChecks.withLock { $0 -= 1 }
     return await withUnsafeContinuation { continuation in
       explain(grace.alive) { continuation.resume(returning: $0) }
     }
   }
 
   /// The same for a thread that cannot suspend, which spends each pause in `pass`.
+  ///
+  /// - Parameters:
+  ///   - objects: The objects that should be freed.
+  ///   - testCase: A finished test case. Objects that only it keeps are not survivors.
+  ///   - awaitsMainQueue: False if the caller blocks the main queue.
+  ///   - pass: Lets some time pass.
+  ///   - remaining: After each pause, picks the objects that are still worth waiting for.
+  /// - Returns: The survivors.
   package static func among(
-    _ objects: [TrackedObject], awaitsBacklog: Bool, pausingWith pass: (Duration) -> Void
+    _ objects: [TrackedObject], without testCase: TrackedObject.ID? = nil, awaitsMainQueue: Bool,
+    pausingWith pass: (Duration) -> Void,
+    keeping remaining: ([TrackedObject]) -> [TrackedObject] = { $0 }
   ) -> [Survivor] {
-    var grace = Grace(for: objects, awaitsBacklog: awaitsBacklog)
-    Lookout.waitingChecks.add(1, ordering: .relaxed)
-    var hadBacklog = true
+    var grace = Grace(for: objects, awaitsMainQueue: awaitsMainQueue)
+    Lookout.waitingChecks.withLock { $0 += 1 }
     while let pause = grace.nextPause() {
       pass(pause)
-      hadBacklog = grace.hasBacklog
+      grace.alive = remaining(grace.alive)
     }
-    Lookout.waitingChecks.subtract(1, ordering: .relaxed)
-    let (result, isDone) = (Guarded<[Survivor]>([]), DispatchSemaphore(value: 0))
-    explain(grace.alive, hasBacklog: hadBacklog && !awaitsBacklog) { survivors in
+    Lookout.waitingChecks.withLock { $0 -= 1 }
+    return now(among: grace.alive, without: testCase)
+  }
+
+  /// Explains the objects that are alive at this moment, and blocks the thread meanwhile.
+  package static func now(among objects: [TrackedObject], without testCase: TrackedObject.ID?)
+    -> [Survivor]
+  {
+    let result = Guarded<[Survivor]>([])
+    let isDone = DispatchSemaphore(value: 0)
+    explain(objects, without: testCase) { survivors in
       result.withLock { $0 = survivors }
       isDone.signal()
     }

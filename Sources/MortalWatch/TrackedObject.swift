@@ -15,17 +15,25 @@ package final class TrackedObject: @unchecked Sendable {
   /// How long it may outlast the check.
   package let wait: Duration
   let type: AnyClass
-  /// The tracked object in which this one was found, if it is a part.
-  let owner: TrackedObject?
+  /// Where it is among an object and its parts, if those were tracked together.
+  let position: PartGraph.Position?
 
   private weak let object: AnyObject?
   package let id: ID
 
-  package init(_ object: AnyObject, at site: Site, wait: Duration, owner: TrackedObject? = nil) {
-    (self.site, self.wait, self.owner) = (site, wait, owner)
-    (type, id) = (Swift.type(of: object), ID(of: object))
+  package init(
+    _ object: AnyObject, at site: Site, wait: Duration, position: PartGraph.Position? = nil
+  ) {
+    self.site = site
+    self.wait = wait
+    self.position = position
+    type = Swift.type(of: object)
+    id = ID(of: object)
     self.object = object
   }
 
   package var isAlive: Bool { object != nil }
+
+  /// The class of the object in which this one was found, if it is a part.
+  var ownerType: AnyClass? { position?.isRoot == false ? position?.graph.rootType : nil }
 }

@@ -22,6 +22,9 @@ import Testing
     "closure in Screen.stopTimerEarly()", "never releases its block",
   ]
   private static let workItem = ["a cycle keeps", ".search", "closure in Screen.debounce()"]
+  private static let seventeenthPart = ["Item, which Box owned, was", ".onChange"]
+  private static let singletonsProperty = [".lastViewed", "whatItOwns(except:)"]
+  private static let couldNotTell = ["could not tell", "Write `await expectNoLeaks { }`"]
 
   /// The tests that must fail, and what each must say.
   private static let swiftTestingFailures: [String: [String]] = [
@@ -42,35 +45,55 @@ import Testing
     "ownedPart": ["Item, which Screen owned,", ".onChange"], "ownerOnly": cycle,
     "partBehindSharedBoxes": [".onChange"], "workItem": workItem,
     "operation": ["a cycle keeps", ".queue", "closure in Screen.enqueue()"],
-    "stoppedTimer": stoppedTimer,
+    "stoppedTimer": stoppedTimer, "seventeenthPart": seventeenthPart,
+    "singletonsProperty": singletonsProperty, "behindASharedPart": [".lastPacked"],
+    "staticVariable": ["static Warehouse.featured"], "globalVariable": ["global itemOfTheDay"],
+    "mutex": [".reserved"], "partMadeOutside": ["a variable of the test", "whatItOwns(except:)"],
   ]
   private static let xcTestFailures: [String: [String]] = [
     "testClosure": cycle, "testRegistry": registry, "testStuckTask": stuckTask, "testTimer": timer,
     "testWorkItem": workItem, "testStoppedTimer": stoppedTimer, "testBlocking": cycle,
     "testAwaited": cycle, "testLeaksPastTearDown": cycle,
-    "testForgottenProperty": ["set CheckCases.forgotten to nil"],
+    "testSeventeenthPart": seventeenthPart, "testSingletonsProperty": singletonsProperty,
+    "testBlockingTheMainActor": couldNotTell, "testUnclearedWithACycle": cycle,
+    "testUnclearedAndRegistered": registry, "testConstantWithACycle": cycle,
+    "testConstantAndRegistered": registry + ["ConstantCases.screen could not be released"],
+    "testLeakingPartOfAConstant": ["Item, which Screen owned,", ".onChange"],
+    "testSetInsideAClosureCheck": ["set UnclearedCases.owner to nil"],
+    "testFallbackWithACycle": cycle, "testLaterLeakIsFound": cycle,
+    "testFailsInItsPlace": ["WorkaroundCases.testEndsUnchecked was not checked"],
     "testFreeFunction": ["call it on the test case"],
   ]
 
   @Test func swiftTestingFailsTheLeakingTestsAndNamesTheirLinks() throws {
-    let log = try Self.expect(Self.swiftTestingFailures) {
-      try Self.swiftTesting(["--skip", "Crowd"])
-    }
+    let log = try Self.swiftTesting(["--skip", "Crowd|MainActorBlocker"])
+    try Self.expect(Self.swiftTestingFailures, in: log)
     #expect(
       log.passed.isSuperset(of: [
         "cured", "releasedLater", "blockingAndClean", "awaitedOnTheMainActor", "onTheMainActor",
-        "nested", "longWait", "nothingToTrack", "keepsAProperty", "sharedPart", "partMadeOutside",
+        "nested", "longWait", "nothingToTrack", "keepsAProperty", "sharedPart", "constants",
+        "curedProperty", "exception",
       ]))
-    let warned = Set(log.issues.filter(\.isWarning).map(\.test))
-    #expect(warned.subtracting(["blockingAndClean"]) == ["IdleSuite", "blockingTheMainActor"])
+    #expect(log.issues.filter(\.isWarning).map(\.test) == ["IdleSuite"])
+  }
+
+  @Test func aCheckThatCouldNotTellFails() throws {
+    let log = try Self.swiftTesting(["--filter", "MainActorBlocker"])
+    try Self.expect(["blockingTheMainActor": Self.couldNotTell], in: log)
   }
 
   @Test func xcTestDoesTheSameAfterTearDown() throws {
-    let log = try Self.expect(Self.xcTestFailures) { TestLog(try Self.run([Self.tests()])) }
+    let log = TestLog(try Self.run([Self.tests()]))
+    try Self.expect(Self.xcTestFailures, in: log)
     #expect(
       log.passed == [
         "testCured", "testReleasedLater", "testMainQueue", "testReleasedInTearDown",
-        "testClosedInATeardownBlock",
+        "testClosedInATeardownBlock", "testConstants", "testCuredProperty",
+        "testAwaitedOnTheMainActor", "testUncleared", "testUnclearedAndItsParts",
+        "testUnclearedWithPendingWork",
+        "testInsideAnUntrackedProperty", "testInAnArray", "testInAClosure",
+        "testCapturesTheTestCase", "testConstant", "testPartOfAConstant", "testFallback",
+        "testEndsUnchecked",
       ])
   }
 
@@ -116,19 +139,9 @@ import Testing
     }
   }
 
-  /// The same tests must fail in every run. A stale word may spoil a chain, so those get two tries.
-  private static func expect(_ expected: [String: [String]], toFailIn run: () throws -> TestLog)
-    throws -> TestLog
-  {
-    func checkedRun() throws -> TestLog {
-      let log = try run()
-      #expect(log.issues.filter { !$0.isWarning }.map(\.test).sorted() == expected.keys.sorted())
-      return log
-    }
-    var log = try checkedRun()
-    if log.issues.contains(where: { expected[$0.test]?.allSatisfy($0.message.contains) == false }) {
-      log = try checkedRun()
-    }
+  /// Checks that just these tests failed, each once and with these words, on the line that tracked.
+  private static func expect(_ expected: [String: [String]], in log: TestLog) throws {
+    #expect(log.issues.filter { !$0.isWarning }.map(\.test).sorted() == expected.keys.sorted())
     for issue in log.issues where !issue.isWarning {
       for words in expected[issue.test] ?? [] { #expect(issue.message.contains(words), "\(issue)") }
       guard issue.message.contains("not freed") else { continue }
@@ -136,7 +149,6 @@ import Testing
       let source = try Workspace.text(of: "\(fixture)/Tests/ShopTests/\(issue.file)")
       #expect(source.components(separatedBy: "\n")[issue.line - 1].contains("trackForLeaks"))
     }
-    return log
   }
 
   private static func expectNoChain(

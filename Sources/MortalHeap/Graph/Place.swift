@@ -23,6 +23,9 @@ struct Place: Hashable {
   private(set) var assignablePath = ""
   var slot = Slot.other
   var capture: Capture?
+  /// Whether a strong reference here can be replaced: it lies in a `var` of a class, or in a `Mutex`.
+  /// Only leak checks ask, so snapshots do not store it.
+  var isVariable = false
 
   private var isPrivate = false
 
@@ -54,7 +57,9 @@ struct Place: Hashable {
       inner = appending("." + name, isAssignable: false)
       inner.slot = .other
     case .private: (inner.isPrivate, inner.slot) = (true, .other)
-    case .contents: inner.slot = .other
+    case .contents:
+      inner.slot = .other
+      inner.isVariable = true
     case .written, .fixed, .transparent: break
     }
     return inner

@@ -146,6 +146,8 @@ struct ScanPlans {
   }
 
   mutating func index(of label: EdgeLabel) -> UInt32 {
+    var label = label
+    if label.strength != .strong { label.place.isVariable = false }
     if let known = labelIndexes[label] { return known }
     labelIndexes[label] = UInt32(labels.count)
     labels.append(label)

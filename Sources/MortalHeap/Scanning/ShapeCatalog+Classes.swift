@@ -67,8 +67,8 @@ extension ShapeCatalog {
 
       var field = field
       if isObservable, field.name.first == "_" { field.name.removeFirst() }
-      let place = Place().entering(
-        LayoutEngine.name(of: field, in: declaration))
+      var place = Place().entering(LayoutEngine.name(of: field, in: declaration))
+      place.isVariable = field.isVariable
       if let layout = layouts.layout(of: type), layout.size <= room, offset % layout.alignment == 0
       {
         return (layout, offset, place)

@@ -33,7 +33,8 @@ struct Inquiry {
   var heap: HeapGraph { leaked.heap }
 
   init(_ heap: HeapGraph, isFinal: Bool) {
-    (leaked, self.isFinal) = (LeakedGraph(of: heap), isFinal)
+    leaked = LeakedGraph(of: heap)
+    self.isFinal = isFinal
     tree = Holdings(of: heap, ownership: leaked.ownership).tree(trustingTypesFirst: true)
     var lost: [Node] = []
     for group in leaked.heads {
@@ -60,8 +61,10 @@ struct Inquiry {
     {
       return Reason(cause: .test, start: path[own].source, path: Array(path[own...]))
     }
-    if let last = path.lastIndex(where: { heap.type(of: $0.source).name.hasPrefix("Testing.") }) {
+    if let last = path.lastIndex(where: { heap.type(of: $0.source).isSwiftTestings }) {
       path.removeFirst(last)
+      let isGuessed = heap.strength(of: path[0].edge) != .strong
+      if isGuessed, let loop = ownLoop(of: object) { return loop }
       return isFinal ? Reason(cause: .test, start: path[0].source, path: path) : nil
     }
     let start = path.first?.source ?? object

@@ -2,7 +2,8 @@ import MortalGraph
 
 /// Where a word may point at a tracked object only because a test, or its check, once handled it.
 enum StalePointers {
-  /// On any stack, in memory that nothing owns, and in any task but one that is suspended in the code under test.
+  /// On any stack, in memory that nothing owns, in the untyped parts of Swift Testing's objects, and
+  /// in any task but one that is suspended in the code under test.
   case anywhere
   /// In the tasks that run none of the user's code.
   case inTheTestRunner
@@ -24,14 +25,18 @@ extension HeapGraph {
     let isRecord = types.map { type in
       Toolchain.ownChecks.contains { type.name.hasPrefix($0 + ".") }
     }
-    let isDoubted = types.map { $0.holder.map(stale.mayLie) ?? false }
+    let isDoubted = types.map { type in
+      type.holder.map(stale.mayLie) ?? (stale == .anywhere && type.isSwiftTestings)
+    }
     let isUsers = types.map { $0.involvesUser && $0.holder == nil }
     let isTyped = labels.map { $0.strength == .strong }
     let isPlainInstance = types.map { $0.kind == .instance && $0.holder == nil }
-    let (unexplained, sources) = (unexplainedObjects, memoryOfSources)
+    let unexplained = unexplainedObjects
+    let sources = memoryOfSources
     let doubtedMemory = stale == .anywhere ? unownedMemory : NodeSet(capacity: links.nodeCount)
     var result = self
-    (result.links, result.labelOfEdge) = (CompactGraph(), [])
+    result.links = CompactGraph()
+    result.labelOfEdge = []
     for node in links.nodes {
       let type = Int(self[node].type)
       for edge in links.edges(from: node) where !isRecord[type] {
@@ -93,4 +98,8 @@ extension HeapGraph {
     }
     return memory
   }
+}
+
+extension NodeType {
+  var isSwiftTestings: Bool { name.hasPrefix("Testing.") }
 }

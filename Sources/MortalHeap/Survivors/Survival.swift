@@ -18,14 +18,12 @@ package struct Survival {
   package var finding: Finding
   /// The way from the loop to the object, if that is not part of it.
   package var tail: Finding?
-  /// Whether a global or a test has it through plain properties alone, as one has a singleton.
-  package var isShared = false
 }
 
 extension HeapSnapshot {
   /// Explains the objects at some addresses. One that is not in the heap gets no entry.
   package func survivals(at addresses: Set<UInt>) -> [UInt: Survival] {
-    var open = graph.links.nodes.filter { addresses.contains(graph[$0].address) }
+    var open = graph.nodes(at: addresses)
     var answers: [UInt: Survival] = [:]
     for doubt in [StalePointers.anywhere, .inTheTestRunner] where !open.isEmpty {
       var inquiry = Inquiry(graph.without(doubt), isFinal: doubt == .inTheTestRunner)
@@ -37,5 +35,11 @@ extension HeapSnapshot {
       open.removeAll(where: settled.contains)
     }
     return answers
+  }
+}
+
+extension HeapGraph {
+  func nodes(at addresses: Set<UInt>) -> [Node] {
+    addresses.isEmpty ? [] : links.nodes.filter { addresses.contains(self[$0].address) }
   }
 }

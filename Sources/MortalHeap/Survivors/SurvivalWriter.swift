@@ -4,10 +4,6 @@ import MortalReport
 /// Puts the reason for a survivor into words.
 struct SurvivalWriter {
   private static let testsVariable = "a variable of the test"
-  /// An object in such a property has signed up with its holder, and is not that one's to share.
-  private static let audienceNames = [
-    "delegate", "datasource", "listener", "observer", "handler", "target", "owner",
-  ]
 
   private let heap: HeapGraph
   private let folder: ChainFolder
@@ -18,7 +14,8 @@ struct SurvivalWriter {
       if Toolchain.isMadeByTestMacro(closure.title) { closure.isToolchain = true }
       return closure
     }
-    (self.heap, folder) = (heap, ChainFolder(heap: heap, closures: written))
+    self.heap = heap
+    folder = ChainFolder(heap: heap, closures: written)
   }
 
   func survival(for reason: Inquiry.Reason) -> Survival {
@@ -55,13 +52,8 @@ struct SurvivalWriter {
       ? way
       : Chain(path: reason.path + reason.wayBack, from: reason.start, as: holder, folder: folder)
     let fix = fix(for: reason, holder: holder, way: way)
-    let isPlain = way.links.allSatisfy {
-      $0.link.closure == nil && !$0.link.path.contains(Place.subscriptMark)
-        && !Self.audienceNames.contains(where: $0.link.names.lowercased().hasSuffix)
-    }
     return Survival(
-      cause: reason.cause, finding: finding(shown, fix: fix, isLoop: !reason.wayBack.isEmpty),
-      isShared: reason.cause == .test || [.global, .thread].contains(reason.cause) && isPlain)
+      cause: reason.cause, finding: finding(shown, fix: fix, isLoop: !reason.wayBack.isEmpty))
   }
 
   private func fix(for reason: Inquiry.Reason, holder: Holder?, way: Chain) -> String {
@@ -72,7 +64,8 @@ struct SurvivalWriter {
       return "make the object inside the check, since a variable outside it lasts longer"
     case .test
     where first.isUsers && !way.links.contains { $0.link.holderName.hasPrefix("XCTest.") }:
-      return "set \(first.property) to nil in tearDown, since XCTest never releases a test case"
+      return
+        "set \(first.property) to nil before the check ends, since XCTest never releases a test case"
     case .test:
       return capture
         + "make the object inside the test, since the test framework keeps what it is given"

@@ -7,6 +7,8 @@ struct FieldRecord {
   /// In terms of the declaration's generic parameters; `nil` for a case with no payload.
   var type: TypeRef?
   var isIndirect: Bool
+  /// Whether it is a `var`.
+  var isVariable: Bool
 }
 
 /// The kinds of context descriptor, from the low five bits of their flags.
@@ -79,10 +81,11 @@ extension Reflection {
     else { return nil }
     return (0..<count).map { index in
       let record = table.offset(by: 16 + 12 * index)
+      let flags = memory.load(UInt32.self, at: record) ?? 0
       return FieldRecord(
         name: memory.relativeString(at: record.offset(by: 8)) ?? "",
         type: type(namedAt: record.offset(by: 4)),
-        isIndirect: (memory.load(UInt32.self, at: record) ?? 0) & 1 != 0)
+        isIndirect: flags & 1 != 0, isVariable: flags & 2 != 0)
     }
   }
 

@@ -66,6 +66,18 @@ import Testing
     #expect(try survival(of: screen).cause == .cycle)
   }
 
+  @Test(arguments: [Survival.Cause.cycle, .timer])
+  mutating func aStaleWordInSwiftTestingsLockHidesNothing(cause: Survival.Cause) throws {
+    let screen = heap.object("Screen")
+    let lock = heap.object("Locked", module: "Testing")
+    let block = heap.add(.block)
+    heap.link(heap.holder(.global, "the runner"), "", to: lock)
+    heap.link(lock, "", to: block, .guessed)
+    heap.link(block, "", to: screen)
+    heap.link(cause == .cycle ? screen : heap.holder(.timer, "a timer"), "", to: block, .unsafe)
+    #expect(try survival(of: screen).cause == cause)
+  }
+
   @Test mutating func aStackIsNamedWhenNothingElseExplainsTheCount() throws {
     let screen = heap.object("Screen")
     heap.retain(screen)
@@ -80,14 +92,5 @@ import Testing
     heap.link(list, ".row", to: row)
     heap.link(row, ".owner", to: screen)
     #expect(try survival(of: screen).finding.words == ["Screen .list", "List .row", "Row .owner"])
-  }
-
-  @Test(arguments: [(".current", true), (".all[…]", false), (".delegate", false)])
-  mutating func onlyPlainPropertiesOfAGlobalShareAnObject(path: String, isShared: Bool) throws {
-    let (store, screen) = (heap.object("Store"), heap.object("Screen"))
-    heap.retain(store)
-    heap.link(heap.holder(.global, "static Store.shared"), "", to: store, .guessed)
-    heap.link(store, path, to: screen)
-    #expect(try survival(of: screen).isShared == isShared)
   }
 }

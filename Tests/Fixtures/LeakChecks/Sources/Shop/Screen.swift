@@ -60,8 +60,8 @@ public final class Screen: @unchecked Sendable {
   }
 
   public func poll() {
-    task = Task { [weak self, isCured] in
-      let screen = isCured ? nil : self
+    let screen = isCured ? nil : self
+    task = Task {
       while (try? await Task.sleep(for: .seconds(3600))) != nil { screen?.taps += 1 }
     }
   }

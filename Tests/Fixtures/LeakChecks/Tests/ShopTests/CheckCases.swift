@@ -5,11 +5,8 @@ import XCTest
 private func makeScreen() -> Screen { trackForLeaks(Screen()) }
 
 final class CheckCases: XCTestCase {
-  private var forgotten: Screen?
-
   func testBlocking() { expectNoLeaks { trackForLeaks(Screen()).open() } }
   func testAwaited() async { await expectNoLeaks { trackForLeaks(Screen()).open() } }
-  func testForgottenProperty() { forgotten = trackForLeaks(Screen()) }
   func testFreeFunction() { _ = makeScreen() }
   func testMainQueue() {
     let banner = trackForLeaks(MainActor.assumeIsolated { Banner() })

@@ -16,7 +16,6 @@ struct Checks {
     await expectNoLeaks { trackForLeaks(Banner()).show() }
   }
   @Test(.noLeaks) @MainActor func onTheMainActor() { trackForLeaks(Banner()).show() }
-  @Test @MainActor func blockingTheMainActor() { expectNoLeaks { trackForLeaks(Banner()).show() } }
 
   @Test(.noLeaks, arguments: [true, false]) func oneCaseOfTwo(cured: Bool) {
     trackForLeaks(Screen(cured: cured)).open()
@@ -79,7 +78,8 @@ struct Checks {
   private func makeScreen() -> (screen: Screen, item: Item) {
     let (screen, item) = (Screen(), Item())
     screen.cart.items["fruit"] = [Item(), item]
-    (screen.cart.customer, screen.cart.till) = (Self.customer, screen)
+    screen.cart.customer = Self.customer
+    screen.cart.till = screen
     return (screen, item)
   }
 
@@ -87,12 +87,6 @@ struct Checks {
     let (screen, item) = makeScreen()
     item.watchItself()
     trackForLeaks(screen, and: .whatItOwns)
-  }
-
-  @Test func partMadeOutside() {
-    let item = Item()
-    expectNoLeaks { trackForLeaks(Shelf(.item(item)), and: .whatItOwns) }
-    withExtendedLifetime(item) {}
   }
 
   @Test func partBehindSharedBoxes() {

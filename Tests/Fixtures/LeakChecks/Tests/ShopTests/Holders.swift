@@ -8,12 +8,7 @@ struct Holders {
   @Test(.noLeaks) func registry() { trackForLeaks(Screen()).register() }
   @Test(.noLeaks) func stuckTask() { trackForLeaks(Screen()).awaitReply() }
   @Test(.noLeaks) func stream() { trackForLeaks(Screen()).listen() }
-  @Test(.noLeaks) func sleeper() async throws {
-    let screen = trackForLeaks(Screen())
-    screen.poll()
-    try await Task.sleep(for: .milliseconds(300))
-    screen.close()
-  }
+  @Test(.noLeaks) func sleeper() { trackForLeaks(Screen()).poll() }
   @Test(.noLeaks) func source() { trackForLeaks(Screen()).startSource() }
   @Test(.noLeaks) func timer() { trackForLeaks(Screen()).startTimer() }
   @Test(.noLeaks) func observer() { trackForLeaks(Screen()).observe() }
