@@ -31,7 +31,7 @@ let trustsExclusivity: [SwiftSetting] = [
 
 let package = Package(
   name: "swift-mortal",
-  platforms: [.macOS(.v15)],
+  platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: [
     .library(name: "Mortal", targets: ["Mortal"]),
     .library(name: "MortalArchive", targets: ["MortalArchive"]),
