@@ -10,7 +10,8 @@ extension HeapSnapshot {
     guard !owners.isEmpty else { return (self, []) }
     let freed = graph.without(.anywhere).nodesFreed(byReleasing: owners)
     let heap = HeapSnapshot(
-      graph: graph.removingEdges(from: freed), program: program, memory: memory, notes: notes,
+      graph: graph.removingEdges(from: freed), program: program, memory: memory, gaps: gaps,
+      notes: notes,
       describe: describe)
     return (heap, Set(freed.map { graph[$0].address }))
   }
