@@ -13,15 +13,25 @@ struct FindingWriter {
     leaked = LeakedGraph(of: heap)
     let holdings = Holdings(of: heap, ownership: leaked.ownership)
     let cycles = CycleRule.leaks(in: leaked, awaited: heap.hasExited ? [] : holdings.weaklyAwaited)
-    leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
+    let leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
+    self.leaks = heap.rootQuality == .missing ? leaks.map(Self.doubtingUnlessProved) : leaks
     var keepings = DanglingRule.keepings(in: holdings)
     if !holdings.holders(where: \.isPendingWork).isEmpty {
       let stuck = StuckTaskRule(holdings)
       // With memory that could not be seen, something there may yet resume a task.
-      if heap.rootQuality != .partial { keepings += stuck.keepings }
+      if heap.rootQuality.showsAllWork { keepings += stuck.keepings }
       keepings += LingeringRule(holdings, usable: stuck.usable).keepings
     }
     self.keepings = keepings
+  }
+
+  /// Only a proof needs no roots.
+  private static func doubtingUnlessProved(_ leak: Leak) -> Leak {
+    guard leak.confidence == .probable else { return leak }
+    var doubted = leak
+    doubted.confidence = .suspect
+    doubted.doubt = "memory that could not be read may hold it"
+    return doubted
   }
 
   /// How many objects had more references than their counts allow, and were left out of the rules.

@@ -6,6 +6,7 @@ enum HeapGap: Equatable {
   case allocator(String)
   case damagedHeap
   case unreadable(bytes: Int)
+  case stacks(count: Int)
   case tasks(count: Int)
   case observers
 
@@ -26,6 +27,11 @@ enum HeapGap: Equatable {
       Gap(
         "\(bytes.asByteCount) of \(program)'s memory could not be read, so stuck tasks and what "
           + "lies there are missing. Run it with no sanitizer, and with no mapped file cut short",
+        hidesMemory: true)
+    case .stacks(let count):
+      Gap(
+        "the stacks of \(count.counting("thread")) of \(program) are missing, as from a core that gcore "
+          + "wrote under glibc 2.42 or later, so only proved cycles are sure. Use `mortal snapshot` on the process",
         hidesMemory: true)
     case .tasks(let count):
       Gap(

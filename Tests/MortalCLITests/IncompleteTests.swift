@@ -123,6 +123,18 @@ import Testing
     #expect(!rules.contains(.stuckTask))
   }
 
+  @Test func aCopyThatLacksItsStacksGivesNoFindingThatRestsOnRoots() throws {
+    let service = try RunningService()
+    let process = try FrozenProcess.copy(ofRunning: service.child.id).copy
+    for stack in process.touchedParts(of: process.stackRanges) {
+      let bytes = try #require(process.memory.bytes(at: stack.lowerBound, count: stack.count))
+      UnsafeMutableRawBufferPointer(mutating: bytes).initializeMemory(as: UInt8.self, repeating: 0)
+    }
+    let analysis = try HeapAnalysis(leaksIn: HeapSnapshot(of: process), withAddresses: false)
+    #expect(analysis.gaps.map { $0.explanation.contains("the stacks of") } == [true])
+    #expect(Set(analysis.findings.filter { $0.confidence > .suspect }.map(\.rule)) == [.dangling])
+  }
+
   @Test func objectsOfAnUnloadedLibraryAreCounted() throws {
     let library = try Fixture.swift("Tests/Fixtures/Unloaded", ["-emit-library"])
     let (report, _) = try JSONReport.of([Fixture.scenarios(), "unload", library])

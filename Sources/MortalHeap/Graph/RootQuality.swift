@@ -8,6 +8,11 @@ enum RootQuality {
   /// The program's own code was not optimised, but it ended with the toolchain's on a stack.
   case toolchainMayHaveDroppedPointers
   case anyCodeMayHaveDroppedPointers
-  /// Some memory, some thread or some task could not be seen at all.
+  /// All memory was read, but some of it, or some thread or task, could not be told for what it is.
   case partial
+  /// Some memory that may hold roots could not be read.
+  case missing
+
+  /// Whether everything that could still run is known.
+  var showsAllWork: Bool { self != .partial && self != .missing }
 }

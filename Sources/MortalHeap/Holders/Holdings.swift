@@ -87,7 +87,7 @@ struct Holdings {
   ///
   /// Where such work may be out of sight, any weak reference could be its.
   var weaklyAwaited: Set<Node> {
-    guard heap.rootQuality != .partial else {
+    guard heap.rootQuality.showsAllWork else {
       let weakEdges = heap.labelOfEdge.indices.lazy.filter { heap.strength(of: $0) == .weak }
       return Set(weakEdges.map(heap.links.target(of:)))
     }

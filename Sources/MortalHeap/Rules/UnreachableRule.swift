@@ -38,14 +38,14 @@ enum UnreachableRule {
 
   /// How sure a finding is, or `nil` if it is most likely a local of the toolchain's own code.
   private static func confidence(of leak: Leak, in heap: HeapGraph) -> Confidence? {
-    let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality != .partial
+    let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality.showsAllWork
     if !leak.loop.isEmpty || hasManyCopies { return .probable }
     if Toolchain.knownLeak(of: heap.type(of: leak.example).name) != nil { return .probable }
     let isUserClass = heap.type(of: leak.example).isUserClass
     return switch heap.rootQuality {
     case .complete: .probable
     case .toolchainMayHaveDroppedPointers: isUserClass ? .probable : nil
-    case .anyCodeMayHaveDroppedPointers, .partial: isUserClass ? .suspect : nil
+    case .anyCodeMayHaveDroppedPointers, .partial, .missing: isUserClass ? .suspect : nil
     }
   }
 }

@@ -37,6 +37,7 @@ struct HeapReader {
 
     var gaps = [inventory.gap].compactMap(\.self)
     if process.unreadableBytes > 0 { gaps.append(.unreadable(bytes: process.unreadableBytes)) }
+    if process.missingStackCount > 0 { gaps.append(.stacks(count: process.missingStackCount)) }
     // A sweep has done what it can about tasks, and its own gap covers them.
     if inventory.gap == nil {
       switch TaskRuntime.recognise(in: process, blocks: table.blocks, reflection: reflection) {

@@ -2,7 +2,9 @@ import MortalProcess
 
 extension RootQuality {
   init(of process: FrozenProcess, wasReadWhole: Bool) {
-    if !wasReadWhole || process.isFork {
+    if process.unreadableBytes > 0 || process.missingStackCount > 0 {
+      self = .missing
+    } else if !wasReadWhole || process.isFork {
       self = .partial
     } else if process.isUnoptimised {
       self = process.mainReturned ? .complete : .toolchainMayHaveDroppedPointers

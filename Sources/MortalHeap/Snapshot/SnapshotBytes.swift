@@ -166,6 +166,7 @@ enum SnapshotChoices {
   static let slots: [Place.Slot] = [.property, .existentialProperty, .other]
   static let qualities: [RootQuality] = [
     .complete, .toolchainMayHaveDroppedPointers, .anyCodeMayHaveDroppedPointers, .partial,
+    .missing,
   ]
 
   static func marks(gone name: String) -> [NodeType.Mark?] { [nil, .part, .handle, .gone(name)] }

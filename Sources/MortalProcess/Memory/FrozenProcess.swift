@@ -36,6 +36,11 @@ package struct FrozenProcess: Sendable {
     unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
   }
 
+  /// How many threads have no stack in the copy, as shows by the control block on top of each.
+  package var missingStackCount: Int {
+    threads.count { memory.word(at: $0.threadPointer) != $0.threadPointer }
+  }
+
   package func image(containing address: Address) -> LoadedImage? {
     images.first { $0.range.contains(address) }
   }
