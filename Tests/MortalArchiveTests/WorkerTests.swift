@@ -14,8 +14,19 @@ import Testing
     }
   }
 
-  private static func threadFolder() -> String {
-    URL(filePath: "/proc/thread-self").resolvingSymlinksInPath().path
+  /// A stream that ends when the calling thread does.
+  private static func endOfThread() -> AsyncStream<Never> {
+    typealias End = AsyncStream<Never>.Continuation
+    let (stream, continuation) = AsyncStream.makeStream(of: Never.self)
+    let end = UnsafeMutablePointer<End>.allocate(capacity: 1)
+    end.initialize(to: continuation)
+    var key = pthread_key_t()
+    pthread_key_create(&key) { end in
+      end?.assumingMemoryBound(to: End.self).move().finish()
+      end?.deallocate()
+    }
+    pthread_setspecific(key, end)
+    return stream
   }
 
   @Test func `a job returns its value or throws its error`() async throws {
@@ -29,7 +40,7 @@ import Testing
 
   actor Parser {
     private let worker: BigStackWorker
-    private(set) var threads = Set<String>()
+    private(set) var threads = Set<pthread_t>()
 
     init() throws { worker = try BigStackWorker(stackSize: 128 << 20) }
 
@@ -38,24 +49,24 @@ import Testing
     func parse() async -> Int {
       await Task.yield()
       worker.checkIsolated()
-      threads.insert(threadFolder())
+      threads.insert(pthread_self())
       return recurse()
     }
+
+    func watchThread() -> AsyncStream<Never> { endOfThread() }
   }
 
-  @Test func `an actor runs on the worker, whose thread ends when it is released`() async throws {
+  @Test(.timeLimit(.minutes(10)))
+  func `an actor runs on the worker, whose thread ends when it is released`() async throws {
     var parser: Parser? = try Parser()
     await withTaskGroup { group in
       for _ in 0..<10 { group.addTask { [parser] in #expect(await parser?.parse() == 4096) } }
     }
-    let threads = await parser?.threads ?? []
-    let thread = try #require(threads.count == 1 ? threads.first : nil)
-    #expect(FileManager.default.fileExists(atPath: thread))
+    #expect(await parser?.threads.count == 1)
+    let end = try #require(await parser?.watchThread())
     parser = nil
-    for _ in 0..<6000 where FileManager.default.fileExists(atPath: thread) {
-      try await Task.sleep(for: .milliseconds(10))
-    }
-    #expect(!FileManager.default.fileExists(atPath: thread))
+    for await _ in end {}
+    #expect(!Task.isCancelled, "the thread did not end")
   }
 
   @Test(arguments: [0, -1, 1 << 61, Int.max]) func `a stack that cannot be had is an error`(
