@@ -42,11 +42,18 @@ struct Property {
   var isMarked: Bool { declaration.attributes["ArchiveKey"] != nil }
   var isLeftOut: Bool { declaration.attributes["NotArchived"] != nil }
 
+  /// The attributes that may be property wrappers.
+  private var customAttributes: [AttributeSyntax] {
+    declaration.attributes.all.filter {
+      $0.name != "ArchiveKey" && $0.name.first?.isUppercase == true
+    }
+  }
+
+  var hasCustomAttribute: Bool { !customAttributes.isEmpty }
+
   var hasDefault: Bool {
     // A property wrapper with arguments makes its own first value.
-    let hasWrapper = declaration.attributes.all.contains {
-      $0.arguments != nil && $0.name != "ArchiveKey" && $0.name.first?.isUppercase == true
-    }
+    let hasWrapper = customAttributes.contains { $0.arguments != nil }
     return binding.initializer != nil || hasWrapper || isMutable && type?.isOptional == true
   }
 

@@ -45,7 +45,10 @@ struct Record {
   ///
   /// The library sets the others afterwards, since an assignment here could run a setter.
   static func assignments(to properties: [Property], from reader: String) -> String {
-    let lines = properties.filter(\.isArchived).enumerated().filter { !$1.hasDefault }.map {
+    let unset = properties.filter(\.isArchived).enumerated().filter { !$1.hasDefault }
+    // A wrapper that makes its own first value can only be assigned once the rest is set.
+    let ordered = unset.filter { !$1.hasCustomAttribute } + unset.filter { $1.hasCustomAttribute }
+    let lines = ordered.map {
       "self.\($1.binding.pattern.trimmed) = try fields.value(\($0))"
     }
     return lines.isEmpty ? "" : (["let fields = \(reader)"] + lines).joined(separator: "\n")

@@ -180,6 +180,32 @@ final class Crest: NSObject, NSCoding {
     for model in [shelf, copy] { Archive.dismantle(model) }
   }
 
+  final class Bare: NSCoding {
+    init() {}
+    init?(coder: NSCoder) {}
+    func encode(with coder: NSCoder) {}
+  }
+
+  @Test func `a collection may hold any NSCoding object, and come from Core Foundation`() throws {
+    #expect(try roundTrip(NSArray(object: Bare()))[0] is Bare)
+    let letters = NSCharacterSet(charactersIn: "ab")
+    #expect(try roundTrip(letters).characterIsMember(98))
+  }
+
+  @Test func `a file cannot choose just any class of Foundation`() throws {
+    for name in ["NSNotification", "Foundation.NSNotification"] {
+      let data = xmlArchive("<array>@2</array>", xmlObject(class: 3), xmlClass(name))
+      #expect(try failure { try Archive.decode(NSArray.self, from: data) }.code == .unknownClass)
+    }
+  }
+
+  @Test func `what Foundation could not make again is not saved`() throws {
+    let insets = try failure { try Archive.encode([NSValue(edgeInsets: NSEdgeInsets())]) }
+    #expect(insets.description.hasPrefix("[0]: only an NSValue of a point"))
+    let decimals = try failure { try Archive.encode(AutoCoded(["next": Set([Decimal(3)])])) }
+    #expect(decimals.description.hasPrefix("next: Foundation cannot hash an NSDecimalNumber"))
+  }
+
   @Test func `a property may change between Swift's collections and Foundation's`() throws {
     #expect(try reload(NSMutableArray(array: [1, 2]), as: [Int].self) == [1, 2])
     #expect(try reload([1, 2], as: NSMutableArray.self) == [1, 2])

@@ -8,12 +8,22 @@ import Testing
   private static let seconds = ProcessInfo.processInfo.environment["MORTAL_FUZZ_SECONDS"].flatMap(
     Int.init)
 
+  private static var codedSample: AutoCoded {
+    let members: [Any] = [
+      Crest(), NSOrderedSet(array: [1, "a"]), NSCountedSet(array: [0.5, 0.5]), Set([Data([1])]),
+      ["date": Date(timeIntervalSince1970: 0)], CGPoint(x: 1, y: 2), Decimal(3),
+    ]
+    return AutoCoded(["next": members, "unread": Player(name: "Ann")])
+  }
+
   @Test(arguments: bothFormats) func `a damaged archive loads or throws, and leaves nothing behind`(
     format: Archive.Format
   ) throws {
     var samples = try [
       Archive.encode(Cell.random(seed: 1, count: 3), format: format),
       Archive.encode(League(teamCount: 2), format: format),
+      Archive.encode(UnknownValueTests.New.Basket(), format: format),
+      Archive.encode(Self.codedSample, format: format),
     ]
     if Self.seconds != nil {
       samples += Array(repeating: samples, count: 10).joined()
@@ -57,6 +67,16 @@ import Testing
     Archive.dismantle(&cell)
     Archive.dismantle(&league)
     _ = try? document.root?.decode([String: [Decimal?]].self)
+    try saveAgain(document, as: UnknownValueTests.Old.Basket.self)
+    try saveAgain(document, as: AutoCoded.self)
+  }
+
+  /// What a model carries from a damaged file must still make a sound one.
+  private func saveAgain<Root>(_ document: ArchiveDocument, as type: Root.Type) throws {
+    guard let model = try? document.root?.decode(type) else { return }
+    defer { Archive.dismantle(model) }
+    guard let data = try? Archive.encode(model) else { return }
+    Archive.dismantle(try Archive.decode(type, from: data))
   }
 
   private func damage(_ data: Data, using generator: inout SeededGenerator) -> Data {

@@ -22,6 +22,20 @@ extension Invoice {
   enum CodingKeys: String, CodingKey { case fee = "amount" }
 }
 
+@Archivable final class Vault<Content: Codable> {
+  var content: Content?
+  var password = ""
+}
+
+extension Vault: Encodable where Content: Equatable {
+  fileprivate enum CodingKeys: CodingKey { case content }
+
+  func encode(to encoder: any Encoder) throws {
+    var container = encoder.container(keyedBy: CodingKeys.self)
+    try container.encode(content, forKey: .content)
+  }
+}
+
 /// A save writes all of a model in a way that loads, or throws.
 @Suite struct OmissionTests {
   @Archivable(name: "Format") final class FixedFormat {
@@ -53,6 +67,7 @@ extension Invoice {
     let error = try failure { try Archive.encode(["a": Login()]) }
     #expect(
       error.description.hasPrefix("a.password: the CodingKeys of Login leave this property out"))
+    #expect(try failure { try Archive.encode(Vault<Int>()) }.path == "password")
     #expect(try reload(["amount": 42], as: Invoice.self).fee == 42)
     #expect(try roundTrip(Invoice(note: "paid")).note == "paid")
   }

@@ -29,6 +29,7 @@ import Testing
       var item = Item(title: "tea", quantity: 1)
       var items = [Item(title: "milk", quantity: 2), Item(title: "eggs", quantity: 3)]
       var rows = [Row(id: 1, title: "a", quantity: 4), Row(id: 2, title: "a", quantity: 5)]
+      var done: [Row] = []
       var shelves = [
         "top": Set([Item(title: "jam", quantity: 6), Item(title: "oil", quantity: 7)])
       ]
@@ -64,6 +65,7 @@ import Testing
       var item = Item()
       var items: [Item] = []
       var rows: [Row] = []
+      var done: [Row] = []
       var shelves: [String: Set<Item>] = [:]
       var states: [State] = []
       var level = Level.high
@@ -132,6 +134,27 @@ import Testing
     #expect(copy.rows == [New.Row(id: 2, title: "b", quantity: 5)])
   }
 
+  @Test func `a struct that moves takes its keys with it`() throws {
+    let shelved = try edited { $0.shelves["new"] = [$0.items.removeFirst()] }
+    #expect(shelved.shelves["new"] == [New.Item(title: "milk", quantity: 2)])
+    let renamed = try edited { $0.shelves["low"] = $0.shelves.removeValue(forKey: "top") }
+    #expect(renamed.shelves["low"] == New.Basket().shelves["top"])
+    let swapped = try edited { old in
+      let item = old.item
+      old.item = old.items[0]
+      old.items[0] = item
+    }
+    #expect(swapped.item.quantity == 2 && swapped.items.map(\.quantity) == [1, 3])
+  }
+
+  @Test func `a struct with an id takes its keys with it when it moves and is edited`() throws {
+    let copy = try edited { old in
+      old.done = [old.rows.removeLast()]
+      old.done[0].title = "b"
+    }
+    #expect(copy.done == [New.Row(id: 2, title: "b", quantity: 5)])
+  }
+
   @Test func `an edited element with no id is refused`() throws {
     let error = try failure { try edited { $0.items[0].title = "cream" } }
     #expect(error.code == .unknownKey && error.path == "items")
@@ -156,6 +179,8 @@ import Testing
     item.title = "coffee"
     try await store.save(item)
     #expect(try Archive.load(New.Item.self, from: url) == New.Item(title: "coffee", quantity: 3))
+    try Archive.save(Optional(item), to: url)
+    #expect(try Archive.load(New.Item.self, from: url).quantity == 3)
   }
 
   @Archivable @RetiredKeys("quantity") struct TidyItem { var title = "" }

@@ -16,16 +16,7 @@ final class ArchiveCopier {
     self.carrier = carrier
   }
 
-  /// The digests of the numbers and strings that were loaded as fallback cases.
-  private(set) lazy var unknownCaseDigests = Set(
-    remains.leftovers.unknownCases.compactMap {
-      ArchivedValue(table: remains.table, id: $0).leaf?.digest
-    })
-
-  private(set) lazy var addedKeyDigests = Set(
-    remains.addedKeys.map { Snapshot.Value.string($0).digest })
-
-  var matcher: ValueMatcher { ValueMatcher(copier: self) }
+  private(set) lazy var matcher = ValueMatcher(copier: self)
 
   /// The value as a member of the snapshot. What it contains is copied by ``finish()``.
   func copy(_ value: ArchivedValue) -> Snapshot.Value {

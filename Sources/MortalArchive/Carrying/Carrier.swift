@@ -4,6 +4,8 @@ final class Carrier {
   var shapePool = ShapePool()
   /// The positions of the members that are an enum's fallback case.
   private(set) var fallbackPositions: Set<Int>
+  /// The structs and dictionaries that have been taken for ones in an archive.
+  var matchedNodes = Set<Int>()
   /// The classes that this save knows.
   let classes: [Layout]
   /// Stands for every object that the program has deleted. The nodes after it are copies.
@@ -11,7 +13,8 @@ final class Carrier {
 
   private let nodes: [ObjectIdentifier: Int]
   private let objectNodes: Set<Int>
-  private var copiers: [ObjectIdentifier: ArchiveCopier] = [:]
+  private var copiers: [ArchiveCopier] = []
+  private var copiersByRemains: [ObjectIdentifier: ArchiveCopier] = [:]
   /// The nodes of the model that have gained keys.
   private var extended: [Int] = []
 
@@ -41,7 +44,10 @@ final class Carrier {
         if let position = positions[key] { try copier.matcher.match(value, at: position) }
       }
     }
-    for copier in copiers.values { copier.finish() }
+    for copier in copiers {
+      try copier.matcher.finish()
+      copier.finish()
+    }
     try spreadDeletions()
     return snapshot
   }
@@ -53,6 +59,23 @@ final class Carrier {
   }
 
   func isObject(_ node: Int) -> Bool { objectNodes.contains(node) }
+
+  /// The positions of the model's structs that are not yet taken for any in an archive.
+  func unmatchedStructs(notInside holders: [Int]) -> [Int] {
+    var inside = Set<Int>()
+    var waiting = holders
+    while let holder = waiting.popLast() {
+      guard inside.insert(holder).inserted else { continue }
+      waiting += snapshot.nodes[holder].members.compactMap(snapshot.node).filter { !isObject($0) }
+    }
+    let positions = (0..<deletedNode).filter { !inside.contains($0) }.flatMap {
+      snapshot.nodes[$0].members
+    }
+    return positions.filter { position in
+      guard let node = snapshot.node(at: position), node < deletedNode else { return false }
+      return snapshot.nodes[node].shape?.isStruct == true && !matchedNodes.contains(node)
+    }
+  }
 
   /// Gives an object or a struct the unknown keys that it had in the archive.
   func extend(
@@ -90,7 +113,11 @@ final class Carrier {
 
   private func copier(of carried: Carried) -> ArchiveCopier {
     let key = ObjectIdentifier(carried.remains)
-    return copiers.value(for: key, addingIfAbsent: ArchiveCopier(carried.remains, carrier: self))
+    if let known = copiersByRemains[key] { return known }
+    let copier = ArchiveCopier(carried.remains, carrier: self)
+    copiers.append(copier)
+    copiersByRemains[key] = copier
+    return copier
   }
 
   /// Deletes the copies that cannot exist without a deleted object, and takes all that is deleted
@@ -121,8 +148,7 @@ final class Carrier {
 
   private func removeDeletedMembers(of node: Int) {
     guard let shape = snapshot.nodes[node].shape else { return }
-    let isStruct = shape.description.nilKeys != nil
-    guard shape.kind != .object, !isStruct else { return }
+    guard shape.kind != .object, !shape.isStruct else { return }
     func isDeleted(_ position: Int) -> Bool {
       guard case .reference = snapshot.members[position] else { return false }
       return snapshot.node(at: position) == nil

@@ -2,28 +2,62 @@
 /// back what it could not load.
 ///
 /// A value has no identity, so it is known by its place: a property, a dictionary's key or a case.
-/// In an array or a set it is known by its `id`, or else by being unchanged.
-struct ValueMatcher {
+/// In an array or a set it is known by its `id`, or else by being unchanged. A struct that is no
+/// longer in its place as it was is looked for among the structs that are new.
+final class ValueMatcher {
   private typealias Pair = (old: ArchivedValue, position: Int)
 
-  /// How deep a digest looks, which keeps it from overflowing the stack.
-  private static let digestDepth = 12
-  /// The digest of a fallback case, and of each case that it stands for.
-  private static let fallbackDigest: UInt64 = 1
+  /// Elements that have left a collection, which has gained others that they may have become.
+  private struct Doubt {
+    let collection: Int
+    let missing: [ArchivedValue]
+    let newcomers: [Int]
+  }
 
-  private let copier: ArchiveCopier
-  private let carrier: Carrier
+  private unowned let copier: ArchiveCopier
+  private unowned let carrier: Carrier
   private let remains: Remains
+  private let digester: ValueDigester
+
+  /// The structs whose places now hold other values. They were edited, moved, or both.
+  private var changed: [Pair] = []
+  /// The values that have not been found, by their ids.
+  private var missing: [Int: ArchivedValue] = [:]
+  private var doubts: [Doubt] = []
 
   init(copier: ArchiveCopier) {
     self.copier = copier
     carrier = copier.carrier
     remains = copier.remains
+    digester = ValueDigester(remains: remains, carrier: carrier)
   }
 
   /// Matches a value of the archive with the member that now has its place, and all inside them.
   func match(_ old: ArchivedValue, at position: Int) throws(ArchiveError) {
-    var waiting: [Pair] = [(old, position)]
+    try match([(old, position)])
+  }
+
+  /// Settles the values that were not simply in their places. Call it after the last match.
+  func finish() throws(ArchiveError) {
+    while true {
+      let places = changed
+      changed = []
+      try findMovedValues(outside: places.compactMap { carrier.snapshot.node(at: $0.position) })
+      guard !places.isEmpty || !changed.isEmpty else { break }
+      // Unless another struct has moved there, what is in the place is the old struct, edited.
+      for (old, position) in places { try match(adopt(old, at: position)) }
+    }
+    for doubt in doubts {
+      let lost = doubt.missing.filter { missing[$0.id] != nil }
+      let isExplained = doubt.newcomers.allSatisfy {
+        carrier.snapshot.node(at: $0).map(carrier.matchedNodes.contains) == true
+      }
+      if !lost.isEmpty, !isExplained { throw ambiguity(of: lost, in: doubt.collection) }
+    }
+  }
+
+  private func match(_ pairs: [Pair]) throws(ArchiveError) {
+    var waiting = pairs
     while let (old, position) = waiting.popLast() {
       if remains.affected.contains(old.id) { waiting += try restore(old, at: position) }
     }
@@ -32,9 +66,7 @@ struct ValueMatcher {
   /// Returns the pairs of what the two values contain.
   private func restore(_ old: ArchivedValue, at position: Int) throws(ArchiveError) -> [Pair] {
     if remains.leftovers.unknownCases.contains(old.id) {
-      guard carrier.fallbackPositions.contains(position) else { return [] }
-      let copy = copier.copy(old)
-      carrier.snapshot.members[position] = copy
+      if carrier.fallbackPositions.contains(position) { copy(old, to: position) }
       return []
     }
     if remains.leftovers.unloadedTargets.contains(old.id) {
@@ -43,183 +75,134 @@ struct ValueMatcher {
       }
       return []
     }
-    guard let node = carrier.snapshot.node(at: position) else {
-      restoreAssociatedValues(of: old, at: position)
+    // A case that has no associated values here is only its name, so the old case is taken whole.
+    if case .string(let name) = carrier.snapshot.members[position],
+      name == remains.leftovers.caseNames[old.id]
+    {
+      copy(old, to: position)
       return []
     }
-    guard !carrier.isObject(node), let shape = carrier.snapshot.nodes[node].shape else { return [] }
-    if old.isRecord, shape.stride == 2 {
-      carrier.extend(node, from: old, with: copier)
-      return pairs(ofEntriesIn: old, node: node)
+    guard let node = carrier.snapshot.node(at: position), !carrier.isObject(node),
+      let shape = carrier.snapshot.nodes[node].shape
+    else {
+      noteMissing([old])
+      return []
     }
-    guard let elements = old.elements, shape.kind == .array || shape.kind == .set else { return [] }
-    return try pairs(of: elements, node: node)
+    if let elements = old.elements, shape.kind == .array || shape.kind == .set {
+      return try pairs(of: elements, node: node)
+    }
+    guard old.isRecord, shape.stride == 2 else { return [] }
+    guard shape.isStruct, digester.digest(of: old) != digester.digest(at: position) else {
+      return adopt(old, at: position)
+    }
+    noteMissing([old])
+    changed.append((old, position))
+    return []
   }
 
-  /// A case that has no associated values here is only its name, so the old one is taken whole.
-  private func restoreAssociatedValues(of old: ArchivedValue, at position: Int) {
-    guard case .string(let name) = carrier.snapshot.members[position],
-      name == remains.leftovers.caseNames[old.id]
-    else { return }
+  private func copy(_ old: ArchivedValue, to position: Int) {
     let copy = copier.copy(old)
     carrier.snapshot.members[position] = copy
   }
 
-  private func pairs(ofEntriesIn old: ArchivedValue, node: Int) -> [Pair] {
-    let keyPositions = keyPositions(of: node).map { (digest(at: $0), $0) }
+  /// Takes a struct or a dictionary for an old one, and returns the pairs of their entries.
+  private func adopt(_ old: ArchivedValue, at position: Int) -> [Pair] {
+    guard let node = carrier.snapshot.node(at: position), carrier.matchedNodes.insert(node).inserted
+    else { return [] }
+    missing[old.id] = nil
+    carrier.extend(node, from: old, with: copier)
+    let keyPositions = digester.keyPositions(of: node).map { (digester.digest(at: $0), $0) }
     let positions = Dictionary(keyPositions) { first, _ in first }
-    return entries(of: old).flatMap { key, keyDigest, value -> [Pair] in
-      guard let position = positions[keyDigest] else { return [] }
-      return [(value, position + 1)] + (key.map { [($0, position)] } ?? [])
-    }
-  }
-
-  private func pairs(of elements: [ArchivedValue], node: Int) throws(ArchiveError) -> [Pair] {
-    let positions = Array(carrier.snapshot.nodes[node].members)
-    if let oldIDs = unique(elements.map(identifier)), let newIDs = unique(positions.map(identifier))
-    {
-      let positionsByID = Dictionary(uniqueKeysWithValues: zip(newIDs, positions))
-      return zip(elements, oldIDs).compactMap { old, id in positionsByID[id].map { (old, $0) } }
-    }
-
-    let oldGroups = Dictionary(grouping: elements) { digest(of: $0) }
-    let newGroups = Dictionary(grouping: positions) { digest(at: $0) }
-    let hasNewElements = newGroups.contains { $1.count > oldGroups[$0]?.count ?? 0 }
     var pairs: [Pair] = []
-    for (digest, group) in oldGroups.sorted(by: { $0.key < $1.key }) {
-      let partners = newGroups[digest] ?? []
-      pairs += zip(group, partners).map { ($0, $1) }
-      guard partners.count < group.count,
-        group.contains(where: { remains.affected.contains($0.id) })
-      else { continue }
-      // An element that is gone may have been edited into a new one, unless it was a bare case.
-      let mayBeEdited = hasNewElements && digest != Self.fallbackDigest
-      // Of several that look alike here, nothing tells which one is gone.
-      let isUnclear = !partners.isEmpty && Set(group.map(\.id)).count > 1
-      if mayBeEdited || isUnclear {
-        throw carrier.snapshot.locating(ambiguity(in: group), in: node)
+    for (key, keyDigest, value) in digester.entries(of: old) {
+      guard let position = positions[keyDigest] else {
+        noteMissing([key, value].compactMap { $0 })
+        continue
       }
+      if let key { pairs.append((key, position)) }
+      pairs.append((value, position + 1))
     }
     return pairs
   }
 
-  private func ambiguity(in group: [ArchivedValue]) -> ArchiveError {
-    let key = group.lazy.compactMap { Carried(remains: remains, archived: $0).firstUnknownKey }
-      .first
-    let subject = key.map { "the key '\($0.key.prefix(80))'" } ?? "a case"
-    return ArchiveError(
-      .unknownKey,
+  private func pairs(of elements: [ArchivedValue], node: Int) throws(ArchiveError) -> [Pair] {
+    let positions = Array(carrier.snapshot.nodes[node].members)
+    if let oldIDs = unique(elements.map(digester.identifier)),
+      let newIDs = unique(positions.map(digester.identifier))
+    {
+      let positionsByID = Dictionary(uniqueKeysWithValues: zip(newIDs, positions))
+      return zip(elements, oldIDs).flatMap { old, id -> [Pair] in
+        if let position = positionsByID[id] { return adopt(old, at: position) }
+        noteMissing([old])
+        return []
+      }
+    }
+
+    let oldGroups = Dictionary(grouping: elements) { digester.digest(of: $0) }
+    let newGroups = Dictionary(grouping: positions) { digester.digest(at: $0) }
+    var pairs: [Pair] = []
+    var gone: [ArchivedValue] = []
+    for (digest, group) in oldGroups.sorted(by: { $0.key < $1.key }) {
+      let partners = newGroups[digest] ?? []
+      pairs += zip(group, partners).map { ($0, $1) }
+      let isAffected = group.contains { remains.affected.contains($0.id) }
+      guard isAffected, partners.count < group.count else { continue }
+      // Of several elements that look alike here, nothing tells which is gone.
+      if !partners.isEmpty, Set(group.map(\.id)).count > 1 { throw ambiguity(of: group, in: node) }
+      gone += group.dropFirst(partners.count)
+    }
+    noteMissing(gone)
+    let newcomers = newGroups.flatMap { $1.dropFirst(oldGroups[$0]?.count ?? 0) }
+    if !gone.isEmpty { doubts.append(Doubt(collection: node, missing: gone, newcomers: newcomers)) }
+    return pairs
+  }
+
+  /// Notes values that are not in their places. Of a collection, each member may be elsewhere.
+  private func noteMissing(_ values: [ArchivedValue]) {
+    var waiting = values
+    while let value = waiting.popLast() {
+      guard remains.affected.contains(value.id), !remains.leftovers.unknownCases.contains(value.id),
+        missing.updateValue(value, forKey: value.id) == nil
+      else { continue }
+      if remains.leftovers.unknownKeys[value.id] == nil { waiting += value.members }
+    }
+  }
+
+  /// Matches each missing struct with a new one that is equal to it, or else has its `id`.
+  ///
+  /// - Parameter undecided: Structs whose contents are not new, and are matched later.
+  private func findMovedValues(outside undecided: [Int]) throws(ArchiveError) {
+    guard !missing.isEmpty else { return }
+    let candidates = carrier.unmatchedStructs(notInside: undecided)
+    let byDigest = Dictionary(grouping: candidates) { digester.digest(at: $0) }
+    let byID = Dictionary(grouping: candidates) { digester.identity(at: $0) }
+    // A container comes before its contents in an archive, and takes them with it.
+    for id in missing.keys.sorted() {
+      guard let old = missing[id], old.isRecord else { continue }
+      let digest = digester.digest(of: old)
+      let equals = digest == 0 ? [] : byDigest[digest] ?? []
+      let namesakes = digester.identity(of: old).flatMap { byID[$0] } ?? []
+      let position = (equals + namesakes).first {
+        carrier.snapshot.node(at: $0).map(carrier.matchedNodes.contains) == false
+      }
+      if let position { try match(adopt(old, at: position)) }
+    }
+  }
+
+  private func ambiguity(of elements: [ArchivedValue], in collection: Int) -> ArchiveError {
+    let keys = elements.lazy.compactMap {
+      Carried(remains: self.remains, archived: $0).firstUnknownKey?.key
+    }
+    let subject = keys.first.map { "the key '\($0.prefix(80))'" } ?? "a case"
+    let message =
       "the loaded elements had \(subject) that this version does not know, and after the changes "
-        + "to this collection it is unclear which element that belongs to. Give the elements an "
-        + "id, make them a class, or name the key in @RetiredKeys")
+      + "to this collection it is unclear which element that belongs to. Give the elements an "
+      + "id, make them a class, or name the key in @RetiredKeys"
+    return carrier.snapshot.locating(ArchiveError(.unknownKey, message), in: collection)
   }
 
   private func unique(_ identifiers: [UInt64?]) -> [UInt64]? {
     let present = identifiers.compactMap { $0 }
     return Set(present).count == identifiers.count ? present : nil
-  }
-
-  private func identifier(of old: ArchivedValue) -> UInt64? {
-    let idDigest = digest(of: .string("id"))
-    return entries(of: old).first { $0.keyDigest == idDigest }.map { digest(of: $0.value) }
-  }
-
-  private func identifier(at position: Int) -> UInt64? {
-    guard let node = carrier.snapshot.node(at: position), !carrier.isObject(node) else {
-      return nil
-    }
-    return carrier.snapshot.entries(of: node).first { $0.key == "id" }.map {
-      digest(at: $0.position)
-    }
-  }
-
-  /// The entries that the model has read, with the digests of their keys as it now writes them.
-  private func entries(of old: ArchivedValue, depth: Int = digestDepth)
-    -> [(key: ArchivedValue?, keyDigest: UInt64, value: ArchivedValue)]
-  {
-    if let known = remains.structEntries[old.id] {
-      return known.map { (nil, digest(of: .string($0.key)), $0.value) }
-    }
-    if let name = remains.leftovers.caseNames[old.id], let values = old.entries?.first?.value {
-      return [(nil, digest(of: .string(name)), values)]
-    }
-    let unknown = Set(remains.leftovers.unknownKeys[old.id] ?? [])
-    guard let entries = old.entries else {
-      let known = old.fields.filter { !unknown.contains($0.key) }
-      return known.map { (nil, digest(of: .string($0.key)), $0.value) }
-    }
-    let known = entries.filter { $0.key.string.map(unknown.contains) != true }
-    return known.map { ($0.key, digest(of: $0.key, depth: depth), $0.value) }
-  }
-
-  /// Whether an old case has values that this version knows.
-  private func hasAssociatedValues(_ old: ArchivedValue) -> Bool {
-    old.entries?.first.flatMap { remains.structEntries[$0.value.id] }?.isEmpty == false
-  }
-
-  private func keyPositions(of node: Int) -> StrideTo<Int> {
-    let members = carrier.snapshot.nodes[node].members
-    return stride(from: members.lowerBound, to: members.upperBound, by: 2)
-  }
-
-  // A digest is equal for an old value and a member that the model cannot tell apart. That of nil
-  // is 0, and an entry whose value is nil adds nothing, since `Codable` leaves such entries out.
-  // Nor does a property that the archive lacked, whose default or backfill is no edit.
-
-  private func digest(of old: ArchivedValue, depth: Int = digestDepth) -> UInt64 {
-    if remains.leftovers.unloadedTargets.contains(old.id) || depth == 0 { return 0 }
-    if let loaded = remains.objects[old.id] {
-      return digest(ofObject: carrier.savedNode(of: loaded.object) ?? carrier.deletedNode)
-    }
-    if remains.leftovers.unknownCases.contains(old.id) { return Self.fallbackDigest }
-    if let name = remains.leftovers.caseNames[old.id], !hasAssociatedValues(old) {
-      return digest(of: .string(name))
-    }
-    if let leaf = old.leaf { return digest(of: leaf) }
-    if old.isRecord {
-      return entries(of: old, depth: depth - 1).reduce(0) {
-        $0 &+ digest(key: $1.keyDigest, value: digest(of: $1.value, depth: depth - 1))
-      }
-    }
-    let digests = old.members.map { digest(of: $0, depth: depth - 1) }
-    return old.elements == nil ? digests.reduce(0, &+) : digest(ofElements: digests)
-  }
-
-  private func digest(at position: Int, depth: Int = digestDepth) -> UInt64 {
-    if depth == 0 { return 0 }
-    if carrier.fallbackPositions.contains(position) { return Self.fallbackDigest }
-    guard let node = carrier.snapshot.node(at: position),
-      let shape = carrier.snapshot.nodes[node].shape
-    else { return digest(of: carrier.snapshot.members[position]) }
-    if carrier.isObject(node) { return digest(ofObject: node) }
-    if shape.stride == 2 {
-      return keyPositions(of: node).reduce(0) { sum, key in
-        let value = digest(at: key + 1, depth: depth - 1)
-        return sum &+ digest(key: digest(at: key, depth: depth - 1), value: value)
-      }
-    }
-    let digests = carrier.snapshot.nodes[node].members.map { digest(at: $0, depth: depth - 1) }
-    // A date, a URL or a UUID is a node here, and its digest is the sum of its parts.
-    return shape.kind == .object ? digests.reduce(0, &+) : digest(ofElements: digests)
-  }
-
-  private func digest(of leaf: Snapshot.Value) -> UInt64 {
-    switch leaf {
-    case .null, .reference: return 0
-    default: break
-    }
-    let digest = leaf.digest
-    // A file holds each number and each string once, so an unknown case may be a plain value too.
-    return copier.unknownCaseDigests.contains(digest) ? Self.fallbackDigest : digest
-  }
-
-  private func digest(ofObject node: Int) -> UInt64 { Colouring.mix(.max, UInt64(node)) }
-
-  private func digest(key: UInt64, value: UInt64) -> UInt64 {
-    value == 0 || copier.addedKeyDigests.contains(key) ? 0 : Colouring.mix(key, value)
-  }
-
-  private func digest(ofElements digests: [UInt64]) -> UInt64 {
-    digests.reduce(0) { $0 &+ Colouring.mix(2, $1) }
   }
 }

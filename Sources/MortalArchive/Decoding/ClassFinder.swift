@@ -8,6 +8,10 @@ final class ClassFinder {
     var isFallback = false
   }
 
+  private static let archivableClasses = LoadedTypes.classes.filter {
+    $0 is any _ArchivableClass.Type
+  }
+
   private let allowed: [AnyClass]
   private let catalog: Catalog
 
@@ -48,18 +52,20 @@ final class ClassFinder {
     throw ArchiveError(
       .unknownClass,
       "expected \(expected), found the unknown class '\(name.prefix(200))'. If it was renamed or "
-        + "nested in another type, add @Archivable(formerly:); if it is a generic subclass, pass "
+        + "nested in another type, add @Archivable(formerly:); if it is a generic subclass or Foundation's, pass "
         + "it in allowing:; if it is newer, mark a class @ArchiveFallback")
   }
 
   /// The layouts, not yet linked, of every class that an archive could name.
   private func layouts(forName name: String, expected: Any.Type, includesCoding: Bool) -> [Layout] {
     let known = ([expected] + catalog.classLayouts.map(\.type)).compactMap { $0 as? AnyClass }
-    let named = LoadedTypes.topLevelClass(named: name).map { [$0] } ?? []
+    let named = [LoadedTypes.topLevelClass(named: name)].compactMap { $0 }
+    var listed = allowed + known + Self.archivableClasses
+    listed += named.filter { !CodingClass.isFoundations($0) }
     let renamed: AnyClass? = includesCoding ? CodingClass.registered(as: name) : nil
+    if includesCoding { listed += CodingClass.findable + [renamed].compactMap { $0 } }
     var seen = Set<ObjectIdentifier>()
-    let classes = (allowed + known + named + (renamed.map { [$0] } ?? []) + LoadedTypes.classes)
-      .filter { seen.insert(ObjectIdentifier($0)).inserted }
+    let classes = listed.filter { seen.insert(ObjectIdentifier($0)).inserted }
     return classes.compactMap { type in
       guard type is any _ArchivableClass.Type else {
         guard includesCoding else { return nil }

@@ -39,8 +39,8 @@ extension Loader {
 
   func build(_ new: Range<Int>) throws(ArchiveError) {
     var walk = DependencyWalk(nodes: new)
-    var (plain, hashed) = connectionsByHashing()
-    if coding.hasNodes { plain = try buildLeavesFirst(new, connections: plain, &walk) }
+    let (unhashed, hashed) = connectionsByHashing()
+    let plain = coding.hasNodes ? try buildLeavesFirst(new, connections: unhashed, &walk) : unhashed
     for node in new where nodes[node].layout.isObject { try make(node, &walk) }
     // An object's hash may depend on what it is connected to, so sets are filled last.
     for connection in plain + hashed.reversed() { try connect(connection, &walk) }

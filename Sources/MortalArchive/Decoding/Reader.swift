@@ -20,9 +20,10 @@ public struct _Reader {
     self.layout = layout
   }
 
-  /// The load and the value that is being made, unless that is a blank.
-  var source: (loader: Loader, archived: ArchivedValue)? {
-    loader.map { ($0, $0.nodes[node].archived) }
+  /// The load, and the value that is being made.
+  func source() throws -> (loader: Loader, archived: ArchivedValue) {
+    guard let loader else { throw NoBlank() }
+    return (loader, loader.nodes[node].archived)
   }
 
   /// The reader of the properties that one class declares itself.

@@ -69,6 +69,9 @@ final class Shape: Hashable, Sendable {
 
   var className: String { description.names[0] }
 
+  /// Whether a dictionary stands for a struct, or for a case with its associated values.
+  var isStruct: Bool { description.nilKeys != nil }
+
   /// How many members make one entry.
   var stride: Int { kind == .dictionary || kind == .record || kind == .countedSet ? 2 : 1 }
 

@@ -97,10 +97,20 @@ struct CodedParts {
     -> [(key: String, member: Member)]
   {
     switch object {
-    case let text as NSString: return [("NS.string", .inline(.string(String(text))))]
+    case let text as NSString: return [("NS.string", .inline(.string(text as String)))]
     case let data as NSData: return [("NS.data", .inline(.data(Data(referencing: data))))]
     case let zone as NSTimeZone: return [("NS.name", .owned(zone.name))]
     case let number as NSDecimalNumber: return entries(of: number.decimalValue)
+    case let value as NSValue:
+      let entries = try KeyedEncoder.entries(of: value)
+      guard case .inline(.integer(1...4)) = entries.first(where: { $0.key == "NS.special" })?.member
+      else {
+        throw ArchiveError(
+          .unsupported,
+          "only an NSValue of a point, a size, a rectangle or a range loads again; store its numbers"
+        )
+      }
+      return entries
     case let coding as any NSCoding: return try KeyedEncoder.entries(of: coding)
     default:
       throw ArchiveError(
@@ -155,6 +165,9 @@ struct CodedParts {
   private static func storage<Contents>(of object: AnyObject, in owner: AnyClass, as: Contents.Type)
     -> Contents?
   {
+    // A collection that Core Foundation made is of a private subclass, with another layout.
+    let publicClasses: [AnyClass] = [owner, NSMutableArray.self, NSMutableDictionary.self]
+    guard publicClasses.contains(where: { $0 == type(of: object) }) else { return nil }
     let field = StoredField.all(declaredBy: owner).first { $0.type == Contents.self }
     guard let storage = field.flatMap({ Storage<Contents>($0, form: .strong) }) else { return nil }
     return withExtendedLifetime(object) {
@@ -164,6 +177,6 @@ struct CodedParts {
 
   /// Takes a member out of the private box that Foundation keeps a Swift value or object in.
   private static func unboxed(_ member: AnyObject) -> Any {
-    member is any NSCoding ? member : NSArray(object: member)[0]
+    type(of: member) is any NSCoding.Type ? member : NSArray(object: member)[0]
   }
 }

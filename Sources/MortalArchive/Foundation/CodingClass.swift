@@ -2,6 +2,18 @@ import Foundation
 
 /// The classes that archive themselves through `NSCoding`.
 enum CodingClass {
+  /// The classes of Foundation that a file may name although the program does not. The initialisers
+  /// of some others, such as `NSNotification`, trap even on what they wrote themselves.
+  private static let trustedFoundationClasses: [AnyClass] = [
+    NSIndexSet.self, NSMutableIndexSet.self, NSIndexPath.self, NSAttributedString.self,
+    NSMutableAttributedString.self, NSCharacterSet.self, NSMutableCharacterSet.self,
+    NSDateComponents.self, NSCalendar.self, NSError.self,
+  ]
+
+  /// The `NSCoding` classes that are found by their names alone.
+  static let findable: [AnyClass] =
+    trustedFoundationClasses + LoadedTypes.classes.filter { conforms($0) && !isFoundations($0) }
+
   static func conforms(_ type: AnyClass) -> Bool { type is any NSCoding.Type }
 
   /// Whether a class is Foundation's own. On Apple's platforms those have no module.
@@ -39,7 +51,7 @@ enum CodingClass {
     return Layout(
       type, kind: .coding, name: name(of: type), formerNames: formerName.map { [$0] } ?? []
     ) { reader in
-      guard let (loader, archived) = reader.source else { throw CancellationError() }
+      let (loader, archived) = try reader.source()
       return try KeyedDecoder(archived, loader: loader).make(codingType)
     }
   }

@@ -25,7 +25,7 @@ final class CodingLoader {
 
   /// The layout of Foundation's collections and values.
   let foundationLayout = Layout(NSObject.self, kind: .coding, name: nil) { reader in
-    guard let (loader, archived) = reader.source else { throw CancellationError() }
+    let (loader, archived) = try reader.source()
     return try FoundationObject.make(archived, with: loader)
   }
   private(set) var hasNodes = false

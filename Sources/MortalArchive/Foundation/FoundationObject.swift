@@ -68,7 +68,7 @@ enum FoundationObject {
   /// The mutable form of a collection, a string or data, for a property that declares that form.
   static func converting<Value>(_ object: AnyObject, to type: Value.Type) -> Value? {
     if type == NSDecimalNumber.self, let text = object as? NSString {
-      return Decimal(string: String(text)).map(NSDecimalNumber.init(decimal:)) as? Value
+      return Decimal(string: text as String).map(NSDecimalNumber.init(decimal:)) as? Value
     }
     guard isKindOfValue(Swift.type(of: object)), let original = object as? any NSMutableCopying
     else {
@@ -126,6 +126,15 @@ enum FoundationObject {
   private static func checkHashing(
     of members: [AnyObject], in archived: ArchivedValue, _ loader: Loader
   ) throws(ArchiveError) {
+    #if !canImport(ObjectiveC)
+      // On Linux the `hash` of these classes calls itself for ever.
+      if let member = members.first(where: { $0 is NSDecimalNumber || $0 is NSError }) {
+        throw ArchiveError(
+          .unsupported,
+          "Foundation cannot hash an \(type(of: member)) on this platform; declare the property as "
+            + "one of Swift's collections, of Swift's values")
+      }
+    #endif
     let hashables = members.compactMap { $0 as? AnyHashable }
     try loader.checkCount(Set(hashables).count, inFile: hashables.count)
     loader.watchHashes(of: hashables, in: archived)

@@ -40,7 +40,7 @@ enum UntypedValue {
     case is NSNull: self = .leaf(.null)
     case is NSMutableString, is NSMutableData, is NSDecimalNumber: self = .coding(object)
     case let number as NSNumber: self = .leaf(Self.leaf(number))
-    case let text as NSString: self = .leaf(.string(String(text)))
+    case let text as NSString: self = .leaf(.string(text as String))
     case let data as NSData: self = .leaf(.data(Data(referencing: data)))
     default: self = .coding(object)
     }
@@ -68,14 +68,6 @@ extension SnapshotWriter {
     case .coding(let object): add(codingObject: object)
     }
   }
-}
-
-private protocol OptionalValue {
-  var wrapped: Any? { get }
-}
-
-extension Optional: OptionalValue {
-  fileprivate var wrapped: Any? { map { $0 } }
 }
 
 private protocol UntypedCollection {

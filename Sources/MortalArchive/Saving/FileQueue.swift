@@ -5,11 +5,12 @@ import MortalFiles
 /// No thread belongs to the queue. Whoever needs a job to be done runs it, and the jobs before it.
 /// A job runs none of the model's code, so that any thread can run it and none waits in a circle.
 final class FileQueue: Sendable {
+  /// The number of a job, counted from 1.
   typealias Ticket = UInt64
 
   private struct Waiting {
-    var jobs: [(ticket: Ticket, run: @Sendable () -> Void)] = []
-    var nextTicket: Ticket = 0
+    var jobs: [@Sendable () -> Void] = []
+    var lastTicket: Ticket = 0
   }
 
   private struct Registration {
@@ -29,8 +30,8 @@ final class FileQueue: Sendable {
   /// The contents that this process last wrote.
   private let lastWritten = Lock<FileVersion?>(nil)
   private let waiting = Lock(Waiting())
-  /// Held while a job runs.
-  private let turn = Lock(())
+  /// The last job that is done. The lock is held while a job runs.
+  private let finished = Lock<Ticket>(0)
 
   private init(canonicalPath: String) { self.canonicalPath = canonicalPath }
 
@@ -57,28 +58,26 @@ final class FileQueue: Sendable {
       result.withLock { $0 = outcome }
     }
     let ticket = waiting.withLock { waiting in
-      waiting.nextTicket += 1
-      waiting.jobs.append((waiting.nextTicket, run))
-      return waiting.nextTicket
+      waiting.lastTicket += 1
+      waiting.jobs.append(run)
+      return waiting.lastTicket
     }
     return FileJob(queue: self, ticket: ticket, result: result)
   }
 
   /// Returns once the job with this ticket and all before it are done.
   func finish(through ticket: Ticket) {
-    turn.withLock { _ in
-      while true {
-        let job = waiting.withLock { waiting in
-          waiting.jobs.first.map { $0.ticket <= ticket } == true ? waiting.jobs.removeFirst() : nil
-        }
-        guard let job else { return }
-        job.run()
+    finished.withLock { finished in
+      while finished < ticket {
+        let job = waiting.withLock { $0.jobs.removeFirst() }
+        job()
+        finished += 1
       }
     }
   }
 
   /// Returns once every job that has been added is done.
-  func finishAll() { finish(through: waiting.withLock { $0.nextTicket }) }
+  func finishAll() { finish(through: waiting.withLock { $0.lastTicket }) }
 
   /// Replaces the file from inside a job, and returns its new version.
   ///

@@ -5,12 +5,18 @@ enum RootKeys {
   private struct Key: Hashable {
     let path: String
     let type: ObjectIdentifier
+
+    /// A program may load a value, and save the optional variable that holds it.
+    init(_ type: Any.Type, in queue: FileQueue) {
+      path = queue.canonicalPath
+      self.type = ObjectIdentifier((type as? any OptionalValue.Type)?.wrappedType ?? type)
+    }
   }
 
   private static let carried = Lock<[Key: Carried]>([:])
 
   static func carried(by type: Any.Type, in queue: FileQueue) -> Carried? {
-    carried.withLock { $0[Key(path: queue.canonicalPath, type: ObjectIdentifier(type))] }
+    carried.withLock { $0[Key(type, in: queue)] }
   }
 
   /// Builds the model in a file's document, and notes what its root carries.
@@ -18,7 +24,7 @@ enum RootKeys {
     _ type: Root.Type, from document: ArchiveDocument, allowing classes: [AnyClass],
     in queue: FileQueue
   ) throws(ArchiveError) -> Root {
-    let key = Key(path: queue.canonicalPath, type: ObjectIdentifier(type))
+    let key = Key(type, in: queue)
     return try Loader.load(type, from: document.requireRoot(), allowing: classes) { root in
       carried.withLock { $0[key] = root }
     }
