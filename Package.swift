@@ -47,9 +47,7 @@ let package = Package(
     .target(name: "MortalFiles"),
     .target(name: "MortalXML"),
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
-    .target(
-      name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"],
-      swiftSettings: trustsExclusivity),
+    .target(name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"]),
 
     .target(
       name: "MortalNib",
