@@ -35,7 +35,7 @@ func saveInBackground(to url: URL) async throws {
 
   let save = try store.beginSaving(league)
   league.year += 1
-  try await save.value
+  _ = try await save.value
   try store.flush()
   print(timings.total > .zero, saved.year, try await store.load().year)
 }
