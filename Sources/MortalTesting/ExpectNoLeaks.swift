@@ -84,13 +84,8 @@ extension LeakCheck {
     let alive = close(after: error)
     guard !alive.isEmpty else { return }
     let wait = BlockingWait()
-    for survivor in Survivor.among(
-      alive, awaitsMainQueue: !wait.isOnMainQueue, pausingWith: wait.pass)
-    {
-      // With no chain to go by, a blocked main queue is as likely a cause as any.
-      let mayNeedThread =
-        survivor.causes.isEmpty ? wait.isOnMainQueue : survivor.causes == [.queuedWork]
-      Recorder.fail(survivor, adding: mayNeedThread ? Doubt.blockedThread : nil)
+    for survivor in wait.survivors(among: alive) {
+      Recorder.fail(survivor, adding: wait.mayHaveCaused(survivor) ? Doubt.blockedThread : nil)
     }
   }
 }

@@ -5,7 +5,7 @@ extension Survivor {
   package static func among(
     _ objects: [TrackedObject], isolation: isolated (any Actor)? = #isolation
   ) async -> [Survivor] {
-    var grace = Grace(for: objects, awaitsMainQueue: true)
+    var grace = Grace(for: objects)
     Lookout.waitingChecks.withLock { $0 += 1 }
     while let pause = grace.nextPause() { await pause.suspendTask() }
     Lookout.waitingChecks.withLock { $0 -= 1 }
@@ -19,18 +19,19 @@ extension Survivor {
   /// - Parameters:
   ///   - objects: The objects that should be freed.
   ///   - testCase: A finished test case. Objects that only it keeps are not survivors.
-  ///   - awaitsMainQueue: False if the caller blocks the main queue.
+  ///   - blocked: Tells which queues are held up by checks at the moment.
   ///   - pass: Lets some time pass.
   ///   - remaining: After each pause, picks the objects that are still worth waiting for.
   /// - Returns: The survivors.
   package static func among(
-    _ objects: [TrackedObject], without testCase: TrackedObject.ID? = nil, awaitsMainQueue: Bool,
+    _ objects: [TrackedObject], without testCase: TrackedObject.ID? = nil,
+    blocked: () -> Set<WorkQueue> = { [] },
     pausingWith pass: (Duration) -> Void,
     keeping remaining: ([TrackedObject]) -> [TrackedObject] = { $0 }
   ) -> [Survivor] {
-    var grace = Grace(for: objects, awaitsMainQueue: awaitsMainQueue)
+    var grace = Grace(for: objects)
     Lookout.waitingChecks.withLock { $0 += 1 }
-    while let pause = grace.nextPause() {
+    while let pause = grace.nextPause(blocked: blocked()) {
       pass(pause)
       grace.alive = remaining(grace.alive)
     }

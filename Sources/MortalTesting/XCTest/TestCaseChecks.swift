@@ -67,7 +67,7 @@ enum TestCaseChecks {
     let keeper = properties.unreleasableHolder
     if keeper != nil, Survivor.now(among: alive, without: id).isEmpty { return }
     let survivors = Survivor.among(
-      alive, without: id, awaitsMainQueue: true, pausingWith: wait.pass, keeping: properties.release
+      alive, without: id, pausingWith: wait.pass, keeping: properties.release
     )
     for survivor in survivors {
       // A cycle stays whatever else lets go. Anything else might have ended with the test case.
