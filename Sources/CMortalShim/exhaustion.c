@@ -30,16 +30,24 @@ void mortal_report_exhaustion(const char *message, int status) {
   sigaction(SIGABRT, &(struct sigaction){.sa_handler = on_abort}, &earlier_action);
 }
 
-void mortal_continue_in_child(void) {
+// The child executes this program anew. After a bare `fork`, the locks of the Swift runtime would
+// go on using the parent's thread id, and spin for ever.
+void mortal_continue_in_child(char **argv) {
 #ifdef __linux__
-  signal(SIGCHLD, SIG_DFL);
-  pid_t parent = getpid(), child = fork();
-  if (child < 0) return;
-  if (child == 0) {
+  const char *variable = "MORTAL_PARENT", *parent = getenv(variable);
+  if (parent) {
+    prctl(PR_SET_NAME, "mortal");
     prctl(PR_SET_PDEATHSIG, SIGKILL);
-    if (getppid() != parent) _exit(last_status);
+    if (getppid() != atoi(parent)) _exit(last_status);
     return;
   }
+  char own[16];
+  snprintf(own, sizeof own, "%d", getpid());
+  setenv(variable, own, 1);
+  signal(SIGCHLD, SIG_DFL);
+  pid_t child;
+  if (posix_spawn(&child, "/proc/self/exe", NULL, NULL, argv, environ) != 0) return;
+
   int status = 0;
   while (waitpid(child, &status, 0) < 0 && errno == EINTR) continue;
   if (WIFEXITED(status)) _exit(WEXITSTATUS(status));

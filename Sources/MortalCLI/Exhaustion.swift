@@ -12,7 +12,7 @@ enum Exhaustion {
       with: Console.format.render(error: message) + "\n", status: ExitStatus.couldNotLook.rawValue)
   }
 
-  /// Also covers being killed by the kernel. Call it before any thread is started.
+  /// Also covers being killed by the kernel. What came before this call is done twice.
   static func prepareToLook() {
     MemoryLimits.volunteerToBeKilled()
     CurrentProcess.continueInChild()

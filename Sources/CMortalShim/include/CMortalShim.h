@@ -35,9 +35,10 @@ void mortal_stop_witness(void);
 /// From now on, a failed allocation prints `message` and exits with `status`.
 void mortal_report_exhaustion(const char *message, int status);
 
-/// Returns in a child, while this process waits and ends as the child does. If the child is killed,
-/// as the kernel does when memory runs out, that is reported as a failed allocation is.
-void mortal_continue_in_child(void);
+/// Starts this program again, and returns only when that child gets here. This process waits, and
+/// ends as the child does. If the child is killed, as the kernel does when memory runs out, that is
+/// reported as a failed allocation is.
+void mortal_continue_in_child(char **argv);
 
 int mortal_seize(pid_t process);
 int mortal_resume(pid_t thread, int signal);

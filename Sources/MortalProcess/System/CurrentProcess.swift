@@ -11,8 +11,8 @@ package enum CurrentProcess {
     mortal_report_exhaustion(message, status)
   }
 
-  /// Goes on in a child process, so that someone is left to report it if the kernel kills that.
-  package static func continueInChild() { mortal_continue_in_child() }
+  /// Starts again in a child process, so that someone is left to report it if the kernel kills that.
+  package static func continueInChild() { mortal_continue_in_child(CommandLine.unsafeArgv) }
 }
 
 /// This process's environment variables.
