@@ -80,7 +80,7 @@ extension HeapGraph {
     for source in nodes(where: { $0.holder?.kind == .dispatchSource }) {
       memory.insert(source)
       for part in links.edges(from: source).map(links.target(of:))
-      where kind(of: part) == .raw && self[part].bytes <= Frameworks.dispatchWorkSize + 8 {
+      where kind(of: part) == .raw && self[part].bytes <= RuntimeLayout.Dispatch.workSize + 16 {
         memory.insert(part)
       }
     }

@@ -9,8 +9,6 @@ enum Frameworks {
     "signal": "a dispatch source (signal)",
   ]
   static let sleepTimer = "the timer of a Task.sleep"
-  /// The size of the block that holds one piece of work, such as a source's handler.
-  static let dispatchWorkSize = 72
   static let dispatchLibrary = "libdispatch.so"
 
   static let runningTask = "a running task"
