@@ -11,10 +11,16 @@ enum Console {
     TextFormat(usesColor: wantsColor && File.standardError.isTerminal)
   }
 
+  private static var showsProgress: Bool {
+    File.standardError.isTerminal && Environment["TERM"] != "dumb"
+  }
+
+  static var progressEraser: String { showsProgress ? "\r\u{1b}[K" : "" }
+
   /// Replaces the line that says what is being done, or clears it. Only a terminal gets one.
   static func show(progress: String?) {
-    guard File.standardError.isTerminal, Environment["TERM"] != "dumb" else { return }
-    write("\r\u{1b}[K" + (progress.map { $0.asPlainText.prefix(70) + "…" } ?? ""))
+    guard showsProgress else { return }
+    write(progressEraser + (progress.map { $0.asPlainText.prefix(70) + "…" } ?? ""))
   }
 
   /// Writes `text`. If even that fails there is nowhere to say so, and the exit status must do.

@@ -9,7 +9,8 @@ enum Exhaustion {
   /// Covers an allocation that fails, as under `ulimit -v`.
   static func reportFailedAllocations() {
     CurrentProcess.reportExhaustion(
-      with: Console.format.render(error: message) + "\n", status: ExitStatus.couldNotLook.rawValue)
+      with: Console.progressEraser + Console.format.render(error: message) + "\n",
+      status: ExitStatus.couldNotLook.rawValue)
   }
 
   /// Also covers being killed by the kernel. What came before this call is done twice.

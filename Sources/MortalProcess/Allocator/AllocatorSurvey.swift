@@ -5,7 +5,7 @@ package struct AllocatorSurvey: Sendable {
   package private(set) var unknownAllocator: String?
 
   package init(of process: FrozenProcess) {
-    let replacements = process.images.filter { $0.definesMalloc && !$0.isLibc && !$0.isLoader }
+    let replacements = Self.imagesThatReplaceMalloc(in: process)
     for image in replacements {
       let isKnown = add(JemallocAllocator(image: image), in: process)
       if !isKnown, unknownAllocator == nil { unknownAllocator = image.name }
@@ -19,6 +19,16 @@ package struct AllocatorSurvey: Sendable {
 
   /// Whether every live block is known.
   package var isWhole: Bool { unknownAllocator == nil && !heap.isDamaged }
+
+  private static func imagesThatReplaceMalloc(in process: FrozenProcess) -> [LoadedImage] {
+    let exporters = process.images.filter {
+      !$0.isLibc && !$0.isLoader && $0.export(named: "malloc") != nil
+    }
+    // A static runtime that asks no library for `malloc` has been linked with a hidden one.
+    let swiftImages = process.images.filter { $0.isSwift || $0.isSwiftRuntime }
+    let isHidden = !swiftImages.contains { $0.isSwiftRuntime || $0.imports("malloc") }
+    return exporters.isEmpty && isHidden ? Array(swiftImages.prefix(1)) : exporters
+  }
 
   /// Returns whether the allocator recognised a heap.
   private mutating func add(_ allocator: some Allocator, in process: FrozenProcess) -> Bool {

@@ -22,15 +22,11 @@ package struct LoadedImage: Sendable {
 
   var isLibc: Bool { name.hasPrefix("libc.so") || name.hasPrefix("libc-2.") }
   var isLoader: Bool { name.hasPrefix("ld-") }
+  var isSwiftRuntime: Bool { name == "libswiftCore.so" }
 
-  /// Whether it has a `malloc` of its own, for the whole process or only for the Swift runtime in it.
-  var definesMalloc: Bool {
-    guard let table = file.flatMap({ SymbolTable.exported(by: $0, bias: bias) }) else {
-      return false
-    }
-    if table.symbol(named: "malloc") != nil { return true }
-    return isSwift && !table.imports("malloc") && !table.imports("swift_allocObject")
-      && !table.imports("swift_release") && table.imports("pthread_mutex_lock")
+  /// Whether it takes a symbol from another image.
+  func imports(_ name: String) -> Bool {
+    file.flatMap { SymbolTable.exported(by: $0, bias: bias) }?.imports(name) == true
   }
 
   package func section(named name: String) -> Range<Address>? {

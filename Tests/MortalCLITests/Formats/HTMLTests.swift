@@ -71,7 +71,9 @@ struct HTMLTests {
     let page = try HTMLFormat(sources: Hostile.sources).render(Hostile.report)
     let browser = try Browser()
     try browser.open(page.saved(as: "hostile.html").absoluteString)
-    #expect(try browser.value("document.title") == "mortal: incomplete, with 6 findings in " + Hostile.shown)
+    #expect(
+      try browser.value("document.title") == "mortal: incomplete, with 6 findings in "
+        + Hostile.shown)
     #expect(try browser.texts(".finding").count == 6 && browser.texts(".loop").count == 2)
     #expect(try Set(browser.texts(".holder, .phrase, .fix, #notes li")) == [Hostile.shown])
     #expect(try Set(browser.texts("figcaption")) == [Hostile.file + ":2"])
