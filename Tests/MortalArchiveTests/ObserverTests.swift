@@ -112,6 +112,23 @@ import Testing
     #expect(copy.inner.captain === copy.players.first)
   }
 
+  @Archivable final class Style { @History var size = 12 }
+
+  @Test func `a wrapper's index is not taken for its value`() throws {
+    let style = Style()
+    style.size = 14
+    #expect(try roundTrip(style).size == 14)
+  }
+
+  @Archivable final class Speaker { @Capped var volume = 5 }
+
+  @Test func `a wrapper's limit is not taken for its value`() throws {
+    let speaker = Speaker()
+    speaker.volume = 2
+    let copy = try roundTrip(speaker)
+    #expect(copy.volume == 2 && copy.$volume == 10)
+  }
+
   @Archivable final class Nested {
     @Undoable @Doubling var direct = 0
     @InBox @Undoable var boxed = 0

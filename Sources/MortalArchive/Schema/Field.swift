@@ -181,7 +181,7 @@ final class TypedField<Owner, Value>: Field {
     func isStored() -> Bool { typedCodec.isSame(self.value(in: owner), value) }
     // If the getter gives the value already, any candidate would seem to be the right one.
     if candidates.count > 1, isStored() { return true }
-    for candidate in candidates {
+    for candidate in candidates where mayBeValue(candidate, in: owner) {
       let restore = Instance.withAddress(of: owner, as: Owner.self, candidate.checkpoint)
       Instance.withAddress(of: owner, as: Owner.self) { candidate.write(value, in: $0) }
       if isStored() { return true }
@@ -189,6 +189,13 @@ final class TypedField<Owner, Value>: Field {
     }
     Instance.modify(owner) { set?(&$0, value) }
     return false
+  }
+
+  /// A variable that differs from what the getter gives is something else, such as an index or a
+  /// limit. Writing to it could trap the getter, or give the right value for the wrong reason.
+  private func mayBeValue(_ candidate: Storage<Value>, in owner: AnyObject) -> Bool {
+    let kept = Instance.withAddress(of: owner, as: Owner.self, candidate.read)
+    return kept.map { typedCodec.isSame($0, value(in: owner)) } ?? true
   }
 }
 

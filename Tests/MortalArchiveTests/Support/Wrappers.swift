@@ -71,3 +71,34 @@
     set { text = String(newValue + 1) }
   }
 }
+
+/// Has one variable of the wrapped type, which is an index and not the value.
+@propertyWrapper struct History {
+  private var values: [Int]
+  private var cursor = 0
+
+  init(wrappedValue: Int) { values = [wrappedValue] }
+
+  var wrappedValue: Int {
+    get { values[cursor] }
+    set {
+      values.append(newValue)
+      cursor += 1
+    }
+  }
+}
+
+/// Has a limit that comes before its value, and that changes what the getter gives too.
+@propertyWrapper struct Capped {
+  private var limit = 10
+  private var value: Int
+
+  init(wrappedValue: Int) { value = wrappedValue }
+
+  var projectedValue: Int { limit }
+
+  var wrappedValue: Int {
+    get { min(value, limit) }
+    set { value = newValue }
+  }
+}
