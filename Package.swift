@@ -63,11 +63,15 @@ let package = Package(
     .target(name: "CMortalShim"),
     .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
-    .target(name: "MortalWatch", dependencies: ["MortalHeap", "MortalProcess", "MortalReport"]),
-    .target(name: "MortalTesting", dependencies: ["MortalHeap", "MortalProcess", "MortalWatch"]),
+    .target(
+      name: "MortalWatch",
+      dependencies: ["MortalFiles", "MortalHeap", "MortalProcess", "MortalReport"]),
+    .target(
+      name: "MortalTesting",
+      dependencies: ["MortalFiles", "MortalHeap", "MortalProcess", "MortalWatch"]),
     .target(
       name: "MortalCheck",
-      dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport"],
+      dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"],
       swiftSettings: findsSwiftSyntax + trustsExclusivity, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
@@ -99,7 +103,8 @@ let package = Package(
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "MortalTesting", "TestSupport"]),
     .testTarget(
-      name: "MortalArchiveTests", dependencies: ["MortalArchive", "MortalTesting", "TestSupport"]),
+      name: "MortalArchiveTests",
+      dependencies: ["MortalArchive", "MortalTesting", "MortalXML", "TestSupport"]),
     .testTarget(
       name: "MortalNibTests", dependencies: ["MortalNib", "MortalTesting", "TestSupport"]),
     .testTarget(

@@ -27,10 +27,12 @@ extension String {
   /// Spells each control character, and each of some ASCII characters, in another way.
   func escaping(_ special: String, as spelling: (Unicode.Scalar) -> String) -> String {
     // A bit for each ASCII character, since whole documents pass through here.
-    let specials = special.utf8.reduce(UInt128(0)) { $0 | 1 << $1 }
+    var specials = SIMD2<UInt64>.zero
+    for byte in special.utf8 { specials[Int(byte / 64)] |= 1 << (byte % 64) }
+    func isSpecial(_ code: UInt32) -> Bool { specials[Int(code / 64)] >> (code % 64) & 1 == 1 }
     var (escaped, start) = ("", startIndex)
     for (index, scalar) in zip(unicodeScalars.indices, unicodeScalars)
-    where scalar.isCommand || scalar.isASCII && specials >> scalar.value & 1 == 1 {
+    where scalar.isCommand || scalar.isASCII && isSpecial(scalar.value) {
       escaped += Substring(unicodeScalars[start..<index])
       escaped += spelling(scalar)
       start = unicodeScalars.index(after: index)

@@ -1,4 +1,5 @@
 import Foundation
+import MortalFiles
 import MortalWatch
 import Testing
 

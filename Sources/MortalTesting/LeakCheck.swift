@@ -1,3 +1,4 @@
+import MortalFiles
 import MortalWatch
 
 /// The objects that one test, or one `expectNoLeaks`, has tracked.

@@ -1,4 +1,5 @@
 import Dispatch
+import MortalFiles
 
 /// The places where work waits for its turn.
 package enum WorkQueue: Sendable {

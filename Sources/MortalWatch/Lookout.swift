@@ -1,4 +1,5 @@
 import Dispatch
+import MortalFiles
 
 /// Gathers the questions of many checks, so that they share one look at the heap.
 enum Lookout {

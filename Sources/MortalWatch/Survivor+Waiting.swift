@@ -1,4 +1,5 @@
 import Dispatch
+import MortalFiles
 
 extension Survivor {
   /// Gives some objects their time to die, and explains those that do not.

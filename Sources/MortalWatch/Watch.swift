@@ -1,4 +1,5 @@
 import Dispatch
+import MortalFiles
 import MortalProcess
 
 /// An object that ``expectRelease(of:within:evenInRelease:file:line:onLeak:)`` found still alive.

@@ -37,9 +37,9 @@ package enum XMLText {
   }
 
   private static func validated(_ bytes: [UInt8]) throws(XMLError) -> [UInt8] {
-    if String(validating: bytes, as: UTF8.self) != nil { return bytes }
+    if bytes.isWellFormedUTF8 { return bytes }
     let valid = bytes.lazy.split(separator: 10, omittingEmptySubsequences: false)
-      .prefix { String(validating: $0, as: UTF8.self) != nil }
+      .prefix { Array($0).isWellFormedUTF8 }
     throw XMLError(line: valid.count + 1, "the text is not valid UTF-8; save it as UTF-8")
   }
 
@@ -50,7 +50,9 @@ package enum XMLText {
       let unit = UInt16(bytes[$0]) | UInt16(bytes[$0 + 1]) << 8
       return isBigEndian ? unit.byteSwapped : unit
     }
-    guard bytes.count % 2 == 0, let text = String(validating: units, as: UTF16.self) else {
+    // Decoding replaces a lone surrogate, so only well-formed units come back unchanged.
+    let text = String(decoding: units, as: UTF16.self)
+    guard bytes.count % 2 == 0, text.utf16.elementsEqual(units) else {
       throw XMLError(line: 1, "the text is not valid UTF-16; the file may be truncated")
     }
     return Array(text.utf8)

@@ -79,12 +79,14 @@ final class ValueEncoder: Encoder, SingleValueEncodingContainer {
     func encodeIfPresent(_ value: Int16?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: Int32?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: Int64?, forKey key: Key) throws { try write(value, key) }
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
     func encodeIfPresent(_ value: Int128?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: UInt?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: UInt8?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: UInt16?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: UInt32?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: UInt64?, forKey key: Key) throws { try write(value, key) }
+    @available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
     func encodeIfPresent(_ value: UInt128?, forKey key: Key) throws { try write(value, key) }
     func encodeIfPresent(_ value: (some Encodable)?, forKey key: Key) throws {
       try write(value, key)

@@ -66,12 +66,14 @@ extension Int8: BuiltIn {}
 extension Int16: BuiltIn {}
 extension Int32: BuiltIn {}
 extension Int64: BuiltIn {}
+@available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
 extension Int128: BuiltIn {}
 extension UInt: BuiltIn {}
 extension UInt8: BuiltIn {}
 extension UInt16: BuiltIn {}
 extension UInt32: BuiltIn {}
 extension UInt64: BuiltIn {}
+@available(macOS 15, iOS 18, tvOS 18, watchOS 11, visionOS 2, *)
 extension UInt128: BuiltIn {}
 extension Float: BuiltIn {}
 extension Double: BuiltIn {}

@@ -45,10 +45,8 @@ extension ArchivedValue {
     else { return nil }
     guard length > 0 else { return isNegative ? .nan : 0 }
     let isBigEndian = value(for: "NS.mantissa.bo")?.int == 2
-    let magnitude = mantissa.prefix(2 * length).enumerated().reduce(UInt128(0)) {
-      $0 | UInt128($1.element) << (8 * ($1.offset ^ (isBigEndian ? 1 : 0)))
-    }
-    guard let significand = Decimal(string: String(magnitude)) else { return nil }
+    let bytes = (0..<2 * length).map { mantissa[mantissa.startIndex + (isBigEndian ? $0 ^ 1 : $0)] }
+    guard let significand = Decimal(string: Mantissa.digits(of: bytes)) else { return nil }
     return Decimal(sign: isNegative ? .minus : .plus, exponent: exponent, significand: significand)
   }
 

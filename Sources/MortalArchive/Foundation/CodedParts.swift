@@ -122,14 +122,14 @@ struct CodedParts {
 
   /// A decimal's mantissa is eight 16-bit words, the lowest first. NaN has no words and a sign.
   private static func entries(of number: Decimal) -> [(key: String, member: Member)] {
-    let mantissa = number.isNaN ? 0 : UInt128(number.significand.magnitude.description) ?? 0
-    let wordCount = (mantissa.bitWidth - mantissa.leadingZeroBitCount + 15) / 16
+    let mantissa = Mantissa.bytes(of: number.isNaN ? "0" : number.significand.magnitude.description)
+    let wordCount = mantissa.lastIndex { $0 != 0 }.map { $0 / 2 + 1 } ?? 0
     let values: KeyValuePairs<String, Snapshot.Value> = [
       "NS.exponent": .integer(Int64(number.exponent)), "NS.length": .integer(Int64(wordCount)),
       "NS.negative": .bool(number.isNaN || number < 0), "NS.compact": .bool(true),
       "NS.mantissa.bo": .integer(1),
     ]
-    let bytes = withUnsafeBytes(of: mantissa.littleEndian) { Data($0) }
+    let bytes = Data(mantissa)
     // Apple's Foundation reads the mantissa as bytes, and that of Linux as an object.
     #if canImport(ObjectiveC)
       let member = Member.inline(.data(bytes))

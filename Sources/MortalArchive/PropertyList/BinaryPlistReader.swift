@@ -1,3 +1,5 @@
+import MortalXML
+
 /// Reads `bplist00`: values, then a table of their offsets, then a trailer of 32 bytes.
 struct BinaryPlistReader {
   private let bytes: [UInt8]
@@ -89,7 +91,7 @@ struct BinaryPlistReader {
   private func narrowString(_ run: Range<Int>) -> String {
     bytes.withUnsafeBufferPointer { all in
       let text = UnsafeBufferPointer(rebasing: all[run])
-      return String(validating: text, as: UTF8.self)
+      return String(wellFormedUTF8: text)
         ?? String(decoding: text.map(UInt16.init), as: UTF16.self)
     }
   }

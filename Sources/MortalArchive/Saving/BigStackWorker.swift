@@ -6,8 +6,9 @@ import MortalFiles
 ///     let league = try await worker.run { try unarchiveRecursively(data) }
 ///
 /// An actor runs on it by returning ``asUnownedSerialExecutor()`` as its `unownedExecutor`, and
-/// keeping the worker. The thread ends once the worker is released and its jobs are done.
-public final class BigStackWorker: SerialExecutor {
+/// keeping the worker; on Apple's platforms that needs macOS 14 or iOS 17. The thread ends once the
+/// worker is released and its jobs are done.
+public final class BigStackWorker: Sendable {
   private let queue = JobQueue()
 
   /// Starts the thread. Only the part of the stack that is used takes memory.
@@ -36,17 +37,6 @@ public final class BigStackWorker: SerialExecutor {
     return try await submit { Handover(try job.value()) }.value.value
   }
 
-  public func enqueue(_ job: consuming ExecutorJob) {
-    let job = UnownedJob(job)
-    queue.add { job.runSynchronously(on: self.asUnownedSerialExecutor()) }
-  }
-
-  public func asUnownedSerialExecutor() -> UnownedSerialExecutor {
-    UnownedSerialExecutor(ordinary: self)
-  }
-
-  public func checkIsolated() { precondition(queue.isCurrent, "not on the worker's thread") }
-
   /// Takes its place in the queue before returning.
   func submit<Result: Sendable>(_ job: @escaping @Sendable () throws -> Result) -> Task<
     Result, any Error
@@ -57,6 +47,20 @@ public final class BigStackWorker: SerialExecutor {
     let waiter = Task.detached { await results.first { _ in true } }
     return Task.detached { try await waiter.value.unsafelyUnwrapped.get() }
   }
+}
+
+@available(macOS 14, iOS 17, tvOS 17, watchOS 10, *)
+extension BigStackWorker: SerialExecutor {
+  public func enqueue(_ job: consuming ExecutorJob) {
+    let job = UnownedJob(job)
+    queue.add { job.runSynchronously(on: self.asUnownedSerialExecutor()) }
+  }
+
+  public func asUnownedSerialExecutor() -> UnownedSerialExecutor {
+    UnownedSerialExecutor(ordinary: self)
+  }
+
+  public func checkIsolated() { precondition(queue.isCurrent, "not on the worker's thread") }
 }
 
 /// Carries a value to another thread. Safe because the sender never touches the value again.

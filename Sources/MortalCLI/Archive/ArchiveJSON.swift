@@ -58,7 +58,8 @@ struct ArchiveJSON: Encodable {
       if value.url != nil { return try container.encode(["url": text]) }
       if value.decimal != nil { return try container.encode(["decimal": text]) }
       guard let number = value.double else { return try container.encode(value.bool) }
-      if let integer = Int128(text) { return try container.encode(integer) }
+      if let integer = Int64(text) { return try container.encode(integer) }
+      if let integer = UInt64(text) { return try container.encode(integer) }
       try number.isFinite ? container.encode(number) : container.encode(["real": text])
     }
   }

@@ -1,5 +1,6 @@
 import MortalFiles
 import MortalNib
+import MortalXML
 
 /// Reads one file into facts or a nib, from the cache if it can.
 struct SourceReader: Sendable {
@@ -55,7 +56,7 @@ struct SourceReader: Sendable {
     // Clang takes any bytes in a comment, and so does the reader of Objective-C.
     let isForeign =
       text.prefix(1000).contains(0)
-      || kind == .swift && String(validating: text, as: UTF8.self) == nil
+      || kind == .swift && !text.isWellFormedUTF8
     if isForeign { text.removeAll { $0 == 0 || $0 >= 0x80 } }
     var facts =
       kind == .swift ? SwiftExtractor.facts(of: text) : ObjectiveCExtractor.facts(of: text)

@@ -1,5 +1,4 @@
 import MortalFiles
-import Synchronization
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials
@@ -21,10 +20,10 @@ package enum Workers {
   package static func map<Input: Sendable, Output: Sendable>(
     _ inputs: [Input], _ transform: @escaping @Sendable (Input) -> Output
   ) -> [Output] {
-    let next = Atomic(0)
-    let outputs = Mutex([Output?](repeating: nil, count: inputs.count))
+    let indices = Guarded(inputs.indices.makeIterator())
+    let outputs = Guarded([Output?](repeating: nil, count: inputs.count))
     run(threads: min(inputs.count, ProcessInfo.processInfo.activeProcessorCount)) {
-      while case let index = next.add(1, ordering: .relaxed).oldValue, index < inputs.count {
+      while let index = indices.withLock({ $0.next() }) {
         let output = transform(inputs[index])
         outputs.withLock { $0[index] = output }
       }

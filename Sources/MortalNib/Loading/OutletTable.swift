@@ -1,6 +1,10 @@
 /// The setters and variables of one object. Of two with one name, the later counts.
 struct OutletTable {
-  typealias Outlet = (prepare: NibMember.Prepare, isCollection: Bool)
+  /// Not a tuple, since one that holds a function with typed throws needs macOS 15 or iOS 18.
+  struct Outlet {
+    let prepare: NibMember.Prepare
+    let isCollection: Bool
+  }
 
   /// By the name as it is in `setFoo:`, which serves the outlets `foo` and `Foo` alike.
   private var setters: [String: Outlet] = [:]
@@ -10,8 +14,9 @@ struct OutletTable {
     for member in members {
       switch member.kind {
       case .setter(let prepare, let isCollection):
-        setters[member.name.capitalizedFirst] = (prepare, isCollection)
-      case .variable(let prepare): variables[member.name] = (prepare, false)
+        setters[member.name.capitalizedFirst] = Outlet(prepare: prepare, isCollection: isCollection)
+      case .variable(let prepare):
+        variables[member.name] = Outlet(prepare: prepare, isCollection: false)
       case .action, .attribute: break
       }
     }

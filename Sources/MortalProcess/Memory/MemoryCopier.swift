@@ -1,6 +1,6 @@
 import CMortalShim
 import Dispatch
-import Synchronization
+import MortalFiles
 
 /// Copies the memory of a stopped process.
 struct MemoryCopier {
@@ -35,7 +35,7 @@ struct MemoryCopier {
       }
     }
 
-    let outcome = Mutex(Result<[Range<Address>], SystemError>.success([]))
+    let outcome = Guarded(Result<[Range<Address>], SystemError>.success([]))
     DispatchQueue.concurrentPerform(iterations: pieces.count) { [pieces] index in
       let missed = read(pieces[index].source, into: buffer, at: pieces[index].offset)
       guard missed != .success([]) else { return }

@@ -1,3 +1,4 @@
+import MortalFiles
 import MortalWatch
 import XCTest
 

@@ -1,3 +1,4 @@
+import MortalFiles
 import MortalProcess
 import MortalWatch
 import XCTest

@@ -6,7 +6,9 @@
   import Musl
 #endif
 
-/// A value behind a pthread mutex, since ThreadSanitizer does not understand `Synchronization.Mutex`.
+/// A value behind a pthread mutex.
+///
+/// `Synchronization.Mutex` needs macOS 15 or iOS 18, and ThreadSanitizer does not understand it.
 ///
 /// Sharing it is safe: the value is reached only with the mutex held.
 package final class Guarded<Value: Sendable>: @unchecked Sendable {
