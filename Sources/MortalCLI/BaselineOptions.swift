@@ -16,6 +16,8 @@ struct BaselineOptions {
   /// Room for several hundred thousand findings.
   private static let sizeLimit = 256 << 20
 
+  let paths: [String?]
+
   private let known: Baseline?
   private let file: (name: String, output: OutputFile)?
 
@@ -23,10 +25,11 @@ struct BaselineOptions {
   init(_ arguments: Arguments, reportPath: String?) throws(Failure) {
     for option in Self.options {
       guard let path = arguments[option], let reportPath else { continue }
-      if (Path.resolved(path) ?? path) == (Path.resolved(reportPath) ?? reportPath) {
+      if Path.isSame(reportPath, path) {
         throw Failure("--output and --\(option.name) both name '\(path)'. Give each its own file")
       }
     }
+    paths = Self.options.map { arguments[$0] }
     known = try arguments[Self.reading].map(Self.read)
     file = try arguments[Self.writing].map { path throws(Failure) in
       try Destination.refuseToReplace(arguments.operands, with: path, option: Self.writing)

@@ -60,6 +60,14 @@ struct ReportOptions {
     }
   }
 
+  /// Refuses another option's file if the report or a baseline has it too.
+  func refuseToShare(_ path: String, with option: Option) throws(Failure) {
+    guard (baselines.paths + [file?.path]).contains(where: { Path.isSame($0, path) }) else {
+      return
+    }
+    throw Failure("--\(option.name) and another option both name '\(path)'. Give each its own file")
+  }
+
   func status(of report: Report) -> ExitStatus {
     guard isAcceptablyComplete(report) else { return .couldNotLook }
     return isFailure(report) ? .findings : .clean

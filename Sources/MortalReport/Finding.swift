@@ -34,6 +34,7 @@ package struct Finding: Sendable {
     let fingerprint: Fingerprint
     let confidence: Confidence
     let locations: [SourceLocation?]
+    let variant: String?
   }
 
   package let rule: Rule
@@ -55,6 +56,8 @@ package struct Finding: Sendable {
   package var statement: String?
   /// Where such a finding belongs.
   package var site: SourceLocation?
+  /// What sets it apart from another finding with the same names, where no line can.
+  package var variant: String?
   package var count = 1
   /// False for growth between heaps of which some blocks are unknown.
   package var hasKnownSize = true
@@ -79,7 +82,8 @@ package struct Finding: Sendable {
 
   package var identity: Identity {
     Identity(
-      fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location) + [site])
+      fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location) + [site],
+      variant: variant)
   }
 
   package var bytes: Int { retained.reduce(0) { $0 + $1.bytes } }

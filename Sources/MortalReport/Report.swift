@@ -146,7 +146,8 @@ extension Finding {
       [$0.site?.line ?? 0, $0.site?.column ?? 0] + $0.chain.map { $0.location?.line ?? 0 }
     }
     if files[0] != files[1] { return files[0] < files[1] }
-    return numbers[0] == numbers[1]
-      ? confidence > other.confidence : numbers[0].lexicographicallyPrecedes(numbers[1])
+    if numbers[0] != numbers[1] { return numbers[0].lexicographicallyPrecedes(numbers[1]) }
+    if variant != other.variant { return variant ?? "" < other.variant ?? "" }
+    return confidence > other.confidence
   }
 }

@@ -54,6 +54,15 @@ import Testing
     #expect(paths.map(\.links) == [[root, "App.Journal.newest"]])
   }
 
+  @Test func theStuckTasksOfAStrippedBuildAreToldApartByWhatTheyKeep() throws {
+    let program = try Fixture.swift("Tests/Fixtures/Waiters", ["-O", "-Xlinker", "-s"])
+    let baseline = Workspace.newFolder().appending(path: "known.json").path
+    _ = try JSONReport.of([program], options: ["--write-baseline", baseline])
+    let (report, result) = try JSONReport.of([program, "both"], options: ["--baseline", baseline])
+    #expect(report.findings.map { $0.chain.last?.holder } == ["App.Feed"])
+    #expect(result.status == 1)
+  }
+
   @Test func withoutASymbolizerClosuresKeepTheirNames() throws {
     let program = try Fixture.shipped(Self.minimal)
     // A packaged mortal brings its own.

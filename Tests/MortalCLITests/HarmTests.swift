@@ -71,6 +71,14 @@ import Testing
     #expect(try Data(contentsOf: program) == original)
   }
 
+  @Test(arguments: ["--output", "--write-baseline"])
+  func aSnapshotMayNotShareItsFile(option: String) throws {
+    let result = try mortal("run", option, "both", "--snapshot", "./both", "--", "echo", "ran")
+    #expect(result.status == 2)
+    #expect(result.errors.contains("both name"))
+    #expect(result.output == "")
+  }
+
   @Test func aBaselineOutlivesACommandThatFailedButNotOneThatWasInterrupted() throws {
     let file = folder.appending(path: "known.json")
     let program = try Fixture.scenarios()

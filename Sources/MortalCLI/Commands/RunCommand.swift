@@ -40,6 +40,7 @@ enum RunCommand {
     }
     let options = try ReportOptions(arguments, writingTo: .standardError)
     try Destination.refuseToReplace(arguments.operands, with: arguments[snapshot], option: snapshot)
+    if let path = arguments[snapshot] { try options.refuseToShare(path, with: snapshot) }
     _ = try arguments[snapshot].map(HeapSource.destination)
     var report = Report(directory: Path.currentDirectory)
     let outcome = try Tracer.run(

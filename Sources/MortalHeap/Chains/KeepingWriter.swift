@@ -49,6 +49,11 @@ struct KeepingWriter {
       rule: keeping.rule, confidence: keeping.confidence, names: names, chain: chain.reported,
       fix: Advice.fix(for: keeping, holder: holder, chain: chain, in: heap))
     finding.doubt = keeping.doubt
+    // In a stripped build all tasks have the same name, and only what they keep tells them apart.
+    if keeping.rule == .stuckTask, holder?.site == nil {
+      let kept = keeping.path.map { heap.type(of: heap.links.target(of: $0.edge)) }
+      finding.variant = kept.first(where: \.isUserClass)?.name
+    }
     if keeping.rule == .dangling {
       finding.isToolchain = !chain.links.contains(where: \.link.isUsers)
     }

@@ -62,7 +62,8 @@ struct StuckTaskRule {
     let routes = Routes(tree, in: heap)
     let heads = routes.routes.indices.filter { routes.routes[$0].parent == nil }
     var finder = PathFinder(graph: heap.links)
-    return zip(heads, routes.nodes(under: heads)).compactMap { head, nodes in
+    let groups = routes.nodes(under: heads).flatMap { splitIfNameless($0, in: tree) }
+    return groups.compactMap { nodes in
       let count = nodes.count { tree.arrival(at: $0) == nil }
       guard let object = nodes.first(where: holdings.isUsers) else {
         guard count >= UnreachableRule.manyCopies || hasLostContinuation(nodes) else { return nil }
@@ -86,6 +87,22 @@ struct StuckTaskRule {
       }
       return keeping
     }
+  }
+
+  /// Tasks with no name, as in a stripped build, all look alike. The nearest of the user's objects
+  /// then tells their kinds apart.
+  ///
+  /// - Parameter nodes: Equal tasks and all that they keep, each after the node that leads to it.
+  private func splitIfNameless(_ nodes: [Node], in tree: SearchTree) -> [[Node]] {
+    guard holdings.holder(nodes[0])?.site == nil else { return [nodes] }
+    var taskOfNode: [Node: Node] = [:]
+    var keptType: [Node: UInt32] = [:]
+    for node in nodes {
+      let task = tree.arrival(at: node).flatMap { taskOfNode[$0.source] } ?? node
+      taskOfNode[node] = task
+      if keptType[task] == nil, holdings.isUsers(node) { keptType[task] = heap[node].type }
+    }
+    return Array(Dictionary(grouping: nodes) { taskOfNode[$0].flatMap { keptType[$0] } }.values)
   }
 
   /// A task that keeps none of the user's objects may be a listener that the program has outlived,

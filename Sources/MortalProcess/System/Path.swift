@@ -21,6 +21,15 @@ package enum Path {
     return String(cString: result)
   }
 
+  /// Whether two paths name one file, which need not exist yet.
+  package static func isSame(_ first: String?, _ second: String) -> Bool {
+    func canonical(_ path: String) -> String {
+      let folder = path.contains("/") ? directory(of: path) + "/" : "."
+      return resolved(path) ?? resolved(folder).map { $0 + "/" + name(of: path) } ?? path
+    }
+    return first.map(canonical) == canonical(second)
+  }
+
   static func target(ofLink path: String) -> String? {
     var bytes = [UInt8](repeating: 0, count: 4200)
     let count = readlink(path, &bytes, bytes.count)

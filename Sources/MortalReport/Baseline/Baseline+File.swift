@@ -91,7 +91,7 @@ extension Baseline {
     if let marker = lines.firstIndex(where: { $0.starts(with: "<<<<<<<".utf8) }) {
       return "line \(marker + 1) has a merge-conflict marker"
     }
-    return bytes.allSatisfy { $0 <= UInt8(ascii: " ") }
+    return bytes.allSatisfy { (1...UInt8(ascii: " ")).contains($0) }
       ? "the file is empty" : "it is not valid JSON, or has been cut short"
   }
 }

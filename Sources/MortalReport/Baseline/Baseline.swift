@@ -35,6 +35,7 @@ package struct Baseline: Equatable, Sendable {
   private struct Place: Hashable {
     let fingerprint: Fingerprint
     let location: SourceLocation?
+    let variant: String?
   }
 
   let entries: [Entry]
@@ -84,7 +85,7 @@ package struct Baseline: Equatable, Sendable {
     -> [(entry: Entry, identities: [Finding.Identity])]
   {
     Dictionary(grouping: findings.filter { !$0.isToolchain }) {
-      Place(fingerprint: $0.fingerprint, location: $0.location)
+      Place(fingerprint: $0.fingerprint, location: $0.location, variant: $0.variant)
     }
     .values.compactMap { findings in
       findings.map(Entry.init).min().map { ($0, findings.map(\.identity)) }
