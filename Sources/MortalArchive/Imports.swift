@@ -1,5 +1,5 @@
 // `Data`, `Date`, `URL` and `UUID` are part of this module's interface. Only the files that deal
-// with `NSCoding` import the rest of Foundation.
+// with its classes import the rest of Foundation.
 #if canImport(FoundationEssentials)
   @_exported import FoundationEssentials
 #else

@@ -88,14 +88,14 @@ import Testing
 
   @Archivable final class Wrapped {
     @Doubling var score = 1 { didSet { CallCount.add() } }
-    @Undoable var name = "none"
+    @Kept var name = "none"
     @InBox var players: [Player] = []
     var inner = WrappedStruct()
   }
 
   @Archivable struct WrappedStruct {
     @Doubling var score = 1 { didSet { CallCount.add() } }
-    @Undoable var captain: Player? = nil
+    @Kept var captain: Player? = nil
   }
 
   @Test func `a wrapper's setter does not run`() throws {
@@ -108,7 +108,7 @@ import Testing
     let (copy, calls) = try CallCount.loading(model)
     #expect(calls == 0)
     #expect(copy.score == 6 && copy.inner.score == 8)
-    #expect(copy.name == "Owls" && copy.$name == "none")
+    #expect(copy.name == "Owls")
     #expect(copy.inner.captain === copy.players.first)
   }
 
@@ -129,8 +129,39 @@ import Testing
     #expect(copy.volume == 2 && copy.$volume == 10)
   }
 
+  @Archivable final class Lookalikes {
+    @History var size = 0
+    @Capped var volume = 10
+    @Defaulted var width = 5
+    @Undoable var name = "none"
+  }
+
+  @Test func `an index, a limit or a fallback that equals the default is left alone`() throws {
+    let model = Lookalikes()
+    model.size = 14
+    model.volume = 4
+    model.width = 9
+    model.name = "Owls"
+    let copy = try roundTrip(model)
+    #expect(copy.size == 14 && copy.volume == 4 && copy.width == 9 && copy.name == "Owls")
+    #expect(copy.$volume == 10 && copy.$width == 5 && copy.$name == "none")
+  }
+
+  @Archivable final class Link { @Undoable var next: Link? = nil }
+
+  @Test func `a wrapper that remembers its old value does not keep a dismantled cycle`() throws {
+    var link: Link? = Link()
+    link?.next = link
+    var copy = try roundTrip(link)
+    weak let watched = copy
+    #expect(copy?.next === copy)
+    Archive.dismantle(&copy)
+    Archive.dismantle(&link)
+    #expect(watched == nil)
+  }
+
   @Archivable final class Nested {
-    @Undoable @Doubling var direct = 0
+    @Kept @Doubling var direct = 0
     @InBox @Undoable var boxed = 0
   }
 
@@ -163,7 +194,9 @@ import Testing
   @Archivable final class Meter { @Incrementing var reading = 0 }
 
   @Test func `a wrapper that cannot be given its value back is not saved`() throws {
-    let error = try failure { try Archive.encode([Meter()]) }
+    let meter = Meter()
+    meter.reading = 3
+    let error = try failure { try Archive.encode([meter]) }
     #expect(error.description.hasPrefix("[0].reading: a property wrapper or an observer changes"))
   }
 

@@ -23,41 +23,14 @@ struct Storage<Value> {
     self.form = form
   }
 
-  private init(references: [Int], offset: Int, form: Form) {
+  init(references: [Int], offset: Int, form: Form) {
     self.references = references
     self.offset = offset
     self.form = form
   }
 
-  /// The variables inside a property wrapper that could be where it keeps its wrapped value.
-  static func candidates(inWrapper wrapper: StoredField) -> [Storage] {
-    guard wrapper.isStrong else { return [] }
-    return candidates(in: wrapper, references: [], base: 0, depth: 4)
-  }
-
-  private static func candidates(in holder: StoredField, references: [Int], base: Int, depth: Int)
-    -> [Storage]
-  {
-    let isObject = holder.type is AnyClass
-    // Part of a struct that is held by a `let` is a constant too.
-    guard depth > 0, isObject || holder.isVariable, !(holder.type is any _ArchivableClass.Type)
-    else { return [] }
-    let references = isObject ? references + [base + holder.offset] : references
-    let base = isObject ? 0 : base + holder.offset
-    let all = StoredField.all(declaredBy: holder.type)
-    let wrapped = all.filter { $0.name == "wrappedValue" }
-    return (wrapped.isEmpty ? all : wrapped).filter(\.isStrong).flatMap { field -> [Storage] in
-      if field.type == Value.self || field.type == Value?.self {
-        let form: Form = field.type == Value.self ? .strong : .optional
-        let storage = Storage(references: references, offset: base + field.offset, form: form)
-        return field.isVariable ? [storage] : []
-      }
-      // The inside of another module's type, such as the count of an array, is not the wrapper's.
-      let isOwn = TypeName.module(of: field.type) == TypeName.module(of: holder.type)
-      guard isOwn || !wrapped.isEmpty else { return [] }
-      return candidates(in: field, references: references, base: base, depth: depth - 1)
-    }
-  }
+  /// Whether the memory is part of the owner, so that nothing else can share it.
+  var isInOwner: Bool { references.isEmpty }
 
   /// Replaces the value. `owner` is the address of the object or the struct that has the property.
   func write(_ value: Value, in owner: UnsafeMutableRawPointer) {
@@ -66,7 +39,7 @@ struct Storage<Value> {
     address.assumingMemoryBound(to: Value.self).pointee = value
   }
 
-  /// Returns what puts the present value back. Only for the candidates of a wrapper.
+  /// Returns what puts the present value back. Only for the variables of a wrapper.
   func checkpoint(in owner: UnsafeMutableRawPointer) -> (UnsafeMutableRawPointer) -> Void {
     func checkpoint<Stored>(of type: Stored.Type) -> (UnsafeMutableRawPointer) -> Void {
       let old = address(in: owner).load(as: type)
@@ -75,7 +48,7 @@ struct Storage<Value> {
     return form == .optional ? checkpoint(of: Value?.self) : checkpoint(of: Value.self)
   }
 
-  /// The value, unless it is absent. Only for the candidates of a wrapper.
+  /// The value, unless it is absent. Only for the variables of a wrapper.
   func read(in owner: UnsafeMutableRawPointer) -> Value? {
     let address = address(in: owner)
     return form == .optional ? address.load(as: Value?.self) : .some(address.load(as: Value.self))

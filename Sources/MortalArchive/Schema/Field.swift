@@ -80,8 +80,10 @@ final class TypedField<Owner, Value>: Field {
   private let set: ((inout Owner, Value) -> Void)?
   /// The memory of a variable that has no wrapper.
   private var storage: Storage<Value>?
-  /// The places where a wrapper might keep the value.
-  private var candidates: [Storage<Value>] = []
+  /// Where a wrapper keeps the value, if that is beyond doubt.
+  private var wrapperStorage: Storage<Value>?
+  /// The wrapper's own variables of the wrapped type, any of which may hold objects.
+  private var wrapperVariables: [Storage<Value>] = []
   private var hasBlank = false
 
   init(
@@ -113,7 +115,10 @@ final class TypedField<Owner, Value>: Field {
     let field = stored.first { $0.name == name } ?? stored.first { $0.name == "_" + name }
     storage = field.flatMap { Storage($0, form: form) }
     isWrapped = storage == nil
-    if isWrapped, let field { candidates = Storage.candidates(inWrapper: field) }
+    guard isWrapped, let field else { return }
+    let survey = WrapperSurvey<Value>(of: field)
+    wrapperStorage = survey.storage
+    wrapperVariables = survey.variables.filter(\.isInOwner)
   }
 
   override func schedule(inObject: Bool) {
@@ -133,11 +138,10 @@ final class TypedField<Owner, Value>: Field {
   }
 
   override func isKeptAsItIs(in owner: AnyObject) -> Bool {
-    let value = value(in: owner)
-    return candidates.contains { candidate in
-      let kept = Instance.withAddress(of: owner, as: Owner.self, candidate.read)
-      return kept.map { typedCodec.isSame($0, value) } ?? false
-    }
+    guard let wrapperStorage,
+      let kept = Instance.withAddress(of: owner, as: Owner.self, wrapperStorage.read)
+    else { return false }
+    return typedCodec.isSame(kept, value(in: owner))
   }
 
   override func assign(_ archived: ArchivedValue, to owner: AnyObject, with loader: Loader)
@@ -156,7 +160,12 @@ final class TypedField<Owner, Value>: Field {
   }
 
   override func clear(in owner: AnyObject) {
-    if timing == .connection, owns, let blank = typedCodec.blank { store(blank, in: owner) }
+    guard timing == .connection, owns, let blank = typedCodec.blank else { return }
+    // A setter may keep the old value in another variable, which would leave its cycle closed.
+    for variable in wrapperVariables {
+      Instance.withAddress(of: owner, as: Owner.self) { variable.write(blank, in: $0) }
+    }
+    store(blank, in: owner)
   }
 
   override func collect(from owner: AnyObject, with releaser: Releaser) {
@@ -176,16 +185,16 @@ final class TypedField<Owner, Value>: Field {
     return true
   }
 
-  /// Tries each variable of the wrapper, and keeps the one that makes the getter give the value.
+  /// Writes to the wrapper's variable if the getter then gives the value, or else uses the setter.
   @inline(never) private func store(_ value: Value, inWrapperOf owner: AnyObject) -> Bool {
     func isStored() -> Bool { typedCodec.isSame(self.value(in: owner), value) }
-    // If the getter gives the value already, any candidate would seem to be the right one.
-    if candidates.count > 1, isStored() { return true }
-    for candidate in candidates where mayBeValue(candidate, in: owner) {
-      let restore = Instance.withAddress(of: owner, as: Owner.self, candidate.checkpoint)
-      Instance.withAddress(of: owner, as: Owner.self) { candidate.write(value, in: $0) }
+    if let variable = wrapperStorage, mayBeValue(variable, in: owner) {
+      let restore = Instance.withAddress(of: owner, as: Owner.self, variable.checkpoint)
+      Instance.withAddress(of: owner, as: Owner.self) { variable.write(value, in: $0) }
       if isStored() { return true }
       Instance.withAddress(of: owner, as: Owner.self, restore)
+    } else if isStored() {
+      return true
     }
     Instance.modify(owner) { set?(&$0, value) }
     return false

@@ -102,3 +102,36 @@
     set { value = newValue }
   }
 }
+
+/// Has one variable that could be the value, beside a flag and a constant bound.
+@propertyWrapper struct Kept<Value> {
+  private let bounds = 0...10
+  private var isEdited = false
+  private var value: Value
+
+  init(wrappedValue: Value) { value = wrappedValue }
+
+  var wrappedValue: Value {
+    get { value }
+    set {
+      CallCount.add()
+      isEdited = true
+      value = newValue
+    }
+  }
+}
+
+/// Has a fallback that comes before its value, and that the getter gives until that is set.
+@propertyWrapper struct Defaulted<Value> {
+  private var fallback: Value
+  private var value: Value?
+
+  init(wrappedValue: Value) { fallback = wrappedValue }
+
+  var projectedValue: Value { fallback }
+
+  var wrappedValue: Value {
+    get { value ?? fallback }
+    set { value = newValue }
+  }
+}
