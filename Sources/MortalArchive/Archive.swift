@@ -40,8 +40,7 @@ public enum Archive {
   {
     let file = try ArchiveFile(url)
     let queue = FileQueue.of(file)
-    let carried = RootKeys.carried(by: Root.self, in: queue)
-    let snapshot = try SnapshotWriter.snapshot(of: root, carrying: carried)
+    let snapshot = try SnapshotWriter.snapshot(of: root, for: queue)
     let job = queue.add { () throws(ArchiveError) in
       let bytes = try KeyedArchiveWriter.bytes(of: snapshot, as: format)
       _ = try queue.replace(file, with: bytes, lastSeen: nil)

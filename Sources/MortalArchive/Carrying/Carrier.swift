@@ -2,8 +2,10 @@
 final class Carrier {
   var snapshot: Snapshot
   var shapePool = ShapePool()
-  /// The positions of the members that are an enum's fallback case.
-  private(set) var fallbackPositions: Set<Int>
+  /// The enum of each member that is a fallback case, by its position.
+  private(set) var fallbacks: [Int: ObjectIdentifier]
+  /// The positions of the fallback cases that have been taken for values in an archive.
+  var matchedFallbacks = Set<Int>()
   /// The structs and dictionaries that have been taken for ones in an archive.
   var matchedNodes = Set<Int>()
   /// The classes that this save knows.
@@ -19,12 +21,12 @@ final class Carrier {
   private var extended: [Int] = []
 
   init(
-    _ snapshot: Snapshot, nodes: [ObjectIdentifier: Int], fallbackPositions: Set<Int>,
+    _ snapshot: Snapshot, nodes: [ObjectIdentifier: Int], fallbacks: [Int: ObjectIdentifier],
     classes: [Layout]
   ) {
     self.snapshot = snapshot
     self.nodes = nodes
-    self.fallbackPositions = fallbackPositions
+    self.fallbacks = fallbacks
     self.classes = classes
     objectNodes = Set(nodes.values)
     deletedNode = snapshot.nodes.count
@@ -48,6 +50,7 @@ final class Carrier {
       try copier.matcher.finish()
       copier.finish()
     }
+    for copier in copiers { try copier.matcher.refuseMovedCases() }
     try spreadDeletions()
     return snapshot
   }
@@ -77,6 +80,21 @@ final class Carrier {
     }
   }
 
+  /// The positions of the structs that the root is or holds, with no object or struct between.
+  func outermostStructs() -> [Int] {
+    var structs: [Int] = []
+    var waiting = [Snapshot.rootPosition]
+    while let position = waiting.popLast() {
+      guard let node = snapshot.node(at: position), !isObject(node) else { continue }
+      if snapshot.nodes[node].shape?.isStruct == true {
+        structs.append(position)
+      } else {
+        waiting += snapshot.nodes[node].members
+      }
+    }
+    return structs
+  }
+
   /// Gives an object or a struct the unknown keys that it had in the archive.
   func extend(
     _ node: Int, from record: ArchivedValue, takingClass: Bool = false, with copier: ArchiveCopier
@@ -90,6 +108,8 @@ final class Carrier {
     if let old = copier.description(of: record) {
       if takingClass { description.names = old.names }
       description.requiredKeys += entries.map(\.key).filter(old.requiredKeys.contains)
+      let carriedKeys = Set(entries.map(\.key))
+      description.renames += old.renames.filter { carriedKeys.contains($0.present) }
     }
     var fields = shape.fields
     let oldPositions = snapshot.nodes[node].members
@@ -103,8 +123,9 @@ final class Carrier {
       members.append(copier.copy(value))
     }
     let positions = snapshot.add(members: members)
-    for (old, new) in zip(oldPositions, positions) where fallbackPositions.contains(old) {
-      fallbackPositions.insert(new)
+    for (old, new) in zip(oldPositions, positions) {
+      let type = fallbacks.removeValue(forKey: old)
+      fallbacks[new] = type
     }
     let newShape = shapePool.shared(Shape(shape.kind, description, fields: fields))
     snapshot.nodes[node] = Snapshot.Node(shape: newShape, members: positions)

@@ -9,8 +9,14 @@ struct Leftovers {
   /// The keys of each object or struct that its type does not know.
   var unknownKeys: [Int: [String]] = [:]
   var codableKeys: [Int: CodableKeys] = [:]
+  /// The key that a `Codable` type knows for each one that a newer version has renamed.
+  var codableRenames: [Int: [String: String]] = [:]
   /// The values that were loaded as an enum's fallback case.
   var unknownCases = Set<Int>()
+  /// For each enum, the values that it has no case for.
+  private(set) var unknownCasesByType: [ObjectIdentifier: Set<Int>] = [:]
+  /// For each enum, the values that are its fallback case in the file too.
+  private var savedFallbacks: [ObjectIdentifier: Set<Int>] = [:]
   /// The objects that were loaded as a fallback class.
   var unknownClasses = Set<Int>()
   /// The objects that a weak property refers to, and that nothing known owns.
@@ -20,6 +26,15 @@ struct Leftovers {
 
   var isEmpty: Bool {
     unknownKeys.isEmpty && unknownCases.isEmpty && unknownClasses.isEmpty && unloadedTargets.isEmpty
+  }
+
+  mutating func noteUnknownCase(_ archived: ArchivedValue, of type: Any.Type) {
+    unknownCases.insert(archived.id)
+    unknownCasesByType[ObjectIdentifier(type), default: []].insert(archived.id)
+  }
+
+  mutating func noteSavedFallback(_ archived: ArchivedValue, of type: Any.Type) {
+    savedFallbacks[ObjectIdentifier(type), default: []].insert(archived.id)
   }
 
   /// A class and its superclass may read one dictionary, so a key is unknown only if it is to all.
@@ -37,6 +52,8 @@ struct Leftovers {
   mutating func settle(keysRead: KeyReadLog) {
     for (id, keys) in codableKeys where !keys.unknown.isEmpty { unknownKeys[id] = keys.unknown }
     codableKeys = [:]
+    // A saved fallback looks like an unknown case, so it has to be followed to be told from one.
+    for type in unknownCasesByType.keys { unknownCases.formUnion(savedFallbacks[type] ?? []) }
     for (id, keys) in unknownKeys {
       let read = keysRead.keys(of: id)
       let unread = keys.filter { !read.contains($0) }

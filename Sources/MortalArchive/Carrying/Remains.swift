@@ -34,6 +34,12 @@ final class Remains: @unchecked Sendable {
     self.affected = affected
   }
 
+  /// Whether a value is a struct or a case, and not a collection.
+  func isStruct(_ value: ArchivedValue) -> Bool {
+    structEntries[value.id] != nil || leftovers.unknownKeys[value.id] != nil
+      || value.classDescription?.nilKeys != nil
+  }
+
   func unknownEntries(of record: ArchivedValue) -> [Entry] {
     guard let keys = leftovers.unknownKeys[record.id].map(Set.init) else { return [] }
     var entries: [Entry] = []

@@ -40,6 +40,28 @@ struct ValueDigester {
     }
   }
 
+  /// Whether an old struct had an `id`, and the struct at a position does not have that one.
+  func hasOtherIdentifier(than old: ArchivedValue, at position: Int) -> Bool {
+    // A case may be called `id`, and so may a key of a dictionary.
+    guard remains.leftovers.caseNames[old.id] == nil,
+      let node = carrier.snapshot.node(at: position),
+      carrier.snapshot.nodes[node].shape?.isStruct == true
+    else { return false }
+    let idDigest = digest(of: .string("id"))
+    guard let oldID = entries(of: old).first(where: { $0.keyDigest == idDigest })?.value else {
+      return false
+    }
+    guard let newID = carrier.snapshot.entries(of: node).first(where: { $0.key == "id" }) else {
+      return !oldID.isNil
+    }
+    guard digest(of: oldID) == digest(at: newID.position) else { return true }
+    // The plain values that some fallback case stands for have one digest, and still differ.
+    guard digest(of: oldID) == Self.fallbackDigest, carrier.fallbacks[newID.position] == nil else {
+      return false
+    }
+    return oldID.leaf?.digest != carrier.snapshot.members[newID.position].digest
+  }
+
   /// The digest of a struct's `id` and of its keys, since two types may use the same ids.
   func identity(of old: ArchivedValue) -> UInt64? {
     identifier(of: old).map { identity($0, keys: entries(of: old).map(\.keyDigest)) }
@@ -67,9 +89,11 @@ struct ValueDigester {
       return [(nil, digest(of: .string(name)), values)]
     }
     let unknown = Set(remains.leftovers.unknownKeys[old.id] ?? [])
-    guard let entries = old.entries else {
-      let known = old.fields.filter { !unknown.contains($0.key) }
-      return known.map { (nil, digest(of: .string($0.key)), $0.value) }
+    let renames = remains.leftovers.codableRenames[old.id] ?? [:]
+    guard renames.isEmpty, let entries = old.entries else {
+      let all = old.entries?.map { (key: $0.key.string ?? "", value: $0.value) } ?? old.fields
+      let known = all.filter { !unknown.contains($0.key) }
+      return known.map { (nil, digest(of: .string(renames[$0.key] ?? $0.key)), $0.value) }
     }
     let known = entries.filter { $0.key.string.map(unknown.contains) != true }
     return known.map { ($0.key, digest(of: $0.key, depth: depth), $0.value) }
@@ -106,7 +130,7 @@ struct ValueDigester {
 
   func digest(at position: Int, depth: Int = digestDepth) -> UInt64 {
     if depth == 0 { return 0 }
-    if carrier.fallbackPositions.contains(position) { return Self.fallbackDigest }
+    if carrier.fallbacks[position] != nil { return Self.fallbackDigest }
     guard let node = carrier.snapshot.node(at: position),
       let shape = carrier.snapshot.nodes[node].shape
     else { return digest(of: carrier.snapshot.members[position]) }

@@ -24,6 +24,14 @@ final class ValueMatcher {
   /// The values that have not been found, by their ids.
   private var missing: [Int: ArchivedValue] = [:]
   private var doubts: [Doubt] = []
+  /// The missing values that were inside a struct with an `id`, and so belong to that record.
+  private var partsOfRecords = Set<Int>()
+  /// The structs that have the place of one with another `id`.
+  private var replacements: [Int] = []
+  /// The values whose places have been looked at, each with all that is inside it.
+  private var starts: [ArchivedValue] = []
+  /// How many places still hold each value that was loaded as a fallback case, by its id.
+  private var keptCaseCounts: [Int: Int] = [:]
 
   init(copier: ArchiveCopier) {
     self.copier = copier
@@ -34,6 +42,7 @@ final class ValueMatcher {
 
   /// Matches a value of the archive with the member that now has its place, and all inside them.
   func match(_ old: ArchivedValue, at position: Int) throws(ArchiveError) {
+    starts.append(old)
     try match([(old, position)])
   }
 
@@ -56,6 +65,60 @@ final class ValueMatcher {
     }
   }
 
+  /// Refuses a new fallback case if an unknown case has left its place, since it may be that case.
+  ///
+  /// Nothing tells a move from the program's own choice of the fallback, so neither is assumed.
+  func refuseMovedCases() throws(ArchiveError) {
+    let unknownCases = remains.leftovers.unknownCasesByType
+    let newcomers = carrier.fallbacks.filter {
+      unknownCases[$0.value] != nil && !carrier.matchedFallbacks.contains($0.key)
+    }
+    guard !newcomers.isEmpty else { return }
+    let lost = lostCases()
+    let suspects = newcomers.filter { unknownCases[$0.value]?.isDisjoint(with: lost) == false }
+    guard let position = suspects.keys.min() else { return }
+    let message =
+      "this @ArchiveFallback case may stand for a case that this version does not know, which was "
+      + "loaded in another place and is no longer there. Put it back, set a known case here, or "
+      + "keep the case in an object and move that"
+    throw carrier.snapshot.locating(ArchiveError(.unknownKey, message), at: position)
+  }
+
+  /// The values that were loaded as a fallback case in more places than still hold them.
+  private func lostCases() -> Set<Int> {
+    var counts: [Int: Int] = [:]
+    var waiting = starts
+    while let old = waiting.popLast() {
+      guard remains.affected.contains(old.id), !remains.leftovers.unloadedTargets.contains(old.id)
+      else { continue }
+      if remains.leftovers.unknownCases.contains(old.id) {
+        counts[old.id, default: 0] += 1
+      } else if !old.isRecord {
+        waiting += old.members
+      } else if missing[old.id] == nil || !hasIdentifier(old) {
+        // The cases of a deleted record are deleted with it, as those of an object are.
+        waiting += digester.entries(of: old).flatMap { [$0.key, $0.value].compactMap { $0 } }
+      }
+    }
+    return Set(counts.filter { $0.value > keptCaseCounts[$0.key] ?? 0 }.keys)
+  }
+
+  private func hasIdentifier(_ old: ArchivedValue) -> Bool {
+    remains.isStruct(old) && digester.identifier(of: old) != nil
+  }
+
+  private func restoreCase(_ old: ArchivedValue, at position: Int) {
+    if let type = carrier.fallbacks[position] {
+      carrier.matchedFallbacks.insert(position)
+      keptCaseCounts[old.id, default: 0] += 1
+      let isUnknown = remains.leftovers.unknownCasesByType[type]?.contains(old.id) == true
+      if isUnknown { copy(old, to: position) }
+    } else if old.leaf?.digest == carrier.snapshot.members[position].digest {
+      // A file holds each number and each string once, so here it is a plain value.
+      keptCaseCounts[old.id, default: 0] += 1
+    }
+  }
+
   private func match(_ pairs: [Pair]) throws(ArchiveError) {
     var waiting = pairs
     while let (old, position) = waiting.popLast() {
@@ -66,7 +129,7 @@ final class ValueMatcher {
   /// Returns the pairs of what the two values contain.
   private func restore(_ old: ArchivedValue, at position: Int) throws(ArchiveError) -> [Pair] {
     if remains.leftovers.unknownCases.contains(old.id) {
-      if carrier.fallbackPositions.contains(position) { copy(old, to: position) }
+      restoreCase(old, at: position)
       return []
     }
     if remains.leftovers.unloadedTargets.contains(old.id) {
@@ -92,6 +155,11 @@ final class ValueMatcher {
       return try pairs(of: elements, node: node)
     }
     guard old.isRecord, shape.stride == 2 else { return [] }
+    guard !digester.hasOtherIdentifier(than: old, at: position) else {
+      replacements.append(node)
+      noteMissing([old])
+      return []
+    }
     guard shape.isStruct, digester.digest(of: old) != digester.digest(at: position) else {
       return adopt(old, at: position)
     }
@@ -132,7 +200,9 @@ final class ValueMatcher {
     {
       let positionsByID = Dictionary(uniqueKeysWithValues: zip(newIDs, positions))
       return zip(elements, oldIDs).flatMap { old, id -> [Pair] in
-        if let position = positionsByID[id] { return adopt(old, at: position) }
+        if let position = positionsByID[id], !digester.hasOtherIdentifier(than: old, at: position) {
+          return adopt(old, at: position)
+        }
         noteMissing([old])
         return []
       }
@@ -164,7 +234,11 @@ final class ValueMatcher {
       guard remains.affected.contains(value.id), !remains.leftovers.unknownCases.contains(value.id),
         missing.updateValue(value, forKey: value.id) == nil
       else { continue }
-      if remains.leftovers.unknownKeys[value.id] == nil { waiting += value.members }
+      guard remains.leftovers.unknownKeys[value.id] == nil else { continue }
+      waiting += value.members
+      if partsOfRecords.contains(value.id) || hasIdentifier(value) {
+        partsOfRecords.formUnion(value.members.map(\.id))
+      }
     }
   }
 
@@ -176,14 +250,21 @@ final class ValueMatcher {
     let candidates = carrier.unmatchedStructs(notInside: undecided)
     let byDigest = Dictionary(grouping: candidates) { digester.digest(at: $0) }
     let byID = Dictionary(grouping: candidates) { digester.identity(at: $0) }
+    let records = candidates.filter { digester.identifier(at: $0) != nil }
+    let strangers = replacements + records.compactMap(carrier.snapshot.node)
+    let outsideRecords = Set(carrier.unmatchedStructs(notInside: undecided + strangers))
     // A container comes before its contents in an archive, and takes them with it.
     for id in missing.keys.sorted() {
       guard let old = missing[id], old.isRecord else { continue }
       let digest = digester.digest(of: old)
       let equals = digest == 0 ? [] : byDigest[digest] ?? []
       let namesakes = digester.identity(of: old).flatMap { byID[$0] } ?? []
+      // A part that merely looks the same in another record must not take this record's keys.
+      let isTied = partsOfRecords.contains(id) && !hasIdentifier(old)
       let position = (equals + namesakes).first {
         carrier.snapshot.node(at: $0).map(carrier.matchedNodes.contains) == false
+          && !digester.hasOtherIdentifier(than: old, at: $0)
+          && (!isTied || outsideRecords.contains($0))
       }
       if let position { try match(adopt(old, at: position)) }
     }
@@ -194,10 +275,14 @@ final class ValueMatcher {
       Carried(remains: self.remains, archived: $0).firstUnknownKey?.key
     }
     let subject = keys.first.map { "the key '\($0.prefix(80))'" } ?? "a case"
+    let cure =
+      keys.first == nil
+      ? "Keep the elements that have the @ArchiveFallback case, remove them all, or hold each "
+        + "case in an object"
+      : "Give the elements an id, make them a class, or name the key in @RetiredKeys"
     let message =
       "the loaded elements had \(subject) that this version does not know, and after the changes "
-      + "to this collection it is unclear which element that belongs to. Give the elements an "
-      + "id, make them a class, or name the key in @RetiredKeys"
+      + "to this collection it is unclear which element that belongs to. \(cure)"
     return carrier.snapshot.locating(ArchiveError(.unknownKey, message), in: collection)
   }
 

@@ -10,6 +10,7 @@ final class CodableCodec<Value>: Codec<Value> {
   override func encode(_ value: Value, with writer: SnapshotWriter) throws(ArchiveError)
     -> Snapshot.Value
   {
+    if Value.self == TimeZone.self { try FoundationValue.checkTimeZone(value) }
     if hasFoundationForm, writer.boxesNumbers, !writer.nesting.isInsideValue {
       return try writer.add(untyped: value)
     }

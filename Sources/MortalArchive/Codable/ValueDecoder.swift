@@ -9,7 +9,15 @@ struct ValueDecoder: Decoder, SingleValueDecodingContainer {
     guard archived.isRecord else { throw expected("a dictionary", [String: ArchivedValue].self) }
     var values: [String: ArchivedValue] = [:]
     try spend(archived.forEachKey { values[$0] = $1 })
-    loader.leftovers.noteCodableKeys(of: archived) { Key(stringValue: $0) != nil }
+    var renamed: [String: String] = [:]
+    for key in values.keys.filter({ Key(stringValue: $0) == nil }) {
+      let formerKeys = loader.formerKeys(of: key, in: archived)
+      guard let former = formerKeys.first(where: { Key(stringValue: $0) != nil }) else { continue }
+      values[former] = values[key]
+      renamed[key] = former
+      loader.leftovers.codableRenames[archived.id, default: [:]][key] = former
+    }
+    loader.leftovers.noteCodableKeys(of: archived) { Key(stringValue: renamed[$0] ?? $0) != nil }
     return KeyedDecodingContainer(Keyed(decoder: self, values: values))
   }
 

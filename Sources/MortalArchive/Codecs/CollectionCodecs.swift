@@ -91,7 +91,7 @@ final class SetCodec<Element: Hashable>: ListCodec<Set<Element>> {
   > {
     let elements = try elements(of: archived, loader)
     let set = Set(elements)
-    try loader.checkCount(set.count, inFile: elements.count)
+    try loader.checkCount(set.count, inFile: elements.count, of: element)
     if element.mayHoldObjects { loader.watchHashes(of: set, in: archived) }
     return set
   }
@@ -154,7 +154,7 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
         result.updateValue(try self.value.decode(value, with: loader), forKey: key)
         count += 1
       })
-    try loader.checkCount(result.count, inFile: count)
+    try loader.checkCount(result.count, inFile: count, of: key)
     if key.mayHoldObjects { loader.watchHashes(of: result.keys, in: archived) }
     return result
   }

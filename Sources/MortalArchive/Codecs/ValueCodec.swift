@@ -39,7 +39,7 @@ final class ValueCodec<Value>: Codec<Value> {
       return try writer.add(value: instance, as: layouts[0])
     }
     let layout = layouts[number]
-    if layout.isFallback { return writer.add(fallbackCase: .string(layout.name)) }
+    if layout.isFallback { return writer.add(fallbackCase: .string(layout.name), of: Value.self) }
     guard !layout.fields.isEmpty else { return .string(layout.name) }
     let values = try writer.add(value: instance, as: layout)
     return writer.add(shape(ofCase: number), [.string(layout.name), values])
@@ -54,10 +54,11 @@ final class ValueCodec<Value>: Codec<Value> {
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
   {
     if let (layout, record) = try record(in: archived) {
+      if layout.isFallback { loader.leftovers.noteSavedFallback(archived, of: Value.self) }
       return Instance.unwrap(try loader.value(for: record, as: layout))
     }
     guard let standIn = fallback?.blank else { throw mismatch(archived) }
-    loader.leftovers.unknownCases.insert(archived.id)
+    loader.leftovers.noteUnknownCase(archived, of: Value.self)
     return Instance.unwrap(standIn)
   }
 

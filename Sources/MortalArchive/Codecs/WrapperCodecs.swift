@@ -71,10 +71,12 @@ final class RawCodec<Value: RawRepresentable>: Codec<Value> {
           + "make it accept the raw value, or mark the type @Archivable")
     }
     let encoded = try raw.encode(rawValue, with: writer)
-    guard let fallback, (rawValue as? AnyHashable) == (fallback.rawValue as? AnyHashable) else {
-      return encoded
-    }
-    return writer.add(fallbackCase: encoded)
+    return isFallback(value) ? writer.add(fallbackCase: encoded, of: Value.self) : encoded
+  }
+
+  private func isFallback(_ value: Value) -> Bool {
+    guard let fallback else { return false }
+    return (value.rawValue as? AnyHashable) == (fallback.rawValue as? AnyHashable)
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
@@ -83,12 +85,15 @@ final class RawCodec<Value: RawRepresentable>: Codec<Value> {
 
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value
   {
-    if let value = Value(rawValue: try raw.decode(archived, with: loader)) { return value }
+    if let value = Value(rawValue: try raw.decode(archived, with: loader)) {
+      if isFallback(value) { loader.leftovers.noteSavedFallback(archived, of: Value.self) }
+      return value
+    }
     guard let fallback else {
       throw ArchiveError(
         .mismatch, "\(archived.description.prefix(80)) is not a value of \(Value.self)")
     }
-    loader.leftovers.unknownCases.insert(archived.id)
+    loader.leftovers.noteUnknownCase(archived, of: Value.self)
     return fallback
   }
 

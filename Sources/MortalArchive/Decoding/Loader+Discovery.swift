@@ -51,7 +51,8 @@ extension Loader {
     var knownCount = 0
     var unknownKeys: [String] = []
     let count = archived.forEachKey { key, value in
-      guard let position = layout.position(of: key, guess: guess) else {
+      let known = layout.position(of: key, guess: guess)
+      guard let position = known ?? self.position(ofRenamed: key, in: archived, layout) else {
         if layout.retiredKeys.contains(key) { knownCount += 1 } else { unknownKeys.append(key) }
         return
       }
@@ -77,6 +78,23 @@ extension Loader {
     // An object has its class to show that it is meant, and associated values have their case.
     let isNamed = layout.kind == .enumCase || layout.kind == .object && archived.family == nil
     if knownCount == 0, !unknownKeys.isEmpty, !isNamed { strangers.insert(node) }
+  }
+
+  /// The keys that a newer version says `key` used to be, and that the record does not have.
+  func formerKeys(of key: String, in record: ArchivedValue) -> [String] {
+    guard let number = record.classNumber else { return [] }
+    if formerKeysByClass[number] == nil {
+      let renames = record.classDescription?.renames ?? []
+      let groups = Dictionary(grouping: renames, by: \.present)
+      formerKeysByClass[number] = groups.mapValues { $0.map(\.former) }
+    }
+    return formerKeysByClass[number]?[key]?.filter { record.value(for: $0) == nil } ?? []
+  }
+
+  /// The field whose key a newer version has renamed. Carrying the new key would hide its edits.
+  private func position(ofRenamed key: String, in record: ArchivedValue, _ layout: Layout) -> Int? {
+    guard !layout.retiredKeys.contains(key) else { return nil }
+    return formerKeys(of: key, in: record).compactMap { layout.position(of: $0, guess: 0) }.first
   }
 
   /// Gives nil to the optional properties that `Codable` left out, and returns how many there are.

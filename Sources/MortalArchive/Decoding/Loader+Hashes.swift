@@ -1,7 +1,16 @@
 extension Loader {
   /// Refuses a set or a dictionary that has fewer members than the file, since some were equal.
-  func checkCount(_ count: Int, inFile expected: Int) throws(ArchiveError) {
+  func checkCount(_ count: Int, inFile expected: Int, of members: AnyCodec? = nil)
+    throws(ArchiveError)
+  {
     guard count < expected else { return }
+    if members?.mayFallBack == true, !leftovers.unknownCases.isEmpty {
+      throw ArchiveError(
+        .mismatch,
+        "two members of a set, or two keys, are equal once loaded, since each case that this "
+          + "version does not know loads as the @ArchiveFallback case; add the cases, or use an array"
+      )
+    }
     throw ArchiveError(
       .mismatch,
       "two members of a set, or two keys, are equal once loaded; use an array, or compare them "

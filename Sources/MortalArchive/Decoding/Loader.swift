@@ -78,6 +78,8 @@ final class Loader {
   var hashChecks: [HashCheck] = []
   /// What the archive holds and the model has no place for.
   var leftovers = Leftovers()
+  /// The former keys of each key, by the number of the file's class that lists them.
+  var formerKeysByClass: [Int: [String: [String]]] = [:]
   /// The nodes that were dictionaries with none of their type's keys. A hook may still read one.
   var strangers = Set<Int>()
   /// Whether a property wrapper's own code has run, and may have changed other properties.

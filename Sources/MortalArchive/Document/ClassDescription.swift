@@ -1,9 +1,15 @@
 /// The entry of `$objects` that an object's `$class` refers to.
 ///
-/// Beside the names it may hold two lists of keys, which other readers pass over.
+/// Beside the names it may hold three lists of keys, which other readers pass over.
 struct ClassDescription: Hashable, Sendable {
   static let nilKeysKey = "Mortal.nilKeys"
   static let requiredKeysKey = "Mortal.requiredKeys"
+  static let renamedKeysKey = "Mortal.renamedKeys"
+
+  struct Rename: Hashable {
+    let former: String
+    let present: String
+  }
 
   /// The class, and then its superclasses.
   var names: [String]
@@ -13,6 +19,8 @@ struct ClassDescription: Hashable, Sendable {
   var nilKeys: [String]?
   /// The keys that refer to objects, and without which the value cannot be loaded.
   var requiredKeys: [String] = []
+  /// Lets an older program find a value under its new key. The file has each pair in this order.
+  var renames: [Rename] = []
 }
 
 extension ArchivedValue {
@@ -25,8 +33,12 @@ extension ArchivedValue {
       }
     }
     let ancestors = (strings("$classes") ?? []).drop { $0 == archivedClass.name }
+    let pairs = strings(ClassDescription.renamedKeysKey) ?? []
+    let renames = stride(from: 1, to: pairs.count, by: 2).map {
+      ClassDescription.Rename(former: pairs[$0 - 1], present: pairs[$0])
+    }
     return ClassDescription(
       names: [archivedClass.name] + ancestors, nilKeys: strings(ClassDescription.nilKeysKey),
-      requiredKeys: strings(ClassDescription.requiredKeysKey) ?? [])
+      requiredKeys: strings(ClassDescription.requiredKeysKey) ?? [], renames: renames)
   }
 }

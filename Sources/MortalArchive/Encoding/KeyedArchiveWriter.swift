@@ -152,6 +152,10 @@ struct KeyedArchiveWriter {
     if !description.requiredKeys.isEmpty {
       lists.append((ClassDescription.requiredKeysKey, description.requiredKeys))
     }
+    if !description.renames.isEmpty {
+      let pairs = description.renames.flatMap { [$0.former, $0.present] }
+      lists.append((ClassDescription.renamedKeysKey, pairs))
+    }
     let keys = (["$classname"] + lists.map(\.0)).map { builder.add(.string($0)) }
     var values = [builder.add(.string(description.names[0]))]
     for (_, texts) in lists {

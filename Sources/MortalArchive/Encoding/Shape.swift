@@ -45,7 +45,7 @@ final class Shape: Hashable, Sendable {
   convenience init(_ layout: Layout) {
     let requiredKeys = layout.fields.filter(\.requiresObject).map(\.key)
     guard layout.isObject else {
-      self.init(struct: .record, requiredKeys: requiredKeys)
+      self.init(struct: .record, requiredKeys: requiredKeys, renames: layout.renames)
       return
     }
     let names = layout.levels.reversed().map(\.name) + ["NSObject"]
@@ -54,13 +54,20 @@ final class Shape: Hashable, Sendable {
         key: $0.key, isInline: $0.codec.isInline && !layout.boxesNumbers,
         isConnected: $0.timing == .connection)
     }
-    self.init(.object, ClassDescription(names: names, requiredKeys: requiredKeys), fields: fields)
+    let description = ClassDescription(
+      names: names, requiredKeys: requiredKeys, renames: layout.renames)
+    self.init(.object, description, fields: fields)
   }
 
   /// The shape of a dictionary that stands for a struct.
-  convenience init(struct kind: Kind, nilKeys: [String] = [], requiredKeys: [String] = []) {
+  convenience init(
+    struct kind: Kind, nilKeys: [String] = [], requiredKeys: [String] = [],
+    renames: [ClassDescription.Rename] = []
+  ) {
     let names = ["NSDictionary", "NSObject"]
-    self.init(kind, ClassDescription(names: names, nilKeys: nilKeys, requiredKeys: requiredKeys))
+    let description = ClassDescription(
+      names: names, nilKeys: nilKeys, requiredKeys: requiredKeys, renames: renames)
+    self.init(kind, description)
   }
 
   private convenience init(_ kind: Kind, _ names: String..., fields: [Field] = []) {

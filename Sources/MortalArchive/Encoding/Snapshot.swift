@@ -60,6 +60,14 @@ struct Snapshot: Sendable {
     return error.inside(path)
   }
 
+  /// Puts the way to a member in front of the error's path.
+  func locating(_ error: ArchiveError, at position: Int) -> ArchiveError {
+    guard let holder = nodes.firstIndex(where: { $0.members.contains(position) }) else {
+      return error
+    }
+    return locating(error.inside(step(to: position, in: nodes[holder])), in: holder)
+  }
+
   /// Refuses a graph that no load could build again. Only the first call checks.
   mutating func checkCycles() throws(ArchiveError) {
     if !isChecked { try refuseCycles() }

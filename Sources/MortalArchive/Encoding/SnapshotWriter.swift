@@ -31,29 +31,39 @@ final class SnapshotWriter {
   private var nodes: [ObjectIdentifier: Int] = [:]
   private var shapes: [ObjectIdentifier: Shape] = [:]
   private var classesByName: [String: AnyClass] = [:]
-  private var hasFallbackCases = false
+  /// The enum of each node that wraps a fallback case.
+  private var fallbackTypes: [Int: ObjectIdentifier] = [:]
   /// Unowned references that cannot be nil, whose objects something else must own.
   private var borrowed: [(holder: Int, key: String, target: Int)] = []
 
   private init(stopsAtObjects: Bool) { self.stopsAtObjects = stopsAtObjects }
 
-  /// A snapshot that is known to load, with the keys that its objects and `carried` bring along.
-  static func snapshot<Root>(of root: Root, carrying carried: Carried? = nil) throws(ArchiveError)
+  /// A snapshot that is known to load, with the keys that its objects and its root bring along.
+  ///
+  /// - Parameter queue: That of the file which is saved, if there is one.
+  static func snapshot<Root>(of root: Root, for queue: FileQueue? = nil) throws(ArchiveError)
     -> Snapshot
   {
     let writer = SnapshotWriter(stopsAtObjects: false)
-    let fallbackPositions = try writer.write(root, with: writer.catalog.linkedCodec(for: Root.self))
+    let fallbacks = try writer.write(root, with: writer.catalog.linkedCodec(for: Root.self))
     try writer.trial.run(
       on: &writer.snapshot, as: Root.self, classes: Array(writer.classesByName.values))
 
+    let sources = RootKeys.sources(for: Root.self, savedIn: queue)
     let carriers = CarriedKeys.carriers(among: writer.jobs.lazy.map { ($0.node, $0.instance) })
-    guard carried != nil || !carriers.isEmpty else { return writer.snapshot }
+    guard !sources.isEmpty || !carriers.isEmpty else {
+      RootKeys.noteSave(of: Root.self, in: queue, carrying: nil)
+      return writer.snapshot
+    }
     // What is carried has cycles that only the program that wrote it can judge.
     try writer.snapshot.checkCycles()
     let carrier = Carrier(
-      writer.snapshot, nodes: writer.nodes, fallbackPositions: fallbackPositions,
+      writer.snapshot, nodes: writer.nodes, fallbacks: fallbacks,
       classes: writer.catalog.classLayouts)
-    return try carrier.snapshot(carrying: carriers, atRoot: carried)
+    let carried = try sources.carried(byRootOf: carrier)
+    let snapshot = try carrier.snapshot(carrying: carriers, atRoot: carried)
+    RootKeys.noteSave(of: Root.self, in: queue, carrying: carried)
+    return snapshot
   }
 
   /// A snapshot of one value, in which each object is only its address.
@@ -81,8 +91,8 @@ final class SnapshotWriter {
   }
 
   /// Adds an enum's fallback case, which may stand for a case that a newer program wrote.
-  func add(fallbackCase: Snapshot.Value) -> Snapshot.Value {
-    hasFallbackCases = true
+  func add(fallbackCase: Snapshot.Value, of type: Any.Type) -> Snapshot.Value {
+    fallbackTypes[snapshot.nodes.count] = ObjectIdentifier(type)
     return add(.fallbackCase, [fallbackCase])
   }
 
@@ -142,8 +152,10 @@ final class SnapshotWriter {
     return node
   }
 
-  /// Returns the positions of the members that are fallback cases.
-  private func write<Root>(_ root: Root, with codec: Codec<Root>) throws(ArchiveError) -> Set<Int> {
+  /// Returns the enum of each member that is a fallback case, by its position.
+  private func write<Root>(_ root: Root, with codec: Codec<Root>) throws(ArchiveError)
+    -> [Int: ObjectIdentifier]
+  {
     let value = try codec.encode(root, with: self)
     snapshot.root = value
     var next = 0
@@ -158,7 +170,7 @@ final class SnapshotWriter {
         + "save the owner instead, or make the property weak"
       throw snapshot.locating(ArchiveError(.unsupported, message).inside(.key(key)), in: holder)
     }
-    return hasFallbackCases ? unwrapFallbackCases() : []
+    return fallbackTypes.isEmpty ? [:] : unwrapFallbackCases()
   }
 
   private func run(_ job: Job, _ layout: Layout) throws(ArchiveError) {
@@ -189,6 +201,7 @@ final class SnapshotWriter {
     boxesNumbers = false
     do {
       let parts = try CodedParts(of: job.instance)
+      if parts.shape.className == "NSTimeZone" { try FoundationValue.checkTimeZone(job.instance) }
       if parts.runsOwnCode { try register(type(of: job.instance), as: parts.shape.className) }
       if parts.needsTrial { trial.needsWholeModel = true }
       try parts.write(with: self)
@@ -207,16 +220,14 @@ final class SnapshotWriter {
   }
 
   /// Puts each fallback case in place of the node that wraps it, and returns those positions.
-  private func unwrapFallbackCases() -> Set<Int> {
-    var positions = Set<Int>()
+  private func unwrapFallbackCases() -> [Int: ObjectIdentifier] {
+    var types: [Int: ObjectIdentifier] = [:]
     for position in snapshot.members.indices {
-      guard let node = snapshot.node(at: position).map({ snapshot.nodes[$0] }),
-        node.shape === Shape.fallbackCase
-      else { continue }
-      snapshot.members[position] = snapshot.members[node.members.lowerBound]
-      positions.insert(position)
+      guard let node = snapshot.node(at: position), let type = fallbackTypes[node] else { continue }
+      snapshot.members[position] = snapshot.members[snapshot.nodes[node].members.lowerBound]
+      types[position] = type
     }
-    return positions
+    return types
   }
 
   private func shape(of instance: AnyObject, _ layout: Layout) throws(ArchiveError) -> Shape {

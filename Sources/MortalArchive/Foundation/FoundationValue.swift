@@ -43,6 +43,27 @@ enum FoundationValue {
     }
   }
 
+  /// Refuses a time zone that its name, which is all that a file holds of it, does not give back.
+  static func checkTimeZone(_ value: Any) throws(ArchiveError) {
+    let now = Date()
+    let name: String
+    let offset: Int
+    if let zone = value as? NSTimeZone {
+      name = zone.name
+      offset = zone.secondsFromGMT(for: now)
+    } else if let zone = value as? TimeZone {
+      name = zone.identifier
+      offset = zone.secondsFromGMT(for: now)
+    } else {
+      return
+    }
+    guard TimeZone(identifier: name)?.secondsFromGMT(for: now) != offset else { return }
+    throw ArchiveError(
+      .unsupported,
+      "a time zone is stored as its name, and '\(name)' does not give back this one's \(offset) "
+        + "seconds from GMT; use whole minutes, or store the seconds as a number")
+  }
+
   /// `NS.special` says what an `NSValue` holds.
   private static func geometry(in value: ArchivedValue) -> Any? {
     switch value.value(for: "NS.special")?.int {

@@ -143,8 +143,7 @@ public final class ArchiveStore<Root>: Sendable {
   {
     var stopwatch = Stopwatch()
     let queue = queue
-    let carried = RootKeys.carried(by: Root.self, in: queue)
-    let snapshot = try SnapshotWriter.snapshot(of: root, carrying: carried)
+    let snapshot = try SnapshotWriter.snapshot(of: root, for: queue)
     let copying = stopwatch.lap()
     let job = queue.add { [start = stopwatch, file, format, history] () throws(ArchiveError) in
       var stopwatch = start

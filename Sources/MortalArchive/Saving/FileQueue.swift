@@ -11,6 +11,8 @@ final class FileQueue: Sendable {
   private struct Waiting {
     var jobs: [@Sendable () -> Void] = []
     var lastTicket: Ticket = 0
+    /// The jobs that wait, and the one that runs.
+    var unfinishedCount = 0
   }
 
   private struct Registration {
@@ -59,6 +61,7 @@ final class FileQueue: Sendable {
     }
     let ticket = waiting.withLock { waiting in
       waiting.lastTicket += 1
+      waiting.unfinishedCount += 1
       waiting.jobs.append(run)
       return waiting.lastTicket
     }
@@ -71,9 +74,15 @@ final class FileQueue: Sendable {
       while finished < ticket {
         let job = waiting.withLock { $0.jobs.removeFirst() }
         job()
+        waiting.withLock { $0.unfinishedCount -= 1 }
         finished += 1
       }
     }
+  }
+
+  /// Whether there is no file, and no job that could be about to write it.
+  var isFileAbsent: Bool {
+    waiting.withLock { $0.unfinishedCount == 0 } && access(canonicalPath, F_OK) != 0
   }
 
   /// Returns once every job that has been added is done.

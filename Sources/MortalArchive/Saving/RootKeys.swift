@@ -2,21 +2,41 @@
 ///
 /// A value has no identity to keep its unknown keys with, so they are kept with its file.
 enum RootKeys {
-  private struct Key: Hashable {
-    let path: String
-    let type: ObjectIdentifier
-
-    /// A program may load a value, and save the optional variable that holds it.
-    init(_ type: Any.Type, in queue: FileQueue) {
-      path = queue.canonicalPath
-      self.type = ObjectIdentifier((type as? any OptionalValue.Type)?.wrappedType ?? type)
-    }
+  private struct State {
+    /// The types that each file has been loaded or saved as, by its path.
+    var types: [String: Set<ObjectIdentifier>] = [:]
+    /// The roots that carry something, by their type and their path.
+    var sources: [ObjectIdentifier: [String: RootSources.Source]] = [:]
   }
 
-  private static let carried = Lock<[Key: Carried]>([:])
+  private static let state = Lock(State())
 
-  static func carried(by type: Any.Type, in queue: FileQueue) -> Carried? {
-    carried.withLock { $0[Key(type, in: queue)] }
+  /// What a root of this type may have been loaded from, when it is saved to a file or to none.
+  static func sources(for type: Any.Type, savedIn queue: FileQueue?) -> RootSources {
+    let type = key(of: type)
+    if let queue, queue.isFileAbsent { forget(queue.canonicalPath) }
+    var (others, isKnown) = state.withLock { state in
+      (state.sources[type] ?? [:], queue.flatMap { state.types[$0.canonicalPath] }?.contains(type))
+    }
+    let own = queue.flatMap { others.removeValue(forKey: $0.canonicalPath) }
+    // A copy is replaced by later copies. Any other file that is in use has a value of its own.
+    if isKnown == true, own?.isCopy != true { return RootSources(own: own?.carried, others: []) }
+    let present = others.values.filter { !FileQueue.of(ArchiveFile(path: $0.path)).isFileAbsent }
+    return RootSources(own: own?.carried, others: present.sorted { $0.path < $1.path })
+  }
+
+  /// Keeps what a save took from another file, for the later saves of the edited value.
+  static func noteSave(of type: Any.Type, in queue: FileQueue?, carrying carried: Carried?) {
+    guard let path = queue?.canonicalPath else { return }
+    let type = key(of: type)
+    state.withLock { state in
+      state.types[path, default: []].insert(type)
+      guard let carried, state.sources[type]?[path]?.carried.remains !== carried.remains else {
+        return
+      }
+      let copy = RootSources.Source(path: path, carried: carried, isCopy: true)
+      state.sources[type, default: [:]][path] = copy
+    }
   }
 
   /// Builds the model in a file's document, and notes what its root carries.
@@ -24,9 +44,25 @@ enum RootKeys {
     _ type: Root.Type, from document: ArchiveDocument, allowing classes: [AnyClass],
     in queue: FileQueue
   ) throws(ArchiveError) -> Root {
-    let key = Key(type, in: queue)
+    let path = queue.canonicalPath
+    let key = key(of: type)
     return try Loader.load(type, from: document.requireRoot(), allowing: classes) { root in
-      carried.withLock { $0[key] = root }
+      let source = root.map { RootSources.Source(path: path, carried: $0, isCopy: false) }
+      state.withLock { state in
+        state.types[path, default: []].insert(key)
+        state.sources[key, default: [:]][path] = source
+      }
     }
+  }
+
+  private static func forget(_ path: String) {
+    state.withLock { state in
+      for type in state.types.removeValue(forKey: path) ?? [] { state.sources[type]?[path] = nil }
+    }
+  }
+
+  /// A program may load a value, and save the optional variable that holds it.
+  private static func key(of type: Any.Type) -> ObjectIdentifier {
+    ObjectIdentifier((type as? any OptionalValue.Type)?.wrappedType ?? type)
   }
 }

@@ -63,6 +63,12 @@ final class Layout {
   /// Whether an instance has an identity.
   var isObject: Bool { kind == .object || kind == .coding }
 
+  /// The keys that a field reads beside its own, which an older version may know it by.
+  var renames: [ClassDescription.Rename] {
+    let formerKeys = positions.filter { fields[$0.value].key != $0.key }.sorted { $0.key < $1.key }
+    return formerKeys.map { ClassDescription.Rename(former: $0.key, present: fields[$0.value].key) }
+  }
+
   func add(_ field: Field) {
     // A class and its superclass may each have a private property of one name.
     if let other = positions[field.key], fields[other].key == field.key {
