@@ -7,6 +7,8 @@ import MortalProcess
 struct BlockReader {
   var scanner: EdgeScanner
   var roots: [Node] = []
+  /// The root for the variables of the Swift runtime, if that is a library of its own.
+  var runtimeRoot: Node?
   var coverage = Coverage()
   /// The size of the blocks that are not Swift objects.
   private(set) var otherBytes = 0

@@ -66,6 +66,7 @@ struct HeapReader {
       labels: reader.scanner.catalog.plans.labels, roots: reader.roots,
       rootQuality: RootQuality(of: process, wasReadWhole: gaps.isEmpty))
     if case .exited = process.ending { unmarked.hasExited = true }
+    if let runtime = reader.runtimeRoot { unmarked.weakenStaleWords(inTablesOf: runtime) }
     var marker = HolderMarker(consume unmarked, inventory: inventory, reflection: reflection)
     marker.markAll()
     graph = marker.graph
@@ -153,6 +154,7 @@ extension BlockReader {
         scanner.scanWords(bytes, label: scanner.rawLabel)
       }
       guard scanner.links.edgeCount > edgeCount else { continue }
+      if area.isSwiftRuntime { runtimeRoot = Node(records.count) }
       roots.append(Node(records.count))
       addNode(NodeType(holder: area.holder), to: &records)
     }

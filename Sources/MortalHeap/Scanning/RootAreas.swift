@@ -7,6 +7,7 @@ struct RootAreas {
     var ranges: [Range<Address>] = []
     /// Words that are in no range: a thread's registers, or the address of a static object.
     var pointers: [UInt] = []
+    var isSwiftRuntime = false
   }
 
   private(set) var areas: [Area] = []
@@ -52,7 +53,8 @@ struct RootAreas {
       let isUnnamed = image.isSwift && !image.hasSymbols && !Toolchain.owns(library: image.name)
       areas.append(
         Area(
-          holder: Holder(isUnnamed ? .global : .library, "a global in \(image.name)"), ranges: own))
+          holder: Holder(isUnnamed ? .global : .library, "a global in \(image.name)"), ranges: own,
+          isSwiftRuntime: image.isSwiftRuntime))
     }
     let rest = ranges.subtracting(taken.merged())
     areas.append(Area(holder: Holder(.library, "thread-local or mapped memory"), ranges: rest))

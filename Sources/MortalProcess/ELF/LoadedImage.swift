@@ -22,7 +22,7 @@ package struct LoadedImage: Sendable {
 
   var isLibc: Bool { name.hasPrefix("libc.so") || name.hasPrefix("libc-2.") }
   var isLoader: Bool { name.hasPrefix("ld-") }
-  var isSwiftRuntime: Bool { name == "libswiftCore.so" }
+  package var isSwiftRuntime: Bool { name == "libswiftCore.so" }
 
   /// Whether it takes a symbol from another image.
   func imports(_ name: String) -> Bool {
