@@ -35,7 +35,9 @@ struct DamagedRecordTests {
     }
     func isSet(_ address: Address) -> Bool { process.memory.word(at: address) ?? 0 != 0 }
     self.process = process
-    let slab = heap.blocks.compactMap { tree.entry(for: $0.start) }.first { $0.isSlab }
+    let slab = heap.blocks.compactMap { tree.entry(for: $0.start) }.first {
+      $0.isSlab && JemallocLayout.SizeClass.slabSize($0.sizeClass) == Address.pageSize
+    }
     slabRecord = try #require(slab).record
     targets = [
       words(in: records.flatMap { [$0..<$0 + 24, $0 + 64..<$0 + 80] }),
@@ -95,6 +97,17 @@ struct DamagedRecordTests {
         #expect(madeUp == [], "seed \(seed)")
       }
     }
+  }
+
+  @Test func aSlabThatTheTreeHasLostMakesTheReportIncomplete() throws {
+    let entries = targets[1].filter { address in
+      let entry = JemallocRadixTree.Entry(process.memory.word(at: address) ?? 0)
+      return entry.isSlab && entry.record == slabRecord
+    }
+    try #require(entries.count == 1)
+    let word = try #require(process.memory.bytes(at: entries[0], count: 8)?.baseAddress)
+    UnsafeMutableRawPointer(mutating: word).storeBytes(of: 0, as: UInt.self)
+    #expect(try HeapSnapshot(of: process).gaps.map(\.hidesMemory) == [true])
   }
 
   @Test func aSlabWhoseBitsDisagreeWithItsCountMakesTheReportIncomplete() throws {

@@ -30,8 +30,10 @@ struct JemallocAllocator: Allocator {
     let ownRecords = baseBlocks(in: ranges.subtracting(reading.extents.map(\.range)), of: process)
     let changing = process.threads.filter { isInside($0, ownRecords: ownRecords, of: process) }
     let unbalanced = reading.extents.filter(\.isUnbalancedSlab)
-    walk.isDamaged =
-      reading.rejected.count + unbalanced.count > Self.recordsInOneChange * changing.count
+    let unlisted = unlistedSlabCount(
+      in: ownRecords, tree: tree, layout: reading.layout, of: process)
+    let faults = reading.rejected.count + unbalanced.count + unlisted
+    walk.isDamaged = faults > Self.recordsInOneChange * changing.count
     let extents = walk.isDamaged ? reading.extents.filter { !$0.isUnbalancedSlab } : reading.extents
 
     addBlocks(of: extents, to: &walk)
@@ -75,6 +77,31 @@ struct JemallocAllocator: Allocator {
       if reading.extents.count > 2 * reading.rejected.count { return reading }
     }
     return nil
+  }
+
+  /// Counts the records of slabs that are in use and that the tree has lost. A slab of one page
+  /// has only one entry, so no other entry would show the loss.
+  private func unlistedSlabCount(
+    in ownRecords: [Range<Address>], tree: JemallocRadixTree, layout: JemallocLayout,
+    of process: FrozenProcess
+  ) -> Int {
+    typealias Field = JemallocLayout.Extent
+    let places = process.touchedParts(of: ownRecords).lazy.flatMap {
+      stride(from: $0.lowerBound, to: $0.upperBound, by: Field.recordAlignment)
+    }
+    return places.count { place in
+      guard let record = process.memory.bytes(at: place, count: Field.recordSize) else {
+        return false
+      }
+      let bits = record.word(at: 0)
+      let start = record.word(at: Field.address)
+      return Field.isSlab.value(in: bits) == 1
+        && layout.state.value(in: bits) == JemallocLayout.State.active.rawValue
+        && layout.sizeClass.value(in: bits) < SizeClass.smallCount
+        && record.word(at: Field.size).roundedDown(to: Address.pageSize) == Address.pageSize
+        && start % UInt(Address.pageSize) == 0 && process.touched.covers(start)
+        && tree.entry(for: start) == nil
+    }
   }
 
   private func addBlocks(of extents: [JemallocExtent], to walk: inout HeapWalk) {

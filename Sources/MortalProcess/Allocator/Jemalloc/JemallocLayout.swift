@@ -43,6 +43,7 @@ struct JemallocLayout {
     /// A bit for each region of a slab, set if the region is free.
     static let freeMap = 64
     static let recordSize = 128
+    static let recordAlignment = 64
   }
 
   /// `extent_state_t`. The states after these last only while a thread splits or joins an extent.
