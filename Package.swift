@@ -44,39 +44,39 @@ let package = Package(
   targets: [
     .target(name: "Mortal"),
 
-    .target(name: "MortalFiles"),
+    .target(name: "MortalSystem"),
     .target(name: "MortalXML"),
     .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
-    .target(name: "MortalArchive", dependencies: ["MortalFiles", "MortalMacros", "MortalXML"]),
+    .target(name: "MortalArchive", dependencies: ["MortalSystem", "MortalMacros", "MortalXML"]),
 
     .target(
       name: "MortalNib",
-      dependencies: ["MortalArchive", "MortalFiles", "MortalGraph", "MortalXML"]),
+      dependencies: ["MortalArchive", "MortalSystem", "MortalGraph", "MortalXML"]),
 
     .target(name: "MortalGraph"),
     .target(
-      name: "MortalReport",
+      name: "MortalReport", dependencies: ["MortalSystem"],
       resources: [
         "body.html", "page.css", "finding.css", "elements.js", "source.js", "finding.js",
         "types.js", "page.js",
       ].map { .embedInCode("HTML/Page/" + $0) }),
     .target(name: "CMortalShim"),
-    .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalFiles"]),
+    .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalSystem"]),
     .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
     .target(
       name: "MortalWatch",
-      dependencies: ["MortalFiles", "MortalHeap", "MortalProcess", "MortalReport"]),
+      dependencies: ["MortalSystem", "MortalHeap", "MortalProcess", "MortalReport"]),
     .target(
       name: "MortalTesting",
-      dependencies: ["MortalFiles", "MortalHeap", "MortalProcess", "MortalWatch"]),
+      dependencies: ["MortalSystem", "MortalHeap", "MortalProcess", "MortalWatch"]),
     .target(
       name: "MortalCheck",
-      dependencies: ["MortalFiles", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"],
+      dependencies: ["MortalSystem", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"],
       swiftSettings: findsSwiftSyntax + trustsExclusivity, linkerSettings: linksSwiftSyntax),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [
-        "MortalArchive", "MortalCheck", "MortalFiles", "MortalHeap", "MortalNib", "MortalProcess",
+        "MortalArchive", "MortalCheck", "MortalSystem", "MortalHeap", "MortalNib", "MortalProcess",
         "MortalReport",
       ], swiftSettings: findsSwiftSyntax),
 

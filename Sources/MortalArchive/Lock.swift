@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// State that is only reached under a pthread mutex, which is what makes it safe to share.
 ///

@@ -1,6 +1,6 @@
-import MortalFiles
 import MortalProcess
 import MortalReport
+import MortalSystem
 
 /// The options that read the findings which a project has accepted, and write them.
 struct BaselineOptions {

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// What happens when the reader of mortal's output has had enough, as `head` does.
 enum ClosedPipe {

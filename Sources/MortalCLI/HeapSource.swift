@@ -1,6 +1,6 @@
-import MortalFiles
 import MortalHeap
 import MortalProcess
+import MortalSystem
 
 /// Opens what a command calls SOURCE: a process id, a core file or a snapshot.
 enum HeapSource {

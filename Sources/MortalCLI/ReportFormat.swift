@@ -1,6 +1,6 @@
-import MortalFiles
 import MortalProcess
 import MortalReport
+import MortalSystem
 
 /// What `--format` can make of a report of findings.
 enum ReportFormat: String, CaseIterable {

@@ -1,5 +1,5 @@
 import Foundation
-import MortalFiles
+import MortalSystem
 import MortalWatch
 import Testing
 

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 import MortalWatch
 
 /// The objects that one test, or one `expectNoLeaks`, has tracked.

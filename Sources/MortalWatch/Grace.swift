@@ -1,5 +1,5 @@
 import Dispatch
-import MortalFiles
+import MortalSystem
 
 /// The places where work waits for its turn.
 package enum WorkQueue: Sendable {

@@ -1,5 +1,5 @@
 import Dispatch
-import MortalFiles
+import MortalSystem
 
 /// Gathers the questions of many checks, so that they share one look at the heap.
 enum Lookout {

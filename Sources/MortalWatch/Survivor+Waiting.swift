@@ -1,5 +1,5 @@
 import Dispatch
-import MortalFiles
+import MortalSystem
 
 extension Survivor {
   /// Gives some objects their time to die, and explains those that do not.

@@ -1,6 +1,6 @@
 import Dispatch
-import MortalFiles
 import MortalProcess
+import MortalSystem
 
 /// An object that ``expectRelease(of:within:evenInRelease:file:line:onLeak:)`` found still alive.
 public struct WatchedLeak: Sendable, CustomStringConvertible {

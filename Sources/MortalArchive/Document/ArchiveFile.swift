@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// The file of an archive, which every error about it names.
 package struct ArchiveFile: Sendable {

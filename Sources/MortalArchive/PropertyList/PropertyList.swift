@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 import MortalXML
 
 /// A property list as a flat table, so that no use of it recurses, not even its release.

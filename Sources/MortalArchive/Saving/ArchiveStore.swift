@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// Saves and loads one file on a thread of its own.
 ///

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// A serial thread with a stack of a chosen size, for recursive code that cannot be changed.
 ///
@@ -23,7 +23,7 @@ public final class BigStackWorker: Sendable {
     guard code == 0 else {
       throw ArchiveError(
         .tooLarge,
-        "cannot start a thread with a stack of \(stackSize) bytes: \(FileError(code: code))")
+        "cannot start a thread with a stack of \(stackSize) bytes: \(SystemError(code: code))")
     }
   }
 

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// The saves and loads of one file that this process has begun, in their order.
 ///

@@ -1,5 +1,5 @@
 import Dispatch
-import MortalFiles
+import MortalSystem
 
 /// A thread and the jobs that wait for it. The thread keeps the queue until it is closed.
 final class JobQueue: Sendable {

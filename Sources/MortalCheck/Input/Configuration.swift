@@ -1,5 +1,5 @@
-import MortalFiles
 import MortalReport
+import MortalSystem
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials

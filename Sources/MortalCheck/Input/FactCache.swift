@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 #if !os(Linux)
   import Foundation
@@ -15,7 +15,7 @@ struct FactCache: Sendable {
   let folder: String
   private let stamp: [Int]
 
-  init(folder: String) throws(FileError) {
+  init(folder: String) throws(SystemError) {
     #if os(Linux)
       let executable = try FileSystem.entry(at: "/proc/self/exe")
     #else
@@ -26,7 +26,7 @@ struct FactCache: Sendable {
       stamp: [executable.size, executable.modified.tv_sec, executable.modified.tv_nsec])
   }
 
-  init(folder: String, stamp: [Int]) throws(FileError) {
+  init(folder: String, stamp: [Int]) throws(SystemError) {
     try FileSystem.makeFolder(folder)
     (self.folder, self.stamp) = (folder, stamp)
   }
@@ -49,7 +49,7 @@ struct FactCache: Sendable {
   }
 
   /// Nothing is locked or flushed, since a torn entry fails its checksum.
-  func store(_ facts: FileFacts, named name: String) throws(FileError) {
+  func store(_ facts: FileFacts, named name: String) throws(SystemError) {
     var bytes: [UInt8] = []
     func add(_ array: [some BitwiseCopyable]) {
       withUnsafeBytes(of: array.count) { bytes += $0 }
@@ -74,10 +74,10 @@ struct FactCache: Sendable {
     let descriptor = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0o666)
     // If it exists again, a file with the same contents is being stored.
     if descriptor < 0, errno == EEXIST { return }
-    guard descriptor >= 0 else { throw FileError(code: errno) }
+    guard descriptor >= 0 else { throw SystemError(code: errno) }
     defer { close(descriptor) }
     let written = write(descriptor, bytes, bytes.count)
-    guard written == bytes.count else { throw FileError(code: written < 0 ? errno : ENOSPC) }
+    guard written == bytes.count else { throw SystemError(code: written < 0 ? errno : ENOSPC) }
   }
 
   /// Removes the entries that are old and were not used just now.

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// The few questions that the check asks of the file system.
 enum FileSystem {
@@ -14,9 +14,9 @@ enum FileSystem {
   }
 
   /// Follows symbolic links.
-  static func entry(at path: String) throws(FileError) -> Entry {
+  static func entry(at path: String) throws(SystemError) -> Entry {
     var status = stat()
-    guard stat(path, &status) == 0 else { throw FileError(code: errno) }
+    guard stat(path, &status) == 0 else { throw SystemError(code: errno) }
     #if canImport(Darwin)
       let modified = status.st_mtimespec
     #else
@@ -35,8 +35,8 @@ enum FileSystem {
   }
 
   /// In order, and less the hidden ones.
-  static func names(in folder: String) throws(FileError) -> [String] {
-    guard let stream = opendir(folder) else { throw FileError(code: errno) }
+  static func names(in folder: String) throws(SystemError) -> [String] {
+    guard let stream = opendir(folder) else { throw SystemError(code: errno) }
     defer { closedir(stream) }
     var names: [String] = []
     while let entry = readdir(stream) {
@@ -54,12 +54,12 @@ enum FileSystem {
   }
 
   /// Makes a folder and those above it.
-  static func makeFolder(_ path: String) throws(FileError) {
+  static func makeFolder(_ path: String) throws(SystemError) {
     for end in path.indices.dropFirst() where path[end] == "/" {
       mkdir(String(path[..<end]), 0o777)
     }
-    guard mkdir(path, 0o777) == 0 || errno == EEXIST else { throw FileError(code: errno) }
-    guard try entry(at: path).isFolder else { throw FileError(code: ENOTDIR) }
+    guard mkdir(path, 0o777) == 0 || errno == EEXIST else { throw SystemError(code: errno) }
+    guard try entry(at: path).isFolder else { throw SystemError(code: ENOTDIR) }
   }
 }
 

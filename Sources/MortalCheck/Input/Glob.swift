@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// A pattern for paths. One with no slash in it matches a name at any depth.
 struct Glob: Sendable {

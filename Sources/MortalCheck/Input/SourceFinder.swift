@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// A file to check.
 package struct Source: Sendable {

@@ -1,5 +1,5 @@
-import MortalFiles
 import MortalNib
+import MortalSystem
 import MortalXML
 
 /// Reads one file into facts or a nib, from the cache if it can.
@@ -13,7 +13,7 @@ struct SourceReader: Sendable {
     var problem: FileProblem?
     var cacheEntry: String?
     var wasCached = false
-    var cacheError: FileError?
+    var cacheError: SystemError?
   }
 
   let cache: FactCache?

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials

@@ -1,5 +1,5 @@
-import MortalFiles
 import MortalProcess
+import MortalSystem
 
 /// Tells a global `let` from a global `var`. Their memory and their own symbols look alike.
 ///

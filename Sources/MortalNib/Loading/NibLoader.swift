@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// Makes the objects of a nib, connects them and wakes them, under one platform's rules.
 ///

@@ -1,5 +1,5 @@
 import MortalArchive
-import MortalFiles
+import MortalSystem
 import MortalXML
 
 /// What one file holds, which is told from its bytes and never from its name.

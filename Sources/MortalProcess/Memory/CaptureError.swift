@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// Why a Swift program's memory could not be read. Each message names the cause and the cure.
 package enum CaptureError: Error, Equatable, CustomStringConvertible {

@@ -1,3 +1,5 @@
+import MortalSystem
+
 /// Another process's memory as it was at one moment. Every read is checked.
 ///
 /// Sharing it is safe: the bytes never change, and it keeps alive the buffers that hold them.

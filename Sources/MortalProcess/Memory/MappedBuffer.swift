@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// Memory mapped into this process, and unmapped on release.
 ///

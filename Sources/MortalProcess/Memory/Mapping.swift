@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// One line of a process's memory map.
 struct Mapping {

@@ -1,6 +1,6 @@
 import CMortalShim
 import Dispatch
-import MortalFiles
+import MortalSystem
 
 /// Copies the memory of a stopped process.
 struct MemoryCopier {

@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// Turns a stopped process into a ``FrozenProcess``. It only ever reads.
 enum ProcessFreezer {

@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// An open file, closed on release and never inherited by a child.
 package final class File: Sendable {
@@ -68,7 +69,7 @@ package final class File: Sendable {
 }
 
 extension stat {
-  var isRegular: Bool { st_mode & mode_t(S_IFMT) == mode_t(S_IFREG) }
+  var isRegular: Bool { st_mode & S_IFMT == S_IFREG }
 }
 
 extension Duration {

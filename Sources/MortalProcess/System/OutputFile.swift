@@ -1,5 +1,5 @@
 import CMortalShim
-import MortalFiles
+import MortalSystem
 
 /// A place for a report, checked before the work starts and written when it ends.
 ///
@@ -53,9 +53,7 @@ package struct OutputFile {
     }
     // The command may have built one there in the meantime.
     guard !Self.isProgram(at: path) else { throw .isProgram }
-    do { try WholeFile.replace(path, with: bytes) } catch {
-      throw .system(SystemError(code: error.code))
-    }
+    do { try WholeFile.replace(path, with: bytes) } catch { throw .system(error) }
   }
 
   private var draftPath: String { "\(path).\(getpid()).tmp" }

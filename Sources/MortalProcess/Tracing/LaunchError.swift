@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// Why a command could not be started under the tracer. Each message names the cause and the cure.
 package enum LaunchError: Error, Equatable, CustomStringConvertible {

@@ -1,4 +1,5 @@
 import CMortalShim
+import MortalSystem
 
 /// A command that has been started as our child, and traced from before its first instruction.
 struct LaunchedCommand {

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 import MortalWatch
 import XCTest
 

@@ -1,5 +1,5 @@
-import MortalFiles
 import MortalProcess
+import MortalSystem
 import MortalWatch
 import XCTest
 

@@ -1,4 +1,4 @@
-import MortalFiles
+import MortalSystem
 
 /// A file or a folder that holds a nib, and which every error about it names.
 struct NibFile {

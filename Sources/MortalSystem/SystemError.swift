@@ -6,13 +6,14 @@
   @_exported import Musl
 #endif
 
-/// The reason that the system gave for not reading or writing a file.
-package struct FileError: Error, CustomStringConvertible {
+/// The reason that the system gave for a call that failed.
+package struct SystemError: Error, Equatable, CustomStringConvertible {
   package let code: Int32
 
   package init(code: Int32) { self.code = code }
 
-  static var last: FileError { FileError(code: errno) }
+  /// The error of the call that this thread made last.
+  package static var last: SystemError { SystemError(code: errno) }
 
   package var description: String { String(cString: strerror(code)).lowercased() }
 }

@@ -1,13 +1,13 @@
 /// Reads and replaces files in one piece.
 package enum WholeFile {
-  package static func read(_ path: String) throws(FileError) -> [UInt8] {
+  package static func read(_ path: String) throws(SystemError) -> [UInt8] {
     let descriptor = open(path, O_RDONLY | O_CLOEXEC)
     guard descriptor >= 0 else { throw .last }
     defer { close(descriptor) }
     var status = stat()
     guard fstat(descriptor, &status) == 0 else { throw .last }
     // A device such as /dev/zero never ends.
-    guard status.st_mode & S_IFMT != S_IFCHR else { throw FileError(code: ENOTSUP) }
+    guard status.st_mode & S_IFMT != S_IFCHR else { throw SystemError(code: ENOTSUP) }
 
     var contents: [UInt8] = []
     contents.reserveCapacity(Int(status.st_size))
@@ -22,7 +22,7 @@ package enum WholeFile {
   /// Gives a file new contents, so that after any failure or crash it holds the old or the new.
   ///
   /// The file keeps its permissions, and a symbolic link keeps pointing at it.
-  package static func replace(_ path: String, with bytes: [UInt8]) throws(FileError) {
+  package static func replace(_ path: String, with bytes: [UInt8]) throws(SystemError) {
     _ = try replace(path, with: bytes, if: nil)
   }
 
@@ -32,14 +32,14 @@ package enum WholeFile {
   /// Returns whether the file was replaced.
   package static func replace(
     _ path: String, with bytes: [UInt8], if mayReplace: (([UInt8]) -> Bool)?
-  ) throws(FileError) -> Bool {
+  ) throws(SystemError) -> Bool {
     let target = try followingLinks(path)
     var status = stat()
     let exists = stat(target, &status) == 0
     if exists {
       // Renaming would replace even a read-only file or a device.
       let kind = status.st_mode & S_IFMT
-      guard kind == S_IFREG else { throw FileError(code: kind == S_IFDIR ? EISDIR : ENOTSUP) }
+      guard kind == S_IFREG else { throw SystemError(code: kind == S_IFDIR ? EISDIR : ENOTSUP) }
       guard access(target, W_OK) == 0 else { throw .last }
     }
 
@@ -50,7 +50,7 @@ package enum WholeFile {
     let descriptor = unnamed ?? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
     guard descriptor >= 0 else { throw .last }
     defer { close(descriptor) }
-    do throws(FileError) {
+    do throws(SystemError) {
       if exists {
         // Only root may give a file away, and some file systems have no permissions.
         _ = fchown(descriptor, status.st_uid, status.st_gid)
@@ -119,7 +119,7 @@ package enum WholeFile {
     #endif
   }
 
-  private static func writeAll(_ bytes: [UInt8], to descriptor: Int32) throws(FileError) {
+  private static func writeAll(_ bytes: [UInt8], to descriptor: Int32) throws(SystemError) {
     var rest = bytes[...]
     while !rest.isEmpty {
       let count = rest.withUnsafeBytes { write(descriptor, $0.baseAddress, min($0.count, 1 << 30)) }
@@ -151,7 +151,7 @@ package enum WholeFile {
   }
 
   /// Unlike `realpath`, this also follows a link to a file that does not exist yet.
-  private static func followingLinks(_ start: String) throws(FileError) -> String {
+  private static func followingLinks(_ start: String) throws(SystemError) -> String {
     var (path, buffer) = (start, [UInt8](repeating: 0, count: Int(PATH_MAX)))
     for _ in 0..<40 {
       let count = readlink(path, &buffer, buffer.count)
@@ -159,7 +159,7 @@ package enum WholeFile {
       let target = String(decoding: buffer[..<count], as: UTF8.self)
       path = target.hasPrefix("/") ? target : folder(of: path) + target
     }
-    throw FileError(code: ELOOP)
+    throw SystemError(code: ELOOP)
   }
 }
 

@@ -1,7 +1,7 @@
 extension WholeFile {
   /// Why a file was not read.
   package enum Refusal: Error, CustomStringConvertible {
-    case system(FileError)
+    case system(SystemError)
     case tooLarge(limit: Int)
 
     package var description: String {
@@ -28,7 +28,7 @@ extension WholeFile {
     var status = stat()
     guard fstat(fileno(stream), &status) == 0 else { throw .system(.last) }
     // A device such as /dev/zero never ends.
-    guard status.st_mode & S_IFMT != S_IFCHR else { throw .system(FileError(code: ENOTSUP)) }
+    guard status.st_mode & S_IFMT != S_IFCHR else { throw .system(SystemError(code: ENOTSUP)) }
 
     var chunk = [UInt8](repeating: 0, count: 1 << 16)
     var count = fread(&chunk, 1, startSize, stream)
