@@ -4,28 +4,68 @@ import CompilerPluginSupport
 import Foundation
 import PackageDescription
 
-#if canImport(MachO)
-  import MachO
+/// Where the macro and the checker get SwiftSyntax from.
+struct SwiftSyntaxSource {
+  var packages: [Package.Dependency] = []
+  var forMacros: [Target.Dependency] = []
+  var forParsing: [Target.Dependency] = []
+  /// For each target that imports SwiftSyntax, directly or through another target.
+  var swiftSettings: [SwiftSetting] = []
+  var linkerSettings: [LinkerSetting] = []
+
+  /// The package, which Xcode expects and can download prebuilt.
+  static var package: Self {
+    func products(_ names: String...) -> [Target.Dependency] {
+      names.map { .product(name: $0, package: "swift-syntax") }
+    }
+    return Self(
+      packages: [
+        .package(url: "https://github.com/swiftlang/swift-syntax.git", "602.0.0"..<"604.0.0")
+      ],
+      forMacros: products(
+        "SwiftCompilerPlugin", "SwiftDiagnostics", "SwiftSyntax", "SwiftSyntaxBuilder",
+        "SwiftSyntaxMacros"),
+      forParsing: products("SwiftParser", "SwiftSyntax"))
+  }
+
+  /// The libraries in a Linux toolchain, which need no download and no build.
+  static var toolchain: Self {
+    // This manifest runs with <usr>/lib/swift/pm/ManifestAPI/libPackageDescription.so loaded.
+    let maps = FileHandle(forReadingAtPath: "/proc/self/maps")?.readDataToEndOfFile() ?? Data()
+    let mappings = String(decoding: maps, as: UTF8.self).split(separator: "\n")
+    let mapping = mappings.first { $0.hasSuffix("/libPackageDescription.so") } ?? "/"
+    let manifestLibrary = URL(filePath: String(mapping.drop { $0 != "/" }))
+    let resources = manifestLibrary.appending(path: "../../..").standardized.path
+    let libraries = resources + "/host"
+
+    // The user's graph may build swift-syntax from source. SwiftPM names the folder of those
+    // modules with the first `-I`, so they would hide the toolchain's modules. No option can come
+    // earlier, so the driver starts the frontend through a script that adds one.
+    let frontend = Context.packageDirectory + "/scripts/swift-frontend"
+    return Self(
+      swiftSettings: [
+        .define("TOOLCHAIN_SWIFT_SYNTAX"),
+        .unsafeFlags(["-driver-use-frontend-path", frontend]),
+        // The driver would look for the sanitizers' libraries beside the script.
+        .unsafeFlags(["-resource-dir", resources]),
+        // For editors, which start no frontend.
+        .unsafeFlags(["-I", libraries]),
+      ],
+      linkerSettings: [
+        .unsafeFlags(["-L", libraries, "-Xlinker", "-rpath", "-Xlinker", libraries])
+      ])
+  }
+}
+
+#if os(Linux)
+  let swiftSyntax = SwiftSyntaxSource.toolchain
+#else
+  let swiftSyntax = SwiftSyntaxSource.package
 #endif
 
-/// The folder of the toolchain's own SwiftSyntax, found from the library that runs this manifest.
-let hostLibraries: String = {
-  #if os(Linux)
-    let maps = FileHandle(forReadingAtPath: "/proc/self/maps")?.readDataToEndOfFile() ?? Data()
-    let library = String(decoding: maps, as: UTF8.self).split(separator: "\n")
-      .first { $0.hasSuffix("/libPackageDescription.so") }.map { String($0.drop { $0 != "/" }) }
-  #else
-    let library = (0..<_dyld_image_count()).map { String(cString: _dyld_get_image_name($0)) }
-      .first { $0.hasSuffix("/libPackageDescription.dylib") }
-  #endif
-  return URL(filePath: library ?? "/").appending(path: "../../../host").standardized.path
-}()
-let findsSwiftSyntax: [SwiftSetting] = [.unsafeFlags(["-I", hostLibraries])]
-let linksSwiftSyntax: [LinkerSetting] = [
-  .unsafeFlags(["-L", hostLibraries, "-Xlinker", "-rpath", "-Xlinker", hostLibraries])
-]
-/// Debug builds still check this, which costs a twentieth of a load or of a warm check.
-let trustsExclusivity: [SwiftSetting] = [
+/// Saves a twentieth of a warm check. Debug builds keep the checks, and so must any library that
+/// runs its users' code.
+let uncheckedExclusivity: [SwiftSetting] = [
   .unsafeFlags(["-enforce-exclusivity=unchecked"], .when(configuration: .release))
 ]
 
@@ -41,12 +81,15 @@ let package = Package(
     .executable(name: "mortal", targets: ["MortalCLI"]),
     .plugin(name: "MortalPlugin", targets: ["MortalPlugin"]),
   ],
+  dependencies: swiftSyntax.packages,
   targets: [
     .target(name: "Mortal"),
 
     .target(name: "MortalSystem"),
     .target(name: "MortalXML"),
-    .macro(name: "MortalMacros", swiftSettings: findsSwiftSyntax, linkerSettings: linksSwiftSyntax),
+    .macro(
+      name: "MortalMacros", dependencies: swiftSyntax.forMacros,
+      swiftSettings: swiftSyntax.swiftSettings, linkerSettings: swiftSyntax.linkerSettings),
     .target(name: "MortalArchive", dependencies: ["MortalSystem", "MortalMacros", "MortalXML"]),
 
     .target(
@@ -71,14 +114,18 @@ let package = Package(
       dependencies: ["MortalSystem", "MortalHeap", "MortalProcess", "MortalWatch"]),
     .target(
       name: "MortalCheck",
-      dependencies: ["MortalSystem", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"],
-      swiftSettings: findsSwiftSyntax + trustsExclusivity, linkerSettings: linksSwiftSyntax),
+      dependencies: ["MortalSystem", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"]
+        + swiftSyntax.forParsing,
+      swiftSettings: swiftSyntax.swiftSettings + uncheckedExclusivity,
+      linkerSettings: swiftSyntax.linkerSettings),
+    .target(
+      name: "MortalInspection", dependencies: ["MortalArchive", "MortalNib", "MortalReport"]),
     .executableTarget(
       name: "MortalCLI",
       dependencies: [
-        "MortalArchive", "MortalCheck", "MortalSystem", "MortalHeap", "MortalNib", "MortalProcess",
-        "MortalReport",
-      ], swiftSettings: findsSwiftSyntax),
+        "MortalArchive", "MortalCheck", "MortalSystem", "MortalHeap", "MortalInspection",
+        "MortalNib", "MortalProcess", "MortalReport",
+      ], swiftSettings: swiftSyntax.swiftSettings),
 
     .plugin(
       name: "MortalPlugin",
@@ -86,30 +133,19 @@ let package = Package(
         intent: .custom(verb: "mortal", description: "Find out why Swift objects are never freed.")),
       dependencies: ["MortalCLI"]),
 
-    .executableTarget(name: "NibOwners", dependencies: ["MortalNib"], path: "Examples/NibOwners"),
+    // The README's first command runs this example. The others are in the package in `Examples`.
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),
-    .executableTarget(
-      name: "SavedLeague", dependencies: ["MortalArchive"], path: "Examples/SavedLeague",
-      exclude: ["league-2025.xml"]),
-    .executableTarget(name: "Cures", dependencies: ["Mortal"], path: "Examples/Cures"),
-    .executableTarget(
-      name: "MortalBenchmarks",
-      dependencies: [
-        "CMortalShim", "Mortal", "MortalArchive", "MortalCheck", "MortalNib", "MortalTesting",
-      ],
-      path: "Benchmarks/Runner", swiftSettings: findsSwiftSyntax
-    ),
 
     .target(name: "TestSupport", path: "Tests/TestSupport"),
     .testTarget(name: "MortalTests", dependencies: ["Mortal", "MortalTesting", "TestSupport"]),
     .testTarget(
       name: "MortalArchiveTests",
-      dependencies: ["MortalArchive", "MortalTesting", "MortalXML", "TestSupport"]),
+      dependencies: ["MortalArchive", "MortalTesting", "TestSupport"]),
     .testTarget(
       name: "MortalNibTests", dependencies: ["MortalNib", "MortalTesting", "TestSupport"]),
     .testTarget(
       name: "MortalCheckTests", dependencies: ["MortalCheck", "TestSupport"],
-      swiftSettings: findsSwiftSyntax),
+      swiftSettings: swiftSyntax.swiftSettings),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport", "TestSupport"]),
     .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
@@ -117,15 +153,7 @@ let package = Package(
     .testTarget(
       name: "MortalCLITests",
       dependencies: [
-        "MortalCLI", "MortalHeap", "MortalProcess", "MortalReport", "LeakyWall", "Cures",
-        "NibOwners", "SavedLeague",
-        "TestSupport",
-      ], swiftSettings: findsSwiftSyntax),
+        "MortalCLI", "MortalHeap", "MortalProcess", "MortalReport", "LeakyWall", "TestSupport",
+      ], swiftSettings: swiftSyntax.swiftSettings),
   ]
 )
-
-// `swift test` builds every target whatever its filter, so CI names the ones that a run needs.
-if let names = Context.environment["MORTAL_ONLY_TARGETS"]?.split(separator: " ") {
-  package.targets.removeAll { !names.contains($0.name[...]) }
-  package.products.removeAll { $0.name != "mortal" || !names.contains("MortalCLI") }
-}

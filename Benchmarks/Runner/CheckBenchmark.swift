@@ -1,11 +1,10 @@
 import Foundation
-import MortalCheck
 import SwiftParser
 import SwiftSyntax
 
 /// Times `mortal check`, cold and warm, beside a parallel parse that does nothing with its trees.
 ///
-/// It checks the folder that `MORTAL_APP` names, or else this package's sources.
+/// It checks the folder that `MORTAL_APP` names, or else the folder `Sources`.
 enum CheckBenchmark {
   private struct Times {
     var wall: [Double] = []
@@ -18,13 +17,15 @@ enum CheckBenchmark {
     let mortal = try Workload.mortal()
     let app = ProcessInfo.processInfo.environment["MORTAL_APP"] ?? "Sources"
     let cache = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
-    let files = try SourceFinder(paths: [app], configuration: Configuration()).sources
-      .filter { $0.kind == .swift }.sorted { $0.size > $1.size }.map(\.path)
+    let files = try swiftFiles(in: URL(filePath: app))
     let command = [mortal, "check", app, "--cache", cache.path, "--fail-on", "never"]
 
-    var (bare, cold, warm, reports) = (Times(), Times(), Times(), Set<String>())
+    var bare = Times()
+    var cold = Times()
+    var warm = Times()
+    var reports = Set<String>()
     for _ in 0..<rounds {
-      try time(&bare) { try parse(files) }
+      try time(&bare) { parse(files) }
       try time(&cold) { reports.insert(try Measurement.require(command)) }
       try time(&warm) { reports.insert(try Measurement.require(command)) }
       try FileManager.default.removeItem(at: cache)
@@ -35,22 +36,32 @@ enum CheckBenchmark {
 
     print("\n\(summary)\n\n| Run | Wall | CPU | Ratio of wall | Ratio of CPU | Target |")
     print("|---|---|---|---|---|---|")
-    printRow("bare parallel parse", bare, against: bare, target: "")
+    printRow("bare parallel parse of \(files.count) files", bare, against: bare, target: "")
     printRow("cold check", cold, against: bare, target: "1.25 of the parse")
     printRow("warm check", warm, against: cold, target: "0.10 of the cold check")
   }
 
-  private static func parse(_ files: [String]) throws {
-    let parsed = Workers.map(files) { path in
-      (try? Data(contentsOf: URL(filePath: path)))?.withUnsafeBytes { bytes in
-        Parser.parse(source: bytes.assumingMemoryBound(to: UInt8.self)).totalLength.utf8Length
+  /// The largest come first, so that no thread is left with a long file at the end.
+  private static func swiftFiles(in folder: URL) throws -> [URL] {
+    let entries = FileManager.default.enumerator(
+      at: folder, includingPropertiesForKeys: [.fileSizeKey], options: .skipsHiddenFiles)
+    let files = (entries?.allObjects as? [URL] ?? []).filter { $0.pathExtension == "swift" }
+    let sizes = try files.map { try $0.resourceValues(forKeys: [.fileSizeKey]).fileSize ?? 0 }
+    return zip(files, sizes).sorted { $0.1 > $1.1 }.map(\.0)
+  }
+
+  private static func parse(_ files: [URL]) {
+    DispatchQueue.concurrentPerform(iterations: files.count) { index in
+      guard let source = try? Data(contentsOf: files[index]) else {
+        fatalError("\(files[index].path) could not be read")
       }
+      source.withUnsafeBytes { _ = Parser.parse(source: $0.assumingMemoryBound(to: UInt8.self)) }
     }
-    if parsed.contains(nil) { throw Measurement.Failure(description: "a file could not be read") }
   }
 
   private static func time(_ times: inout Times, _ work: () throws -> Void) throws {
-    let (start, used) = (ContinuousClock.now, processorSeconds)
+    let start = ContinuousClock.now
+    let used = processorSeconds
     try work()
     times.wall.append(start.duration(to: .now) / .seconds(1))
     times.processor.append(processorSeconds - used)
@@ -66,7 +77,8 @@ enum CheckBenchmark {
 
   private static func printRow(_ name: String, _ own: Times, against peer: Times, target: String) {
     func median(_ values: [Double]) -> Double { values.sorted()[rounds / 2] }
-    let (wall, processor) = (median(own.wall), median(own.processor))
+    let wall = median(own.wall)
+    let processor = median(own.processor)
     let figures = String(
       format: "%.2f s | %.2f s | %.3f | %.3f", wall, processor, wall / median(peer.wall),
       processor / median(peer.processor))

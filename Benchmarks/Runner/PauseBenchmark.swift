@@ -1,4 +1,3 @@
-import CMortalShim
 import Foundation
 
 /// Looks into a running process of a million objects, beside a plain read of its memory.
@@ -54,9 +53,18 @@ enum PauseBenchmark {
       let buffer = mmap(nil, count, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0)
       defer { munmap(buffer, count) }
       time += ContinuousClock().measure {
-        precondition(mortal_read_memory(workload.id, range[0], buffer, count) == count)
+        var local = iovec(iov_base: buffer, iov_len: count)
+        var remote = iovec(iov_base: UnsafeMutableRawPointer(bitPattern: range[0]), iov_len: count)
+        precondition(readProcessMemory(workload.id, &local, 1, &remote, 1, 0) == count)
       }
     }
     return time / .milliseconds(1)
   }
+
+  private typealias ProcessVMRead =
+    @convention(c) (pid_t, UnsafePointer<iovec>, UInt, UnsafePointer<iovec>, UInt, UInt) -> Int
+
+  /// Swift's `Glibc` module does not declare this GNU function.
+  private static let readProcessMemory = unsafeBitCast(
+    dlsym(nil, "process_vm_readv"), to: ProcessVMRead.self)
 }

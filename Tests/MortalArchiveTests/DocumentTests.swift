@@ -19,7 +19,7 @@ import Testing
     return lines
   }
 
-  @Test(.enabled(if: Workspace.hasSharedData || Workspace.isCI))
+  @Test(.enabled(if: Workspace.hasSharedData, "the real archives are not beside the repository"))
   func `real archives read as another reader read them, in either form`() throws {
     #expect(Corpus.rows.count == 57)
     for row in Corpus.rows {

@@ -133,7 +133,7 @@ import Testing
 
   @Archivable(name: "Any") final class Blank {}
 
-  @Test(.enabled(if: Workspace.hasSharedData || Workspace.isCI))
+  @Test(.enabled(if: Workspace.hasSharedData, "the real archives are not beside the repository"))
   func `the objects of real archives are carried whole`() throws {
     var carriedCount = 0
     for row in Corpus.rows {

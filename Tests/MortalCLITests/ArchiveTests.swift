@@ -15,9 +15,7 @@ import Testing
 
   @Test func theGuideShowsWhatTheExampleDoes() throws {
     let guide = try Workspace.text(of: "docs/archives.md")
-    let run = try Child.run([
-      Workspace.mortal, "run", "--", Workspace.products.appending(path: "SavedLeague").path,
-    ])
+    let run = try Child.run([Workspace.mortal, "run", "--", Fixture.example("SavedLeague")])
     #expect(run.status == 0 && run.output.hasPrefix("Owls: won 2") && guide.contains(run.output))
     let tree = try archive("show", league).output.split(separator: "\n").prefix(10)
     #expect(tree.count == 10 && guide.contains(tree.joined(separator: "\n")))
@@ -77,9 +75,8 @@ import Testing
     let file = folder.appending(path: "league")
     let text = try Workspace.text(of: league).replacing(/Owls|School|title/, with: "&#27;[2J&#10;")
     try text.write(to: file, atomically: false, encoding: .utf8)
-    let (output, plain) = (
-      try archive("show", file.path).output, try archive("show", league).output
-    )
+    let output = try archive("show", file.path).output
+    let plain = try archive("show", league).output
     #expect(
       !output.contains("\u{1b}")
         && output.split(separator: "\n").count == plain.split(separator: "\n").count)
@@ -89,9 +86,8 @@ import Testing
     .enabled(if: hasPython || Workspace.isCI), arguments: ["archive", "xml"],
     ["FMT_BINARY", "FMT_XML"])
   func plistlibRewritesOurFiles(suffix: String, format: String) throws {
-    let (ours, theirs) = (
-      "Tests/Fixtures/Archives/version-1.\(suffix)", folder.appending(path: "theirs").path
-    )
+    let ours = "Tests/Fixtures/Archives/version-1.\(suffix)"
+    let theirs = folder.appending(path: "theirs").path
     // plistlib has a type for references in the binary form only, and refuses control characters in XML.
     let script = """
       import plistlib, sys

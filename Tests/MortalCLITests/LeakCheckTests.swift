@@ -74,6 +74,7 @@ import Testing
         "nested", "longWait", "nothingToTrack", "keepsAProperty", "sharedPart", "constants",
         "curedProperty", "exception",
       ]))
+    // A whole suite that tracks nothing gets a warning.
     #expect(log.issues.filter(\.isWarning).map(\.test) == ["IdleSuite"])
   }
 
@@ -188,7 +189,7 @@ import Testing
         [
           "swift", "build", "--build-tests", "-c", configuration, "--scratch-path", folder.path,
           "-Xswiftc", "-enable-testing", "-Xswiftc", "-index-ignore-system-modules",
-        ], environment: ["MORTAL_ONLY_TARGETS": nil])
+        ])
       try #require(result.status == 0, "\(result.output) \(result.errors)")
       built = folder.appending(path: configuration)
       return folder.appending(path: configuration)

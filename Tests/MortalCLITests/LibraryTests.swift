@@ -4,14 +4,13 @@ import Testing
 
 /// The library as its users meet it: in the guide, in a package of theirs, and in a report.
 @Suite struct LibraryTests {
-  private static let cures = Workspace.products.appending(path: "Cures").path
-
   @Test(arguments: [
     ("timer", false), ("completion", true), ("cancellation", true), ("listeners", true),
     ("observer", false), ("task", false),
   ])
   func eachExampleOfTheGuideLeaksUntilItIsCured(example: String, isFirm: Bool) throws {
-    let leaking = try Child.run([Workspace.mortal, "run", "--", Self.cures, example, "leaking"])
+    let cures = try Fixture.example("Cures")
+    let leaking = try Child.run([Workspace.mortal, "run", "--", cures, example, "leaking"])
     #expect(leaking.output == "still alive\n")
     #expect(leaking.status == (isFirm ? 1 : 0))
     let finding = try #require(leaking.errors.components(separatedBy: "\n\n").first)
@@ -19,7 +18,7 @@ import Testing
       try Workspace.text(of: "docs/preventing-leaks.md").withoutChanceSizes.contains(
         finding.withoutChanceSizes), "\(finding)")
 
-    let (report, cured) = try JSONReport.of([Self.cures, example, "cured"])
+    let (report, cured) = try JSONReport.of([cures, example, "cured"])
     #expect(cured.output == "freed\n")
     #expect(report.findings.map(\.links) == [])
   }

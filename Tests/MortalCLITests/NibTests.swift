@@ -15,10 +15,8 @@ import Testing
     var ownership: [Ownership]?
   }
 
-  private static let example = Workspace.products.appending(path: "NibOwners").path
-
-  private static func text(of path: String) throws -> String {
-    try String(contentsOf: Workspace.package.appending(path: path), encoding: .utf8)
+  private static var example: String {
+    get throws { try Fixture.example("NibOwners") }
   }
 
   private static func show(_ arguments: String...) throws -> Child.Result {
@@ -34,7 +32,7 @@ import Testing
   }
 
   @Test func theGuideShowsWhatIsPrinted() throws {
-    let guide = try Self.text(of: "docs/nibs.md")
+    let guide = try Workspace.text(of: "docs/nibs.md")
     let results = [
       try Child.run([Self.example]),
       try Self.show("Examples/Inspector.xib", "--policy", "legacy-mac"),
@@ -92,7 +90,8 @@ import Testing
 
   @Test func badInputAndWrongUsageGiveStatus2() throws {
     let path = try Self.file("<view>")
-    let (damaged, misspelt) = (try Self.show(path), try Self.show(path, "--policy", "iOS"))
+    let damaged = try Self.show(path)
+    let misspelt = try Self.show(path, "--policy", "iOS")
     #expect(
       damaged.status == 2 && damaged.output == ""
         && damaged.errors.hasPrefix("mortal: error: \(path):1: mismatched tags"))

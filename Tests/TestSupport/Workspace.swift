@@ -2,7 +2,9 @@ import Foundation
 
 /// Where the tests find things, and where they may write.
 package enum Workspace {
-  package static let package = URL(filePath: #filePath).appending(path: "../../..").standardized
+  /// The package in `.ci/libraries` compiles this file through a link.
+  package static let package = URL(filePath: #filePath).resolvingSymlinksInPath()
+    .appending(path: "../../..").standardized
   package static let products = URL(filePath: "/proc/self/exe").resolvingSymlinksInPath()
     .deletingLastPathComponent()
   /// CI names the packaged executable, so that what is shipped is what is tested.
@@ -12,13 +14,17 @@ package enum Workspace {
 
   /// Programs with known answers that are kept beside the repository, if they are there.
   package static let sharedCases = package.appending(path: "../shared/cases").standardized
-  package static var hasSharedCases: Bool {
-    FileManager.default.fileExists(atPath: sharedCases.path)
-  }
+  /// Whether to run the tests that need ``sharedCases``. In CI they run, and fail without them.
+  package static var hasSharedCases: Bool { isCI || exists(sharedCases) }
   /// Real files from public repositories, kept beside those programs.
   package static let sharedData = sharedCases.appending(path: "../data").standardized
-  package static var hasSharedData: Bool { FileManager.default.fileExists(atPath: sharedData.path) }
+  /// Whether to run the tests that need ``sharedData``. In CI they run, and fail without it.
+  package static var hasSharedData: Bool { isCI || exists(sharedData) }
   package static var isCI: Bool { ProcessInfo.processInfo.environment["CI"] != nil }
+
+  private static func exists(_ url: URL) -> Bool {
+    FileManager.default.fileExists(atPath: url.path)
+  }
 
   /// Emptied at the start of each run, so that the last run's files can be looked at.
   private static let scratch = {

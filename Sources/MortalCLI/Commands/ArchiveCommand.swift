@@ -1,4 +1,5 @@
 import MortalArchive
+import MortalInspection
 
 /// `mortal archive`: shows and converts keyed archives, with none of the classes that wrote them.
 enum ArchiveCommand {
@@ -34,15 +35,15 @@ enum ArchiveCommand {
   }
 
   private static func convert(_ arguments: Arguments) throws -> ExitStatus {
-    let (file, destination) = (
-      ArchiveFile(path: try arguments.onlyFile()), try Destination(arguments, mayReplaceInput: true)
-    )
+    let file = ArchiveFile(path: try arguments.onlyFile())
+    let destination = try Destination(arguments, mayReplaceInput: true)
     let format: Archive.Format = try arguments.required(form) == "xml" ? .xml : .binary
     guard format == .xml || !destination.isTerminal else {
       throw UsageError(
         message: "a terminal cannot show a binary archive; give --output.", syntax: convertSyntax)
     }
-    try destination.write(Array(file.reading(ArchiveDocument.init(bytes:)).data(as: format)))
+    let document = try file.reading(ArchiveDocument.init(bytes:))
+    try destination.write(Array(document.data(as: format)))
     return .clean
   }
 }

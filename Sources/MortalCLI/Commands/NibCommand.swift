@@ -1,3 +1,4 @@
+import MortalInspection
 import MortalNib
 import MortalReport
 
@@ -24,14 +25,12 @@ enum NibCommand {
 
   private static func show(_ arguments: Arguments) throws -> ExitStatus {
     let nib = try Nib(path: arguments.onlyFile())
-    let ownership = NibPolicy.all.first { $0.description == arguments[policy] }
-      .map { NibOwnership(of: nib, under: $0) }
+    let chosen = NibPolicy.all.first { $0.description == arguments[policy] }
     for warning in nib.warnings { Console.write("mortal: warning: \("\(warning)".asPlainText)\n") }
     let isJSON = arguments[.format] == "json"
-    try Destination(arguments).write(
-      isJSON
-        ? try NibJSON.render(nib, ownership: ownership)
-        : NibOutline.render(nib, ownership: ownership))
+    let bytes =
+      isJSON ? try NibJSON.render(nib, policy: chosen) : NibOutline.render(nib, policy: chosen)
+    try Destination(arguments).write(bytes)
     return .clean
   }
 }

@@ -59,9 +59,7 @@ import Testing
 
     let commands = try Manual.commands(in: "docs/install.md").filter { $0.hasPrefix("swift ") }
     let results = try commands.map {
-      try Child.run(
-        ["sh", "-c", $0], environment: ["MORTAL_ONLY_TARGETS": nil],
-        directory: folder.appending(path: "App"))
+      try Child.run(["sh", "-c", $0], directory: folder.appending(path: "App"))
     }
     try #require(
       commands == ["swift run mortal run -- swift run App", "swift package mortal check"])

@@ -3,11 +3,16 @@ import TestSupport
 import Testing
 
 @Suite struct ManualTests {
-  /// InstallationTests runs the commands of the first, and the second's are the benchmarks.
+  /// InstallationTests runs the commands of install.md, and those of performance.md are benchmarks.
   private static let pagesWithCommands = Manual.pages.filter { page in
     !["docs/install.md", "docs/performance.md"].contains(page)
       && (try? Manual.commands(in: page).isEmpty) == false
   }
+
+  /// How the commands begin that find a leak, and so exit with 1. The others exit with 0.
+  private static let commandsThatFindLeaks = [
+    "mortal run -- ", "mortal run --format ", "mortal check ", "mortal leaks ",
+  ]
 
   @Test func everySampleIsCodeThatATestCompiles() throws {
     func squeezed(_ text: String) -> String {
@@ -51,14 +56,15 @@ import Testing
     arguments: pagesWithCommands)
   func everyCommandWorks(page: String) throws {
     let service = try RunningService()
-    let folder = try readersFolder(with: service)
+    let folder = try readersFolder(for: page, with: service)
     let path =
       folder.appending(path: "bin").path + ":" + (ProcessInfo.processInfo.environment["PATH"] ?? "")
     for command in try Manual.commands(in: page) {
       let result = try Child.run(
         ["bash", "-o", "pipefail", "-c", command.replacing("4242", with: service.id)],
         environment: ["PATH": path, "XDG_CACHE_HOME": folder.path], directory: folder)
-      #expect([0, 1].contains(result.status), "\(command): \(result.errors)")
+      let findsLeaks = Self.commandsThatFindLeaks.contains(where: command.hasPrefix)
+      #expect(result.status == (findsLeaks ? 1 : 0), "\(command): \(result.errors)")
       for written in command.matches(of: /(?:-o|--output|--write-baseline|>) (\S+)/) {
         let file = try Data(contentsOf: folder.appending(path: written.1))
         #expect(!file.isEmpty, "\(command)")
@@ -67,20 +73,26 @@ import Testing
   }
 
   /// A project with stand-ins for the reader's programs, and for `swift`, which has built them already.
-  private func readersFolder(with service: RunningService) throws -> URL {
-    let (folder, products) = (Workspace.newFolder(), Workspace.products.path)
-    let scripts = [
+  private func readersFolder(for page: String, with service: RunningService) throws -> URL {
+    let folder = Workspace.newFolder()
+    let products = Workspace.products.path
+    var scripts = [
       "bin/mortal": #"exec "\#(Workspace.mortal)" "$@""#,
       "bin/pidof": "echo \(service.id)",
       "bin/swift": """
       [ "$1" = test ] && exec "\(products)/LeakyWall"
       [ "$1" = run ] || exit 2
-      program=$2; shift 2; exec "\(products)/$program" "$@"
+      folder="\(products)"
+      if [ "$2" = --package-path ]; then folder=$3/.build/debug; shift 2; fi
+      program=$2; shift 2; exec "$folder/$program" "$@"
       """,
       ".build/debug/Server": #"exec "\#(products)/LeakyWall""#,
-      ".build/debug/NibOwners": #"exec "\#(products)/NibOwners" "$@""#,
       "integration-tests.sh": ".build/debug/Server",
     ]
+    let commands = try Manual.commands(in: page).joined()
+    for name in ["Cures", "NibOwners", "SavedLeague"] where commands.contains(name) {
+      scripts["Examples/.build/debug/\(name)"] = #"exec "\#(try Fixture.example(name))" "$@""#
+    }
     for (name, text) in scripts {
       let file = folder.appending(path: name)
       try FileManager.default.createDirectory(
@@ -88,9 +100,13 @@ import Testing
       try "#!/bin/sh\n\(text)\n".write(to: file, atomically: false, encoding: .utf8)
       chmod(file.path, 0o755)
     }
-    for (name, original) in [("Examples", "Examples"), ("Sources", "Examples/LeakyWall")] {
-      try FileManager.default.copyItem(
-        at: Workspace.package.appending(path: original), to: folder.appending(path: name))
+    for path in ["Sources", "Examples/LeakyWall", "Examples/SavedLeague", "Examples/Inspector.xib"]
+    {
+      let original = path == "Sources" ? "Examples/LeakyWall" : path
+      let copy = folder.appending(path: path)
+      try FileManager.default.createDirectory(
+        at: copy.deletingLastPathComponent(), withIntermediateDirectories: true)
+      try FileManager.default.copyItem(at: Workspace.package.appending(path: original), to: copy)
     }
     return folder
   }

@@ -37,17 +37,40 @@ enum Fixture {
     return isStripped ? try build(["strip", program]) : program
   }
 
+  /// Builds a program of the package in `Examples` as SwiftPM would, but links it with the objects
+  /// that the tests were linked from, which saves building the libraries again.
+  static func example(_ name: String) throws -> String {
+    let libraries = [
+      "Mortal", "MortalArchive", "MortalGraph", "MortalNib", "MortalSystem", "MortalXML",
+    ]
+    let products = Workspace.products.path
+    let list = "\(products)/swift-mortalPackageTests.product/Objects.LinkFileList"
+    let objects = try String(contentsOfFile: list, encoding: .utf8).split(separator: "\n")
+      .map { $0.trimmingCharacters(in: ["'"]) }
+      .filter { object in libraries.contains { object.contains("/\($0).build/") } }
+    let sources = try Manual.files(in: ["Examples/\(name)"], endingIn: ".swift").sorted()
+      .map { Workspace.package.appending(path: $0).path }
+    let hasMainFile = sources.contains { $0.hasSuffix("/main.swift") }
+    let options = [
+      "-g", "-swift-version", "6", "-module-name", name, "-I", "\(products)/Modules",
+      "-load-plugin-executable", "\(products)/MortalMacros-tool#MortalMacros",
+      "-module-cache-path", "\(products)/ModuleCache", "-Xlinker", "--gc-sections",
+    ]
+    let mode = hasMainFile ? [] : ["-parse-as-library"]
+    return try build(["swiftc"] + options + mode + sources + objects, named: name)
+  }
+
   static func c(_ name: String, _ flags: [String] = []) throws -> String {
     try build(
       ["clang", Workspace.package.appending(path: "Tests/Fixtures/C/\(name).c").path] + flags)
   }
 
   /// Runs a command in a new folder, with `-o` and the path to write.
-  private static func build(_ command: [String]) throws -> String {
+  private static func build(_ command: [String], named name: String = "App") throws -> String {
     try built.withLock { built in
       if let known = built[command] { return known }
       let folder = Workspace.newFolder()
-      let program = folder.appending(path: "App").path
+      let program = folder.appending(path: name).path
       let result = try Child.run(command + ["-o", program], directory: folder)
       try #require(result.status == 0, "\(result.errors)")
       built[command] = program

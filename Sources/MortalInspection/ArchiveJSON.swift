@@ -4,19 +4,21 @@ import MortalReport
 /// An archive for programs: a flat list of objects that refer to each other by id.
 ///
 /// Fields may be added, but none is ever renamed or removed.
-struct ArchiveJSON: Encodable {
+package struct ArchiveJSON: Encodable {
   private let schema = 1
   private let format: String
   private let objectCount: Int
-  private let top, classes: [String]
+  private let top: [String]
+  private let classes: [String]
   private let roots: [String: Value]
   private let objects: [Object]
 
-  static func render(_ document: ArchiveDocument) throws -> [UInt8] {
+  package static func render(_ document: ArchiveDocument) throws -> [UInt8] {
+    let nodes = try ArchiveGraph(document).nodes.sorted { $0.id < $1.id }
     let json = Self(
       format: document.format.description, objectCount: document.objectCount,
       top: document.top.map(\.key), classes: document.classNames, roots: Value.keyed(document.top),
-      objects: try document.nodes().all.sorted { $0.id < $1.id }.map(Object.init))
+      objects: nodes.map(Object.init))
     return Array(try JSONText.readable(json).utf8)
   }
 
@@ -27,8 +29,9 @@ struct ArchiveJSON: Encodable {
     var entries: [[String: Value]]?
     var fields: [String: Value]?
 
-    init(_ node: ArchiveNode) {
-      (id, self.class) = (node.id, node.className)
+    init(_ node: ArchiveGraph.Node) {
+      id = node.id
+      self.class = node.className
       switch node.members {
       case .elements(let all): elements = all.map(Value.init)
       case .entries(let all):
@@ -58,9 +61,12 @@ struct ArchiveJSON: Encodable {
       if value.url != nil { return try container.encode(["url": text]) }
       if value.decimal != nil { return try container.encode(["decimal": text]) }
       guard let number = value.double else { return try container.encode(value.bool) }
+      // A `Double` would round a large integer.
       if let integer = Int64(text) { return try container.encode(integer) }
       if let integer = UInt64(text) { return try container.encode(integer) }
-      try number.isFinite ? container.encode(number) : container.encode(["real": text])
+      // JSON has no infinity and no NaN.
+      guard number.isFinite else { return try container.encode(["real": text]) }
+      try container.encode(number)
     }
   }
 }

@@ -2,24 +2,22 @@ import MortalNib
 import MortalReport
 
 /// Writes a nib for people: the tree of its objects, its connections, and who keeps what.
-struct NibOutline {
-  /// Deeper lines are not indented further, or a long chain would take quadratic space.
-  private static let deepestIndent = 40
+package struct NibOutline {
   /// The most keepers that are listed for one object.
   private static let longestList = 4
 
   private let nib: Nib
-  private var text = ""
+  private var text = IndentedText()
 
-  static func render(_ nib: Nib, ownership: NibOwnership?) -> [UInt8] {
+  /// With a policy, the outline also says who keeps each top-level object.
+  package static func render(_ nib: Nib, policy: NibPolicy?) -> [UInt8] {
     var outline = Self(nib: nib)
-    let made = nib.objects.count { $0.role == .object }
-    outline.write(
-      "\(nib.format) for \(nib.platform): \(made.counting("object")), \(nib.connections.count.counting("connection"))"
-    )
+    let objects = nib.objects.count { $0.role == .object }.counting("object")
+    let connections = nib.connections.count.counting("connection")
+    outline.write("\(nib.format) for \(nib.platform): \(objects), \(connections)")
     outline.writeContents(depth: 0)
-    if let ownership { outline.write(ownership) }
-    return Array(outline.text.utf8)
+    if let policy { outline.write(NibOwnership(of: nib, under: policy)) }
+    return outline.text.bytes
   }
 
   private mutating func writeContents(depth: Int) {
@@ -28,16 +26,18 @@ struct NibOutline {
     for connection in nib.connections { write(line(for: connection), depth: depth + 1) }
     // The reader limits how deeply nibs are embedded.
     for embedded in nib.embedded {
-      write(
-        heading: "Embedded nib" + (embedded.identifier.map { " \"\($0)\"" } ?? ""), depth: depth)
+      let name = embedded.identifier.map { " \"\($0)\"" } ?? ""
+      write(heading: "Embedded nib" + name, depth: depth)
       var inner = Self(nib: embedded.nib)
+      swap(&inner.text, &text)
       inner.writeContents(depth: depth + 1)
-      text += inner.text
+      swap(&inner.text, &text)
     }
   }
 
   private mutating func writeObjects(depth outer: Int) {
-    var (depths, lastScene) = ([Int](), Int?.none)
+    var depths: [Int] = []
+    var lastScene: Int?
     if nib.scenes.isEmpty, !nib.objects.isEmpty { write(heading: "Objects", depth: outer) }
     for object in nib.objects {
       if let number = object.scene, number != lastScene {
@@ -105,13 +105,11 @@ struct NibOutline {
   }
 
   private mutating func write(heading: String, depth: Int) {
-    if depth == 0 { text += "\n" }
+    if depth == 0 { write("") }
     write(heading, depth: depth)
   }
 
   private mutating func write(_ line: String, depth: Int = 0) {
-    text += String(repeating: "  ", count: min(depth, Self.deepestIndent))
-    if depth > Self.deepestIndent { text += "(depth \(depth)) " }
-    text += line.asPlainText + "\n"
+    text.write(line, depth: depth)
   }
 }

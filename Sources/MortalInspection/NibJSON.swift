@@ -4,7 +4,7 @@ import MortalReport
 /// A nib for programs: flat lists of objects and connections that refer to each other by id.
 ///
 /// Fields may be added, but none is ever renamed or removed.
-struct NibJSON: Encodable {
+package struct NibJSON: Encodable {
   private let schema = 1
   private let format, platform: String
   private let objects: [Object]
@@ -16,9 +16,12 @@ struct NibJSON: Encodable {
   private var ownership: [Ownership]?
   private var notes: [String]?
 
-  static func render(_ nib: Nib, ownership: NibOwnership?) throws -> [UInt8] {
+  /// With a policy, the JSON also says who keeps each top-level object.
+  package static func render(_ nib: Nib, policy: NibPolicy?) throws -> [UInt8] {
+    let ownership = policy.map { NibOwnership(of: nib, under: $0) }
     var json = Self(nib)
-    (json.policy, json.notes) = (ownership?.policy.description, ownership?.notes)
+    json.policy = policy?.description
+    json.notes = ownership?.notes
     json.ownership = ownership?.entries.map {
       Ownership(
         object: $0.object.id, fate: $0.fate.rawValue, ownerMust: $0.ownerMust, keptBy: $0.keptBy,
@@ -28,9 +31,9 @@ struct NibJSON: Encodable {
   }
 
   private init(_ nib: Nib, identifier: String? = nil) {
-    (format, platform, self.identifier) = (
-      nib.format.description, nib.platform.description, identifier
-    )
+    format = nib.format.description
+    platform = nib.platform.description
+    self.identifier = identifier
     objects = nib.objects.map { Object($0, in: nib) }
     connections = nib.connections.map { Connection($0, in: nib) }
     scenes = nib.scenes.map {
@@ -50,14 +53,19 @@ struct NibJSON: Encodable {
     let attributes: [Attribute]?
 
     init(_ object: Nib.Object, in nib: Nib) {
-      (id, role, self.class) = (object.id, object.role.description, object.className)
-      (stockClass, customClass, module) = (object.stockClass, object.customClass, object.module)
-      (label, identifier, parent) = (
-        object.label, object.identifier, object.parent.map { nib.objects[$0].id }
-      )
-      (topLevel, prototype, scene, line) = (
-        object.isTopLevel, object.isPrototype, object.scene, object.line
-      )
+      id = object.id
+      role = object.role.description
+      self.class = object.className
+      stockClass = object.stockClass
+      customClass = object.customClass
+      module = object.module
+      label = object.label
+      identifier = object.identifier
+      parent = object.parent.map { nib.objects[$0].id }
+      topLevel = object.isTopLevel
+      prototype = object.isPrototype
+      scene = object.scene
+      line = object.line
       let all = object.attributes.map {
         Attribute(keyPath: $0.keyPath, type: $0.type, value: $0.value)
       }
@@ -73,11 +81,13 @@ struct NibJSON: Encodable {
 
     init(_ connection: Nib.Connection, in nib: Nib) {
       let ends = connection.destinations.map { nib.objects[$0].id }
-      (kind, label, source) = (
-        connection.kind.description, connection.label, nib.objects[connection.source].id
-      )
-      (destination, destinations) = (ends[0], ends.count > 1 ? ends : nil)
-      (detail, line) = (connection.detail, connection.line)
+      kind = connection.kind.description
+      label = connection.label
+      source = nib.objects[connection.source].id
+      destination = ends[0]
+      destinations = ends.count > 1 ? ends : nil
+      detail = connection.detail
+      line = connection.line
     }
   }
 
