@@ -50,7 +50,7 @@ enum HeapSource {
       path, limit: MemoryLimits.room ?? .max, ifStart: HeapSnapshot.recognises)
     guard HeapSnapshot.recognises(bytes) else {
       throw Failure(
-        WrongFile.explanation(for: bytes)
+        bytes.reasonForNoContents
           ?? "it is neither a core file nor a snapshot. Give one of those, or a process id")
     }
     return try HeapSnapshot(bytes: bytes)

@@ -1,24 +1,83 @@
-/// Reads and replaces files in one piece.
-package enum WholeFile {
-  package static func read(_ path: String) throws(SystemError) -> [UInt8] {
-    let descriptor = open(path, O_RDONLY | O_CLOEXEC)
-    guard descriptor >= 0 else { throw .last }
-    defer { close(descriptor) }
-    var status = stat()
-    guard fstat(descriptor, &status) == 0 else { throw .last }
-    // A device such as /dev/zero never ends.
-    guard status.st_mode & S_IFMT != S_IFCHR else { throw SystemError(code: ENOTSUP) }
+#if canImport(FoundationEssentials)
+  internal import FoundationEssentials
+#else
+  internal import Foundation
+#endif
 
-    var contents: [UInt8] = []
-    contents.reserveCapacity(Int(status.st_size))
-    var chunk = [UInt8](repeating: 0, count: 1 << 16)
-    while true {
-      let count = readSome(descriptor, &chunk, chunk.count)
-      if count == 0 { return contents }
-      if count > 0 { contents += chunk[..<count] } else if errno != EINTR { throw .last }
+/// Reads and replaces files in one piece.
+///
+/// It adds what Foundation lacks: a read that has a limit and takes pipes, and a replacement that
+/// survives a crash.
+package enum WholeFile {
+  /// Reads a regular file.
+  package static func read(_ path: String) throws(SystemError) -> [UInt8] {
+    // In a relative path `URL` would expand `~`, and would fold `link/..` without following the link.
+    let absolute =
+      path.hasPrefix("/") ? path : FileManager.default.currentDirectoryPath + "/" + path
+    do {
+      return Array(try Data(contentsOf: URL(filePath: absolute, directoryHint: .notDirectory)))
+    } catch {
+      let cause = (error as? CocoaError)?.underlying as? POSIXError
+      throw SystemError(code: cause?.code.rawValue ?? EIO)
+    }
+  }
+}
+
+// MARK: Reading with a limit
+
+extension WholeFile {
+  /// Why a file was not read.
+  package enum Refusal: Error, CustomStringConvertible {
+    case system(SystemError)
+    case tooLarge(limit: Int)
+
+    package var description: String {
+      switch self {
+      case .system(let error): error.description
+      case .tooLarge(let limit):
+        "it is larger than \(Int((Double(limit) / Double(1 << 20)).rounded())) MB"
+      }
     }
   }
 
+  /// How much of a file is enough to tell its kind.
+  private static let startSize = 4096
+
+  /// Reads a file that a user has named, which may be anything.
+  ///
+  /// If `isWanted` refuses the file's first bytes, only those are returned. They are enough for a
+  /// reader to say what is wrong.
+  package static func read(_ path: String, limit: Int, ifStart isWanted: ([UInt8]) -> Bool)
+    throws(Refusal) -> [UInt8]
+  {
+    guard let stream = fopen(path, "re") else { throw .system(.last) }
+    defer { fclose(stream) }
+    var status = stat()
+    guard fstat(fileno(stream), &status) == 0 else { throw .system(.last) }
+    // A device such as /dev/zero never ends.
+    guard status.st_mode & S_IFMT != S_IFCHR else { throw .system(SystemError(code: ENOTSUP)) }
+
+    var chunk = [UInt8](repeating: 0, count: 1 << 16)
+    var count = fread(&chunk, 1, startSize, stream)
+    var contents = Array(chunk[..<count])
+    if count == startSize, isWanted(contents) {
+      guard status.st_size <= limit else { throw .tooLarge(limit: limit) }
+      contents.reserveCapacity(Int(status.st_size))
+      repeat {
+        count = fread(&chunk, 1, chunk.count, stream)
+        contents += chunk[..<count]
+        // A pipe has no size to ask for.
+        guard contents.count <= limit else { throw .tooLarge(limit: limit) }
+      } while count > 0
+    }
+    guard ferror(stream) == 0 else { throw .system(.last) }
+    return contents
+  }
+}
+
+// MARK: Replacing
+
+extension WholeFile {
   /// Gives a file new contents, so that after any failure or crash it holds the old or the new.
   ///
   /// The file keeps its permissions, and a symbolic link keeps pointing at it.
@@ -43,8 +102,8 @@ package enum WholeFile {
       guard access(target, W_OK) == 0 else { throw .last }
     }
 
-    let draft =
-      folder(of: target) + ".mortal-\(String(UInt64.random(in: 0...(.max)), radix: 36)).tmp"
+    let randomName = String(UInt64.random(in: 0...(.max)), radix: 36)
+    let draft = folder(of: target) + ".mortal-\(randomName).tmp"
     let mode: mode_t = exists ? 0o600 : 0o666
     let unnamed = openUnnamed(beside: target, mode: mode)
     let descriptor = unnamed ?? open(draft, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, mode)
@@ -97,7 +156,7 @@ package enum WholeFile {
       guard descriptor >= 0 else { return nil }
       let isLocked = flock(descriptor, LOCK_EX) == 0
       let canTryAgain = isLocked || errno == EINTR
-      // The holder before us may have replaced the file, and then this lock is on the old one.
+      // The lock's last holder may have replaced the file, and then this lock is on the old file.
       var locked = stat()
       var current = stat()
       let isKnown = fstat(descriptor, &locked) == 0 && stat(path, &current) == 0
@@ -110,6 +169,7 @@ package enum WholeFile {
   /// A file with no name yet, which leaves nothing behind if the process is killed while writing.
   private static func openUnnamed(beside path: String, mode: mode_t) -> Int32? {
     #if os(Linux)
+      // `O_TMPFILE` of <asm-generic/fcntl.h>, which Swift does not import.
       let isTemporary: Int32 = 0x40_0000 | O_DIRECTORY
       guard access("/proc/self/fd", X_OK) == 0 else { return nil }
       let descriptor = open(folder(of: path) + ".", isTemporary | O_WRONLY | O_CLOEXEC, mode)
@@ -143,27 +203,24 @@ package enum WholeFile {
   }
 
   /// Everything up to the last slash, and that slash.
-  private static func folder(of path: String) -> String {
-    path.utf8.lastIndex(of: UInt8(ascii: "/")).map {
-      String(decoding: path.utf8[...$0], as: UTF8.self)
-    }
-      ?? ""
+  ///
+  /// `URL` would fold `link/..` without following the link, and so name another folder.
+  package static func folder(of path: String) -> String {
+    guard let slash = path.utf8.lastIndex(of: UInt8(ascii: "/")) else { return "" }
+    return String(decoding: path.utf8[...slash], as: UTF8.self)
   }
 
   /// Unlike `realpath`, this also follows a link to a file that does not exist yet.
   private static func followingLinks(_ start: String) throws(SystemError) -> String {
-    var (path, buffer) = (start, [UInt8](repeating: 0, count: Int(PATH_MAX)))
-    for _ in 0..<40 {
-      let count = readlink(path, &buffer, buffer.count)
-      guard count > 0 else { return path }
-      let target = String(decoding: buffer[..<count], as: UTF8.self)
+    // Linux's `MAXSYMLINKS`.
+    let longestChain = 40
+    var path = start
+    for _ in 0..<longestChain {
+      guard let target = try? FileManager.default.destinationOfSymbolicLink(atPath: path) else {
+        return path
+      }
       path = target.hasPrefix("/") ? target : folder(of: path) + target
     }
     throw SystemError(code: ELOOP)
   }
-}
-
-/// The C library's `read`, which a method of that name hides.
-private func readSome(_ descriptor: Int32, _ buffer: UnsafeMutableRawPointer, _ count: Int) -> Int {
-  read(descriptor, buffer, count)
 }

@@ -3,7 +3,10 @@ package struct XMLError: Error, CustomStringConvertible {
   package let line: Int
   package let message: String
 
-  package init(line: Int, _ message: String) { (self.line, self.message) = (line, message) }
+  package init(line: Int, _ message: String) {
+    self.line = line
+    self.message = message
+  }
 
   package var description: String { "line \(line): \(message)" }
 }

@@ -8,11 +8,13 @@ import Testing
   }
 
   @Test(arguments: [
-    ("", "the file is empty"), ("bpl", "truncated"), (#"{"teams": []}"#, "looks like JSON"),
+    ("", "the file is empty"), ("bpl", "truncated"), (#"{"teams": []}"#, "neither a binary nor"),
     ("version https://git-lfs.github.com/spec/v1", "Git LFS"), ("hello", "neither a binary nor"),
     ("<plist><dict/></plist>", "a plain property list"), ("<html/>", "whose root is <html>"),
     ("<plist>\n<dict></array></plist>", "line 2: mismatched tags"),
-    ("<plist><dict>\n<<<<<<< HEAD\n", "line 2: there is a merge-conflict marker"),
+    ("<plist><dict>\n<<<<<<< HEAD\n", "line 2: expected a name, found '<<<<<<< HEAD'"),
+    ("<plist version='1' version='2'/>", "line 1: <plist> has the attribute 'version' twice"),
+    ("<\0p\0", "line 1: the text has zero bytes"), ("\0<\0p", "line 1: the text has zero bytes"),
     ("<plist><integer>99999999999999999999</integer></plist>", "does not fit"),
     ("<plist>" + String(repeating: "<array>", count: 210), "nests more than 200 deep"),
     (
@@ -28,9 +30,11 @@ import Testing
     format: Archive.Format
   ) throws {
     let data = try Archive.encode(Branch.chain(depth: 2), format: format)
+    let rootTag = Data(#"<plist version="1.0">"#.utf8)
     for length in 1..<data.count - 1 {
       let text = try message(data.prefix(length))
-      #expect(text.contains("truncated") || text.contains("ends before"), "\(length): \(text)")
+      let hasNoElement = format == .xml && !data.prefix(length).contains(rootTag)
+      #expect(text.contains(hasNoElement ? "ends before" : "truncated"), "\(length): \(text)")
     }
   }
 
@@ -158,10 +162,36 @@ import Testing
       Data(("\u{feff}" + text).utf8), Data(text.replacing("\n", with: "\r\n").utf8),
       Data(commented.utf8),
       wide.data(using: .utf16LittleEndian), wide.data(using: .utf16BigEndian),
+      wide.data(using: .utf32LittleEndian), wide.data(using: .utf32BigEndian),
     ]
     for data in variants {
       #expect(try Archive.decode([String: String].self, from: data ?? Data()) == value)
     }
+  }
+
+  @Test(arguments: [
+    ("ISO-8859-1", String.Encoding.isoLatin1), ("iso-8859-1", .isoLatin1),
+    ("UTF-16LE", .utf16LittleEndian), ("UTF-16BE", .utf16BigEndian),
+  ])
+  func `without a byte-order mark the declaration names the encoding`(
+    name: String, encoding: String.Encoding
+  ) throws {
+    let data = try #require(
+      xmlText(of: "café").replacing("UTF-8", with: name).data(using: encoding))
+    #expect(try Archive.decode(String.self, from: data) == "café")
+  }
+
+  @Test func `text that is not in its encoding is refused`() throws {
+    let latin1 = try #require("<plist>\n<string>é".data(using: .isoLatin1))
+    #expect(try message(latin1) == "line 2: the text is not valid UTF-8; save it as UTF-8")
+    let loneSurrogate = Data([0xff, 0xfe, 0x3c, 0x00, 0x00, 0xd8, 0x3e, 0x00])
+    #expect(try message(loneSurrogate) == "line 1: the text is not valid UTF-16; save it as UTF-8")
+  }
+
+  @Test func `an attribute that is repeated among very many is refused`() throws {
+    let attributes = (0..<1000).map { "a\($0)=''" }.joined(separator: " ")
+    let text = "<plist \(attributes) a7=''/>"
+    #expect(try message(Data(text.utf8)) == "line 1: <plist> has the attribute 'a7' twice")
   }
 
   class Plain { var hidden = 0 }

@@ -1,7 +1,10 @@
+import MortalSystem
+
 /// What loaded objects carry. It is kept beside them, so that a class needs no extra property,
 /// which `Codable`, `Sendable` and `@Observable` would all notice.
 enum CarriedKeys {
-  private struct Entry {
+  /// Sharing it is safe: the object is only compared by its address.
+  private struct Entry: @unchecked Sendable {
     weak var object: AnyObject?
     let carried: Carried
   }
@@ -12,7 +15,7 @@ enum CarriedKeys {
     var growth = 0
   }
 
-  private static let state = Lock(State())
+  private static let state = Guarded(State())
 
   static func add(_ carriers: [(object: AnyObject, carried: Carried)], archiveSize: Int) {
     state.withLock { state in

@@ -1,10 +1,12 @@
+import MortalSystem
+
 /// The keys that the hooks of one load have read, which are not carried to the next save.
 final class KeyReadLog: Sendable {
   /// A task-local, since a hook reads through ``ArchivedValue``, which belongs to no load.
   @TaskLocal static var current: KeyReadLog?
 
   private let table: ObjectTable
-  private let keys = Lock<[Int: Set<String>]>([:])
+  private let keys = Guarded<[Int: Set<String>]>([:])
 
   init(table: ObjectTable) { self.table = table }
 

@@ -1,5 +1,3 @@
-import MortalXML
-
 /// Reads `bplist00`: values, then a table of their offsets, then a trailer of 32 bytes.
 struct BinaryPlistReader {
   private let bytes: [UInt8]
@@ -91,8 +89,8 @@ struct BinaryPlistReader {
   private func narrowString(_ run: Range<Int>) -> String {
     bytes.withUnsafeBufferPointer { all in
       let text = UnsafeBufferPointer(rebasing: all[run])
-      return String(wellFormedUTF8: text)
-        ?? String(decoding: text.map(UInt16.init), as: UTF16.self)
+      if text.allSatisfy({ $0 < 0x80 }) { return String(decoding: text, as: UTF8.self) }
+      return String(bytes: text, encoding: .utf8) ?? String(bytes: text, encoding: .isoLatin1) ?? ""
     }
   }
 

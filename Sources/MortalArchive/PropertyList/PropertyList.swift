@@ -1,5 +1,4 @@
 import MortalSystem
-import MortalXML
 
 /// A property list as a flat table, so that no use of it recurses, not even its release.
 ///
@@ -39,11 +38,8 @@ struct PropertyList: Sendable {
   static func read(_ bytes: [UInt8]) throws(ArchiveError) -> (PropertyList, Archive.Format) {
     guard bytes.count < Int32.max else { throw ArchiveError(.tooLarge, "the file is over 2 GB") }
     if bytes.starts(with: "bplist".utf8) { return (try BinaryPlistReader.read(bytes), .binary) }
-    if let mistake = WrongFile.explanation(for: bytes) {
-      let advice = mistake.contains("JSON") ? ", not a keyed archive" : ""
-      throw ArchiveError(.notAnArchive, mistake + advice)
-    }
-    guard XMLText.looksLikeXML(bytes) else {
+    if let reason = bytes.reasonForNoContents { throw ArchiveError(.notAnArchive, reason) }
+    guard bytes.mayOpen(with: "<") else {
       if "bplist".utf8.starts(with: bytes) { throw ArchiveError(.damaged, "the file is truncated") }
       throw ArchiveError(
         .notAnArchive,

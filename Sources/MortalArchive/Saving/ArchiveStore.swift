@@ -16,7 +16,7 @@ public final class ArchiveStore<Root>: Sendable {
   private let format: Archive.Format
   private let classes: [AnyClass]
   private let worker: BigStackWorker
-  private let history = Lock(StoreHistory())
+  private let history = Guarded(StoreHistory())
 
   /// Creates a store for one file. `classes` is as for ``Archive/decode(_:from:allowing:)``.
   public init(

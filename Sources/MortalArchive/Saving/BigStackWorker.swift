@@ -19,11 +19,12 @@ public final class BigStackWorker: Sendable {
     guard (1...Int.max / 2).contains(stackSize) else {
       throw ArchiveError(.unsupported, "a stack cannot have \(stackSize) bytes")
     }
-    let code = queue.start(stackSize: (stackSize + 0xffff) & ~0xffff)
-    guard code == 0 else {
+    let unit = 64 << 10
+    do {
+      try queue.start(stackSize: (stackSize + unit - 1) / unit * unit)
+    } catch {
       throw ArchiveError(
-        .tooLarge,
-        "cannot start a thread with a stack of \(stackSize) bytes: \(SystemError(code: code))")
+        .tooLarge, "cannot start a thread with a stack of \(stackSize) bytes: \(error)")
     }
   }
 

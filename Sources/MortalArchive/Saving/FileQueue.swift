@@ -21,19 +21,19 @@ final class FileQueue: Sendable {
     var isAlive: Bool { queue != nil }
   }
 
-  private static let queues: Lock<[String: Registration]> = {
+  private static let queues: Guarded<[String: Registration]> = {
     atexit { FileQueue.finishEveryQueue() }
-    return Lock([:])
+    return Guarded([:])
   }()
 
   /// The file's one name, whichever links and relative paths lead there.
   let canonicalPath: String
 
   /// The contents that this process last wrote.
-  private let lastWritten = Lock<FileVersion?>(nil)
-  private let waiting = Lock(Waiting())
+  private let lastWritten = Guarded<FileVersion?>(nil)
+  private let waiting = Guarded(Waiting())
   /// The last job that is done. The lock is held while a job runs.
-  private let finished = Lock<Ticket>(0)
+  private let finished = Guarded<Ticket>(0)
 
   private init(canonicalPath: String) { self.canonicalPath = canonicalPath }
 
@@ -54,7 +54,7 @@ final class FileQueue: Sendable {
   func add<Success: Sendable>(_ job: @escaping @Sendable () throws(ArchiveError) -> Success)
     -> FileJob<Success>
   {
-    let result = Lock<Result<Success, ArchiveError>?>(nil)
+    let result = Guarded<Result<Success, ArchiveError>?>(nil)
     let run: @Sendable () -> Void = {
       let outcome = Result(catching: job)
       result.withLock { $0 = outcome }
@@ -82,7 +82,7 @@ final class FileQueue: Sendable {
 
   /// Whether there is no file, and no job that could be about to write it.
   var isFileAbsent: Bool {
-    waiting.withLock { $0.unfinishedCount == 0 } && access(canonicalPath, F_OK) != 0
+    waiting.withLock { $0.unfinishedCount == 0 } && !FileManager.default.fileExists(atPath: canonicalPath)
   }
 
   /// Returns once every job that has been added is done.
@@ -113,7 +113,7 @@ final class FileQueue: Sendable {
 struct FileJob<Success: Sendable>: Sendable {
   fileprivate let queue: FileQueue
   fileprivate let ticket: FileQueue.Ticket
-  fileprivate let result: Lock<Result<Success, ArchiveError>?>
+  fileprivate let result: Guarded<Result<Success, ArchiveError>?>
 
   /// Runs the job and those before it, unless another thread has, and gives its result.
   func finish() throws(ArchiveError) -> Success {

@@ -11,7 +11,7 @@ final class JobQueue: Sendable {
     var thread: UInt?
   }
 
-  private let state = Lock(State())
+  private let state = Guarded(State())
   private let hasJobs = DispatchSemaphore(value: 0)
 
   var isCurrent: Bool { state.withLock { $0.thread == Self.currentThread } }
@@ -20,30 +20,9 @@ final class JobQueue: Sendable {
     withUnsafeBytes(of: pthread_self()) { $0.load(as: UInt.self) }
   }
 
-  /// Returns 0, or the code of the system's error.
-  func start(stackSize: Int) -> Int32 {
-    var attributes = pthread_attr_t()
-    pthread_attr_init(&attributes)
-    defer { pthread_attr_destroy(&attributes) }
-    pthread_attr_setdetachstate(&attributes, Int32(PTHREAD_CREATE_DETACHED))
-    var code = pthread_attr_setstacksize(&attributes, max(stackSize, 128 << 10))
-    guard code == 0 else { return code }
-
-    #if canImport(Glibc)
-      var thread = pthread_t()
-    #else
-      var thread: pthread_t?
-    #endif
-    let queue = Unmanaged.passRetained(self)
-    code = pthread_create(
-      &thread, &attributes,
-      { context in
-        UnsafeRawPointer(context as UnsafeMutableRawPointer?).map(Unmanaged<JobQueue>.fromOpaque)?
-          .takeRetainedValue().work()
-        return nil
-      }, queue.toOpaque())
-    if code != 0 { queue.release() }
-    return code
+  func start(stackSize: Int) throws(SystemError) {
+    let smallestStack = 128 << 10
+    try NativeThread(stackSize: max(stackSize, smallestStack)) { self.work() }.detach()
   }
 
   func add(_ job: @escaping @Sendable () -> Void) { append(job) }

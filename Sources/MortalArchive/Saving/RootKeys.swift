@@ -1,3 +1,5 @@
+import MortalSystem
+
 /// What the root of each loaded file carries, when that root is a value and not an object.
 ///
 /// A value has no identity to keep its unknown keys with, so they are kept with its file.
@@ -9,7 +11,7 @@ enum RootKeys {
     var sources: [ObjectIdentifier: [String: RootSources.Source]] = [:]
   }
 
-  private static let state = Lock(State())
+  private static let state = Guarded(State())
 
   /// What a root of this type may have been loaded from, when it is saved to a file or to none.
   static func sources(for type: Any.Type, savedIn queue: FileQueue?) -> RootSources {

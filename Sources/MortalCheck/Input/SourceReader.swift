@@ -1,3 +1,4 @@
+import Foundation
 import MortalNib
 import MortalSystem
 import MortalXML
@@ -56,7 +57,7 @@ struct SourceReader: Sendable {
     // Clang takes any bytes in a comment, and so does the reader of Objective-C.
     let isForeign =
       text.prefix(1000).contains(0)
-      || kind == .swift && !text.isWellFormedUTF8
+      || kind == .swift && String(bytes: text, encoding: .utf8) == nil
     if isForeign { text.removeAll { $0 == 0 || $0 >= 0x80 } }
     var facts =
       kind == .swift ? SwiftExtractor.facts(of: text) : ObjectiveCExtractor.facts(of: text)

@@ -9,11 +9,8 @@ enum NibContents {
 
   init(_ bytes: [UInt8]) throws(NibError) {
     let allowance = Allowance(fileSize: bytes.count)
-    if let mistake = WrongFile.explanation(for: bytes) {
-      let isMarker = mistake.hasSuffix("conflict")
-      throw NibError(isMarker ? .damaged : .notANib, mistake, line: isMarker ? 1 : nil)
-    }
-    if XMLText.looksLikeXML(bytes), let source = try Self.source(bytes, allowance: allowance) {
+    if let reason = bytes.reasonForNoContents { throw NibError(.notANib, reason) }
+    if bytes.mayOpen(with: "<"), let source = try Self.source(bytes, allowance: allowance) {
       self = .nib(CompiledNib(source))
       return
     }
@@ -37,7 +34,7 @@ enum NibContents {
       return try CompiledNib(
         NIBArchiveReader.read(bytes, allowance: allowance), format: .nibArchive, depth: depth)
     }
-    guard bytes.starts(with: "bplist".utf8) || XMLText.looksLikeXML(bytes) else {
+    guard bytes.starts(with: "bplist".utf8) || bytes.mayOpen(with: "<") else {
       throw refusal(of: bytes)
     }
     let document: ArchiveDocument

@@ -13,12 +13,14 @@ import Testing
     ("<document/>", "line 1: this is not a xib or a storyboard: <document> has no targetRuntime"),
     ("<archive/>", "this is not a xib: <archive> has no IBDocument.Objects"),
     (Sample.xib("<view>\n</label>"), "line 4: mismatched tags: </label> ends <view> of line 3"),
-    (Sample.xib("\n<<<<<<< HEAD\n"), "line 4: there is a merge-conflict marker"),
-    (Sample.xib("\n=======\n\n<view/>"), "line 4: there is a merge-conflict marker"),
-    (Sample.xib("\n>>>>>>> main"), "line 4: there is a merge-conflict marker"),
+    (Sample.xib("\n<<<<<<< HEAD\n"), "line 4: expected a name, found '<<<<<<< HEAD'"),
+    (Sample.xib("\n=======\n\n<view/>"), "line 4: there is text between elements: '======='"),
+    (Sample.xib("\n>>>>>>> main"), "line 4: there is text between elements: '>>>>>>> main"),
+    ("<<<<<<< HEAD\n", "line 1: expected a name, found '<<<<<<< HEAD'"),
+    (Sample.xib("<view id='a' id='b'/>"), "line 3: <view> has the attribute 'id' twice"),
     (
       Sample.oldMacXib.replacing("</data>", with: "\n>>>>>>> main\n</data>"),
-      "line 45: there is a merge-conflict"
+      "line 45: there is text between elements"
     ),
     (
       #"<!DOCTYPE document [<!ENTITY e SYSTEM "other.xml">]>"# + Sample.xib("&e;"),

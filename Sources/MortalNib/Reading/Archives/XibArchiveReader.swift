@@ -24,12 +24,12 @@ struct XibArchiveReader {
     while let step = try reader.xml.step() {
       switch step {
       case .start(let tag):
-        try reader.xml.refuseLeftoverMarker(above: tag.line)
+        try reader.xml.refuseText(above: tag.line)
         open.append(Frame(tag: tag, firstField: reader.pending.count))
       case .end:
         let frame = open.popLast()
         if reader.pending.count > frame?.firstField ?? 0 {
-          try reader.xml.refuseLeftoverMarker(above: reader.xml.line)
+          try reader.xml.refuseText(above: reader.xml.line)
         }
         if let frame { reader.close(frame) } else { reader.moveFields(from: 0, to: 0) }
       }

@@ -53,11 +53,11 @@ struct DocumentReader {
     while let step = try xml.step() {
       switch step {
       case .start(let tag):
-        try xml.refuseLeftoverMarker(above: tag.line)
+        try xml.refuseText(above: tag.line)
         open[open.count - 1].hasChildren = true
         try enter(tag)
       case .end:
-        if open.removeLast().hasChildren { try xml.refuseLeftoverMarker(above: xml.line) }
+        if open.removeLast().hasChildren { try xml.refuseText(above: xml.line) }
       }
     }
   }

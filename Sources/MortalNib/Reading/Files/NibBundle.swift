@@ -10,7 +10,7 @@ enum NibBundle {
     let files = try folder.members().filter { !$0.value.isFolder }
     if let index = files["Info.plist"] {
       // The folder's name counts only so that a damaged index is reported as such.
-      let isNamedAsOne = folder.path.split(separator: "/").last?.hasSuffix(".storyboardc") == true
+      let isNamedAsOne = URL(filePath: folder.path).pathExtension == "storyboardc"
       if try StoryboardIndex(index.bytes()) != nil || isNamedAsOne { return index }
     }
 

@@ -5,15 +5,18 @@ struct NibFile {
   /// The largest real storyboards have a few megabytes.
   private static let sizeLimit = 256 << 20
 
+  /// As the user spelled it, since errors repeat it.
   let path: String
 
   var isFolder: Bool { kind == S_IFDIR }
 
   /// The folder that holds it.
   var folder: NibFile {
-    NibFile(path: path.lastIndex(of: "/").map { String(path[...$0]) } ?? ".")
+    let folder = WholeFile.folder(of: path)
+    return NibFile(path: folder.isEmpty ? "." : folder)
   }
 
+  /// The kind of file, after any links. `FileManager`'s attributes describe a link itself.
   private var kind: mode_t? {
     var status = stat()
     return stat(path, &status) == 0 ? status.st_mode & S_IFMT : nil
