@@ -24,7 +24,7 @@ enum AllocatorBenchmark {
         times[index].append(run.seconds)
       }
     }
-    let medians = times.map { 1000 * $0.sorted()[rounds / 2] }
+    let medians = times.map { 1000 * $0.median }
     print("| `mortal run` on `load 1000000 1000 plain` | jemalloc | glibc | Ratio | Target |")
     print("|---|---|---|---|---|")
     print(

@@ -18,17 +18,19 @@ enum ArchiveBenchmark {
     }
 
     let tree = LeagueTree(teamCount: 120)
-    let (league, large) = (League(tree), League(LeagueTree(teamCount: 1200)))
-    var times: [[Double]] = [[], [], [], []]
+    let league = League(tree)
+    let largeLeague = League(LeagueTree(teamCount: 1200))
+    var ours: [Double] = []
+    var json: [Double] = []
+    var large: [Double] = []
+    var keyed: [Double] = []
     for round in 0..<11 {
-      times[0].append(try saveAndLoad(league))
-      times[1].append(
-        try time { try JSONDecoder().decode(LeagueTree.self, from: JSONEncoder().encode(tree)) }
-          .milliseconds)
-      times[2].append(try saveAndLoad(large))
-      if round < 3 { times[3].append(try archiveAndUnarchive(league)) }
+      ours.append(try saveAndLoad(league))
+      json.append(try encodeAndDecode(tree))
+      large.append(try saveAndLoad(largeLeague))
+      // `NSKeyedArchiver` is too slow for more rounds.
+      if round < 3 { keyed.append(try archiveAndUnarchive(league)) }
     }
-    let medians = times.map { $0.sorted()[$0.count / 2] }
     let memory = try [120, 1200].map { teamCount in
       let output = try Measurement.require([
         "\(teamsVariable)=\(teamCount)", CommandLine.arguments[0], "archive",
@@ -37,11 +39,11 @@ enum ArchiveBenchmark {
     }
 
     print("\n| Save and load a league | Mortal | Peer | Ratio | Target |\n|---|---|---|---|---|")
-    row("120 teams; `JSONEncoder` and `JSONDecoder`", medians[0], medians[1], "ms", target: 1)
+    row("120 teams; `JSONEncoder` and `JSONDecoder`", ours.median, json.median, "ms", target: 1)
     row(
-      "120 teams; `NSKeyedArchiver` and `NSKeyedUnarchiver`", medians[0], medians[3], "ms",
+      "120 teams; `NSKeyedArchiver` and `NSKeyedUnarchiver`", ours.median, keyed.median, "ms",
       target: 1 / 15)
-    row("time for 1,200 teams; for 120", medians[2], medians[0], "ms", target: 12)
+    row("time for 1,200 teams; for 120", large.median, ours.median, "ms", target: 12)
     row("memory for 1,200 teams; for 120", memory[1], memory[0], "MB", target: 12)
   }
 
@@ -62,6 +64,11 @@ enum ArchiveBenchmark {
     precondition(copy.games.count == league.games.count && copy.teams[0].league === copy)
     Archive.dismantle(copy)
     return milliseconds
+  }
+
+  private static func encodeAndDecode(_ tree: LeagueTree) throws -> Double {
+    try time { try JSONDecoder().decode(LeagueTree.self, from: JSONEncoder().encode(tree)) }
+      .milliseconds
   }
 
   private static func archiveAndUnarchive(_ league: League) throws -> Double {

@@ -13,7 +13,8 @@
   ]
 
   static func main() async throws {
-    let (chosen, names) = (CommandLine.arguments.dropFirst(), parts.map(\.key))
+    let chosen = CommandLine.arguments.dropFirst()
+    let names = parts.map(\.key)
     guard chosen.allSatisfy(names.contains) else {
       throw Measurement.Failure(description: "the benchmarks are \(names.joined(separator: ", "))")
     }

@@ -76,12 +76,11 @@ enum CheckBenchmark {
   }
 
   private static func printRow(_ name: String, _ own: Times, against peer: Times, target: String) {
-    func median(_ values: [Double]) -> Double { values.sorted()[rounds / 2] }
-    let wall = median(own.wall)
-    let processor = median(own.processor)
+    let wall = own.wall.median
+    let processor = own.processor.median
     let figures = String(
-      format: "%.2f s | %.2f s | %.3f | %.3f", wall, processor, wall / median(peer.wall),
-      processor / median(peer.processor))
+      format: "%.2f s | %.2f s | %.3f | %.3f", wall, processor, wall / peer.wall.median,
+      processor / peer.processor.median)
     print("| \(name) | \(figures) | \(target) |")
   }
 }

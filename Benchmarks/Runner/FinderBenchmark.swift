@@ -20,7 +20,7 @@ enum FinderBenchmark {
         times[index].append(run.seconds)
       }
     }
-    let medians = times.map { $0.sorted()[$0.count / 2] }
+    let medians = times.map(\.median)
     print("| `load 1000000 1000 plain` | Median time | Times the program's | Times mortal's |")
     print("|---|---|---|---|")
     for (tool, median) in zip(tools, medians) {

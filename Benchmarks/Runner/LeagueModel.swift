@@ -16,7 +16,10 @@ import MortalArchive
     for game in games { for team in [game.home, game.away] { team.games.append(game) } }
   }
 
-  init?(coder: NSCoder) { (teams, games) = (coder.list("teams"), coder.list("games")) }
+  init?(coder: NSCoder) {
+    teams = coder.list("teams")
+    games = coder.list("games")
+  }
 
   func encode(with coder: NSCoder) { coder.encode(objects: ["teams": teams, "games": games]) }
 }
@@ -31,15 +34,19 @@ import MortalArchive
 
   init(_ tree: LeagueTree.Team) {
     let players = tree.players.map(Player.init)
-    (name, prestige, self.players) = (tree.name, tree.prestige, players)
+    name = tree.name
+    prestige = tree.prestige
+    self.players = players
     records = tree.records.map { Record($0, players: players) }
     super.init()
     for player in players { player.team = self }
   }
 
   init?(coder: NSCoder) {
-    (name, prestige) = (coder.text("name"), coder.decodeInteger(forKey: "prestige"))
-    (players, records) = (coder.list("players"), coder.list("records"))
+    name = coder.text("name")
+    prestige = coder.decodeInteger(forKey: "prestige")
+    players = coder.list("players")
+    records = coder.list("records")
   }
 
   func encode(with coder: NSCoder) {
@@ -56,17 +63,23 @@ import MortalArchive
   weak var team: Team?
 
   init(_ tree: LeagueTree.Player) {
-    (name, position, year, rating) = (tree.name, tree.position, tree.year, tree.rating)
-    (potential, yards, isInjured) = (tree.potential, tree.yards, tree.isInjured)
+    name = tree.name
+    position = tree.position
+    year = tree.year
+    rating = tree.rating
+    potential = tree.potential
+    yards = tree.yards
+    isInjured = tree.isInjured
   }
 
   init?(coder: NSCoder) {
-    (name, position) = (coder.text("name"), coder.text("position"))
-    (year, rating) = (coder.decodeInteger(forKey: "year"), coder.decodeInteger(forKey: "rating"))
+    name = coder.text("name")
+    position = coder.text("position")
+    year = coder.decodeInteger(forKey: "year")
+    rating = coder.decodeInteger(forKey: "rating")
     potential = coder.decodeInteger(forKey: "potential")
-    (yards, isInjured) = (
-      coder.decodeDouble(forKey: "yards"), coder.decodeBool(forKey: "isInjured")
-    )
+    yards = coder.decodeDouble(forKey: "yards")
+    isInjured = coder.decodeBool(forKey: "isInjured")
   }
 
   func encode(with coder: NSCoder) {
@@ -83,14 +96,17 @@ import MortalArchive
   var holder: Player?
 
   init(_ tree: LeagueTree.Record, players: [Player]) {
-    (title, year, statistic, holder) = (tree.title, tree.year, tree.statistic, players[tree.holder])
+    title = tree.title
+    year = tree.year
+    statistic = tree.statistic
+    holder = players[tree.holder]
   }
 
   init?(coder: NSCoder) {
-    (title, holder) = (coder.text("title"), coder.decodeObject(forKey: "holder") as? Player)
-    (year, statistic) = (
-      coder.decodeInteger(forKey: "year"), coder.decodeInteger(forKey: "statistic")
-    )
+    title = coder.text("title")
+    holder = coder.decodeObject(forKey: "holder") as? Player
+    year = coder.decodeInteger(forKey: "year")
+    statistic = coder.decodeInteger(forKey: "statistic")
   }
 
   func encode(with coder: NSCoder) {
@@ -104,18 +120,20 @@ import MortalArchive
   var homeScore, awayScore: Int
 
   init(_ tree: LeagueTree.Game, teams: [Team]) {
-    (home, away) = (teams[tree.home], teams[tree.away])
-    (homeScore, awayScore) = (tree.homeScore, tree.awayScore)
+    home = teams[tree.home]
+    away = teams[tree.away]
+    homeScore = tree.homeScore
+    awayScore = tree.awayScore
   }
 
   init?(coder: NSCoder) {
     guard let home = coder.decodeObject(forKey: "home") as? Team,
       let away = coder.decodeObject(forKey: "away") as? Team
     else { return nil }
-    (self.home, self.away) = (home, away)
-    (homeScore, awayScore) = (
-      coder.decodeInteger(forKey: "homeScore"), coder.decodeInteger(forKey: "awayScore")
-    )
+    self.home = home
+    self.away = away
+    homeScore = coder.decodeInteger(forKey: "homeScore")
+    awayScore = coder.decodeInteger(forKey: "awayScore")
   }
 
   func encode(with coder: NSCoder) {

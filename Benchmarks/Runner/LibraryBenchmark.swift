@@ -25,18 +25,18 @@ enum LibraryBenchmark {
     _ name: String, _ unit: String, target: Double, _ ours: () async -> Double,
     _ peers: () async -> Double
   ) async {
-    var results: [[Double]] = [[], []]
+    var ourResults: [Double] = []
+    var peerResults: [Double] = []
     for _ in 0..<rounds {
       // A round that is thrown away clears up what the other side left in the allocator.
       _ = await ours()
-      results[0].append(await ours())
+      ourResults.append(await ours())
       _ = await peers()
-      results[1].append(await peers())
+      peerResults.append(await peers())
     }
-    let medians = results.map { $0.sorted()[rounds / 2] }
     let figures = String(
-      format: "%.0f \(unit) | %.0f \(unit) | %.2f | %.2f", medians[0], medians[1],
-      medians[0] / medians[1], target)
+      format: "%.0f \(unit) | %.0f \(unit) | %.2f | %.2f", ourResults.median, peerResults.median,
+      ourResults.median / peerResults.median, target)
     print("| \(name) | \(figures) |")
   }
 
@@ -110,7 +110,8 @@ enum LibraryBenchmark {
     let owner = Owner()
     var handles: [Handle] = []
     handles.reserveCapacity(count)
-    let (cpuBefore, bytesBefore) = (clock(), allocatedBytes())
+    let cpuBefore = clock()
+    let bytesBefore = allocatedBytes()
     for index in 0..<count { handles.append(start(owner, 1000 + index * 7919 % count)) }
     try? await Task.sleep(for: .milliseconds(100))
     let bytes = allocatedBytes() - bytesBefore

@@ -12,11 +12,14 @@ struct Measurement {
   let output: String
 
   init(of command: [String], in directory: URL? = nil) throws {
-    let (process, pipe, ended) = (Process(), Pipe(), DispatchSemaphore(value: 0))
+    let process = Process()
+    let pipe = Pipe()
+    let ended = DispatchSemaphore(value: 0)
     process.executableURL = URL(filePath: "/usr/bin/env")
     process.arguments = command
     process.currentDirectoryURL = directory
-    (process.standardOutput, process.standardError) = (pipe, pipe)
+    process.standardOutput = pipe
+    process.standardError = pipe
     // `waitUntilExit` polls, which would add up to 50 ms.
     process.terminationHandler = { _ in ended.signal() }
 
@@ -38,4 +41,9 @@ struct Measurement {
     }
     return run.output
   }
+}
+
+extension [Double] {
+  /// The middle value of an odd number of runs.
+  var median: Double { sorted()[count / 2] }
 }

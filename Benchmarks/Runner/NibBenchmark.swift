@@ -30,7 +30,8 @@ enum NibBenchmark {
 
   /// The readers take turns. The peer's time is the better of those with and without a delegate.
   private static func compare(_ name: String, _ data: Data) throws {
-    let (nib, listener) = (try Nib(data: data), Listener())
+    let nib = try Nib(data: data)
+    let listener = Listener()
     let readers: [() throws -> Bool] = [
       { try Nib(data: data).objects.count == nib.objects.count },
       { parse(data, delegate: nil) },
@@ -44,8 +45,9 @@ enum NibBenchmark {
         times[index].append(1000 * Double(clock() - start) / Double(CLOCKS_PER_SEC))
       }
     }
-    let medians = times.map { $0.sorted()[rounds / 2] }
-    let (ours, peer) = (medians[0], min(medians[1], medians[2]))
+    let medians = times.map(\.median)
+    let ours = medians[0]
+    let peer = min(medians[1], medians[2])
     let figures = String(format: "%.2f ms | %.2f ms | %.2f", ours, peer, ours / peer)
     print("| \(name) | \(nib.format) | \(data.count / 1024) KB | \(figures) | 2.00 |")
   }

@@ -10,11 +10,14 @@ enum PauseBenchmark {
   }
 
   @Sendable static func run() throws {
-    let (mortal, load) = try (Workload.mortal(), Workload.load())
+    let mortal = try Workload.mortal()
+    let load = try Workload.load()
     let workload = try WaitingWorkload(load, objects: 1_000_000)
     defer { withExtendedLifetime(workload) {} }
     let id = workload.id
-    var (pauses, reads, heap) = ([Double](), [Double](), 0)
+    var pauses: [Double] = []
+    var reads: [Double] = []
+    var heap = 0
     for _ in 0..<11 {
       let text = try Measurement.require([mortal, "census", "\(id)", "--format", "json"])
       let census = try JSONDecoder().decode(Census.self, from: Data(text.utf8))
@@ -24,10 +27,10 @@ enum PauseBenchmark {
     }
     let file = load + ".snapshot"
     try Measurement.require([mortal, "snapshot", "\(id)", "--output", file])
-    let (pause, read) = (pauses.sorted()[5], reads.sorted()[5])
-    let (size, whole) = (
-      Double(try Data(contentsOf: URL(filePath: file)).count) / 1_048_576, Double(heap) / 1_048_576
-    )
+    let pause = pauses.median
+    let read = reads.median
+    let size = Double(try Data(contentsOf: URL(filePath: file)).count) / 1_048_576
+    let whole = Double(heap) / 1_048_576
     print(
       "\n| A running process of a million objects | Mortal | Peer | Ratio | Target |\n|---|---|---|---|---|"
     )

@@ -5,13 +5,14 @@ enum ScaleBenchmark {
   private static let rounds = 5
 
   @Sendable static func run() throws {
-    let (mortal, load) = try (Workload.mortal(), Workload.load())
+    let mortal = try Workload.mortal()
+    let load = try Workload.load()
     let programs = try [1_000_000, 10_000_000].map { try WaitingWorkload(load, objects: $0) }
     var runs: [[(seconds: Double, kilobytes: Int)]] = [[], []]
     for _ in 0..<rounds {
       for index in 0..<2 { runs[index].append(try look(with: mortal, at: programs[index].id)) }
     }
-    let times = runs.map { $0.map(\.seconds).sorted()[rounds / 2] * 1000 }
+    let times = runs.map { $0.map(\.seconds).median * 1000 }
     let peak = Double(runs[1].map(\.kilobytes).max() ?? 0) / 1024
     let own = try Double(programs[1].residentKilobytes) / 1024
     print(
@@ -35,8 +36,11 @@ enum ScaleBenchmark {
       strdup(word)
     }
     defer { for word in words { free(word) } }
-    var (child, status, usage) = (pid_t(0), Int32(0), rusage())
+    var child: pid_t = 0
+    var status: Int32 = 0
+    var usage = rusage()
     let start = ContinuousClock.now
+    // The second byte of `status` is the exit status, which is 1 if there are findings.
     guard posix_spawn(&child, mortal, nil, nil, words + [nil], [nil]) == 0,
       wait4(child, &status, 0, &usage) == child, status >> 8 == 1
     else { throw Measurement.Failure(description: "mortal leaks found no leak") }

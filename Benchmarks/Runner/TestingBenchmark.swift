@@ -18,7 +18,7 @@ enum TestingBenchmark {
       times[1].append(await nanoseconds(blocking))
       times[2].append(await nanoseconds { await expectNoLeaks { trackForLeaks(Screen()) } })
     }
-    let medians = times.map { $0.sorted()[rounds / 2] }
+    let medians = times.map(\.median)
     print("\n| A check that passes | Time | Times the `weak var` | Target |\n|---|---|---|---|")
     for (name, time) in zip(["`weak var`", "`expectNoLeaks`", "`await expectNoLeaks`"], medians) {
       let target = name == "`weak var`" ? "" : "2, or 20,000 ns"

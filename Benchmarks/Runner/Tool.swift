@@ -18,7 +18,8 @@ struct Tool {
   /// Builds mortal and the workload. The program alone comes first, and mortal second.
   static func all() throws -> [Tool] {
     let mortal = try Workload.mortal()
-    let (plain, sanitizerSummary) = (try Workload.load(), #"leaked in (\d+) allocation"#)
+    let plain = try Workload.load()
+    let sanitizerSummary = #"leaked in (\d+) allocation"#
 
     var tools = [
       Tool(name: "the program alone", command: [plain], leakPattern: nil),

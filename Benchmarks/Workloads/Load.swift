@@ -45,7 +45,8 @@ struct Watcher {
     else { fatalError("usage: load LIVE-OBJECTS CYCLES plain|weak|weakgone|watched") }
 
     for id in 0..<live / 2 {
-      let (item, child) = (Item(id: id), Item(id: -id))
+      let item = Item(id: id)
+      let child = Item(id: -id)
       item.next = child
       if mode == .weak || mode == .weakgone { child.parent = item }
       if mode == .weakgone { child.parent = nil }

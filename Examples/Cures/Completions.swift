@@ -33,7 +33,8 @@ import Mortal
   }
 
   static func cured() -> AnyObject {
-    let (profile, promise) = (Profile(), Promise<String>())
+    let profile = Profile()
+    let promise = Promise<String>()
     withExtendedLifetime(promise) { profile.load(with: promise.future) }
     return profile
   }

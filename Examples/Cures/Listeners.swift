@@ -28,14 +28,16 @@ enum Listeners {
   }
 
   static func leaking() -> AnyObject {
-    let (controls, player) = (Controls(), LeakingPlayer())
+    let controls = Controls()
+    let player = LeakingPlayer()
     controls.player = player
     player.listeners.append(controls)
     return controls
   }
 
   static func cured() -> AnyObject {
-    let (controls, player) = (Controls(), Player())
+    let controls = Controls()
+    let player = Player()
     controls.player = player
     player.listeners.add(controls)
     return controls

@@ -61,7 +61,8 @@ import MortalNib
         }
       }
       return withExtendedLifetime(owner) {
-        Panel.latest != nil ? nil : owner.danglingOutlets.isEmpty ? "freed at once" : "dangles"
+        guard Panel.latest == nil else { return nil }
+        return owner.danglingOutlets.isEmpty ? "freed at once" : "dangles"
       }
     }
     if let earlyEnd = try whileOwnerLives() { return earlyEnd }

@@ -1,16 +1,5 @@
-/// Saves and loads graphs of objects, with cycles and at any depth, as keyed archives.
-///
-/// The root may be of any type that a property of an `@Archivable` class may have. Each function
-/// does all its work on the calling thread, in constant stack. See ``ArchiveStore`` for another way.
-public enum Archive {
-  /// The two forms of a keyed archive. Reading needs no format: it is told from the contents.
-  public struct Format: Hashable, Sendable, CustomStringConvertible {
-    public static let binary = Format(description: "binary")
-    public static let xml = Format(description: "xml")
-
-    public let description: String
-  }
-
+// `Archive` is declared with its `Format`, which the lowest layer needs.
+extension Archive {
   /// The archive of `root` and of all that it strongly refers to.
   public static func encode<Root>(_ root: Root, format: Format = .binary) throws(ArchiveError)
     -> Data
@@ -57,7 +46,7 @@ public enum Archive {
     let document = try ArchiveDocument(contentsOf: url)
     let file = try ArchiveFile(url)
     return try file.naming { () throws(ArchiveError) in
-      try RootKeys.load(type, from: document, allowing: classes, in: FileQueue.of(file))
+      try document.load(type, allowing: classes, in: FileQueue.of(file))
     }
   }
 
@@ -95,7 +84,16 @@ extension ArchiveDocument {
     self = try file.reading(Self.init(bytes:))
   }
 
-  func requireRoot() throws(ArchiveError) -> ArchivedValue {
+  /// Builds the model of a file's document, and notes what its root carries to the next save.
+  func load<Root>(_ type: Root.Type, allowing classes: [AnyClass], in queue: FileQueue)
+    throws(ArchiveError) -> Root
+  {
+    try Loader.load(type, from: requireRoot(), allowing: classes) { carried in
+      RootKeys.noteLoad(of: type, in: queue, carrying: carried)
+    }
+  }
+
+  fileprivate func requireRoot() throws(ArchiveError) -> ArchivedValue {
     guard let root else {
       let keys = top.map(\.key).joined(separator: ", ")
       throw ArchiveError(

@@ -9,11 +9,11 @@ enum ArchivableMacro: MemberMacro, ExtensionMacro {
   ) throws -> [DeclSyntax] {
     var members: [String] = []
     if let declaration = declaration.as(ClassDeclSyntax.self) {
-      let record = Record(declaration, attribute: node, context: context)
+      let record = RecordExpansion(declaration, attribute: node, context: context)
       // A class that already conforms has an archivable superclass.
       members = ClassExpansion(declaration, record: record, isSubclass: missing.isEmpty).members
     } else if let declaration = declaration.as(StructDeclSyntax.self) {
-      members = [Record(declaration, attribute: node, context: context).structDescription]
+      members = [RecordExpansion(declaration, attribute: node, context: context).structDescription]
     } else if let declaration = declaration.as(EnumDeclSyntax.self) {
       members = [EnumExpansion(declaration, context: context).description]
     } else {
@@ -31,7 +31,7 @@ enum ArchivableMacro: MemberMacro, ExtensionMacro {
   ) throws -> [ExtensionDeclSyntax] {
     var members: [String] = []
     if declaration.is(StructDeclSyntax.self) {
-      let body = Record.assignments(to: Property.all(in: declaration), from: "reader")
+      let body = RecordExpansion.assignments(to: Property.all(in: declaration), from: "reader")
       members = ["init(_unarchiving reader: MortalArchive._Reader) throws {\n\(body)\n}"]
     } else if !declaration.is(ClassDeclSyntax.self), !declaration.is(EnumDeclSyntax.self) {
       return []

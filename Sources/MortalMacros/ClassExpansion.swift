@@ -3,10 +3,10 @@ import SwiftSyntax
 /// The members that `@Archivable` adds to a class, which leave its own initialisers as they were.
 struct ClassExpansion {
   private let declaration: ClassDeclSyntax
-  private let record: Record
+  private let record: RecordExpansion
   private let isSubclass: Bool
 
-  init(_ declaration: ClassDeclSyntax, record: Record, isSubclass: Bool) {
+  init(_ declaration: ClassDeclSyntax, record: RecordExpansion, isSubclass: Bool) {
     self.declaration = declaration
     self.record = record
     self.isSubclass = isSubclass

@@ -24,7 +24,7 @@ extension MacroExpansionContext {
         "\(name) is lazy, so it cannot be saved without being computed; "
           + "mark it @NotArchived if it is a cache, or remove 'lazy' to save it",
         fixes: [leaveOut])
-    } else if let reason = property.type?.obstacle {
+    } else if let reason = property.type?.reasonNotArchivable {
       refuse(
         pattern, "\(name) cannot be archived: \(reason), or mark it @NotArchived", fixes: [leaveOut]
       )

@@ -71,7 +71,7 @@ struct EnumExpansion {
     ]
     lines += attributes.markers()
     for (position, parameter) in parameters.enumerated() {
-      if let reason = parameter.type.obstacle {
+      if let reason = parameter.type.reasonNotArchivable {
         context.refuse(parameter, "this value of '\(name)' cannot be archived: \(reason)")
         continue
       }

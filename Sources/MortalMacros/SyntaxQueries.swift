@@ -87,7 +87,7 @@ extension TypeSyntax {
   }
 
   /// Why the type cannot be archived, if its spelling shows that. The compiler checks the rest.
-  var obstacle: String? {
+  var reasonNotArchivable: String? {
     leaves.lazy.compactMap { leaf -> String? in
       if leaf.is(FunctionTypeSyntax.self) { return "a closure is not data. Store what it needs" }
       if leaf.is(TupleTypeSyntax.self) { return "a tuple has no keys. Use a struct" }

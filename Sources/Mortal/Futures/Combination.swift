@@ -7,46 +7,47 @@
 /// Sharing it is safe: its lock guards the tally.
 class Combination: Dependency, @unchecked Sendable {
   /// How far an input has come. It only ever moves down this list.
-  private enum Standing: Int, Comparable {
+  private enum InputState: Int, Comparable {
     /// Its producer may yet give it a value.
-    case hopeful
+    case active
     /// It may get a value only after a cancellation, or it is sure to fail.
-    case doubtful
+    case restricted
+    /// Only a token could still fail it, or it waits for the output.
     case stalled
     case settled
 
-    static func < (left: Standing, right: Standing) -> Bool { left.rawValue < right.rawValue }
+    static func < (left: InputState, right: InputState) -> Bool { left.rawValue < right.rawValue }
   }
 
   private struct Tally {
-    var standings: [Standing]
-    /// How many inputs have each standing.
-    var counts: [Standing: Int]
+    var states: [InputState]
+    /// How many inputs have each state.
+    var counts: [InputState: Int]
     var hasFailure = false
     var isConcluded = false
 
-    var isAllSettled: Bool { counts[.settled, default: 0] == standings.count }
-    var hasHopeful: Bool { counts[.hopeful, default: 0] > 0 }
-    var isAllStalled: Bool { !hasHopeful && counts[.doubtful, default: 0] == 0 }
+    var isAllSettled: Bool { counts[.settled, default: 0] == states.count }
+    var hasActive: Bool { counts[.active, default: 0] > 0 }
+    var isAllStalled: Bool { !hasActive && counts[.restricted, default: 0] == 0 }
 
-    mutating func advance(_ index: Int, to standing: Standing) {
-      guard standings[index] < standing else { return }
-      counts[standings[index], default: 0] -= 1
-      counts[standing, default: 0] += 1
-      standings[index] = standing
+    mutating func advance(_ index: Int, to state: InputState) {
+      guard states[index] < state else { return }
+      counts[states[index], default: 0] -= 1
+      counts[state, default: 0] += 1
+      states[index] = state
     }
   }
 
   final let cells: [FutureCell]
   final let output: Cell
 
-  private let review = Review()
+  private let reassessment = CoalescedWork()
   private var tally: Tally
 
   init(of inputs: [FutureCell], into output: Cell) {
     cells = inputs
     self.output = output
-    tally = Tally(standings: inputs.map { _ in .hopeful }, counts: [.hopeful: inputs.count])
+    tally = Tally(states: inputs.map { _ in .active }, counts: [.active: inputs.count])
   }
 
   final override var inputs: [Cell] { cells }
@@ -87,31 +88,31 @@ class Combination: Dependency, @unchecked Sendable {
     output.abandon(blaming: cells.first { $0.phase == .immortal }?.origin ?? .unknown)
   }
 
-  final override func noteLoop(through members: Set<Cell>) -> Links {
-    let looping = cells.indices.filter { members.contains(cells[$0]) }
-    Lock(for: self)() { for index in looping { tally.advance(index, to: .stalled) } }
+  final override func noteCycle(through members: Set<Cell>) -> Links {
+    let inCycle = cells.indices.filter { members.contains(cells[$0]) }
+    Lock(for: self)() { for index in inCycle { tally.advance(index, to: .stalled) } }
     return concludeIfStalled() ?? Links()
   }
 
   private func update(_ index: Int) -> Links {
     // The phase is read first, so that the subclass has seen whatever is counted here.
     let phase = cells[index].phase
-    let standing = phase.isLive ? standing(ofLiveInput: index) : .settled
+    let state = phase.isLive ? state(ofLiveInput: index) : .settled
     let due = inputDidChange(at: index)
-    let (isAllSettled, hasHopeful) = Lock(for: self)() {
-      tally.advance(index, to: standing)
+    let (isAllSettled, hasActive) = Lock(for: self)() {
+      tally.advance(index, to: state)
       if phase == .failed { tally.hasFailure = true }
-      return (tally.isAllSettled, tally.hasHopeful)
+      return (tally.isAllSettled, tally.hasActive)
     }
     if isAllSettled { return due + (concludeOnce() ?? Links()) }
-    if !hasHopeful { review.request { self.concludeIfStalled() ?? self.output.reassess() } }
+    if !hasActive { reassessment.request { self.concludeIfStalled() ?? self.output.reassess() } }
     return due
   }
 
-  private func standing(ofLiveInput index: Int) -> Standing {
+  private func state(ofLiveInput index: Int) -> InputState {
     let outlook = outlook(ofInput: index, given: \.outlook)
-    if outlook.success == .open { return .hopeful }
-    return outlook.success == .impossible && outlook.failure != .open ? .stalled : .doubtful
+    if outlook.success == .open { return .active }
+    return outlook.success == .impossible && outlook.failure != .open ? .stalled : .restricted
   }
 
   private func concludeIfStalled() -> Links? {

@@ -1,23 +1,3 @@
-/// What awaiting an immortal future or token throws, instead of waiting for ever.
-public struct ImmortalError: Error, Hashable, CustomStringConvertible {
-  /// The file that made the promise or source which was never used, if there was one.
-  public let fileID: String?
-  /// The line that made it.
-  public let line: Int?
-
-  init(_ origin: Origin) {
-    fileID = origin.file
-    line = origin.isKnown ? Int(origin.line) : nil
-  }
-
-  /// Says where the promise or source was made.
-  public var description: String {
-    guard let fileID, let line else { return "this will never complete, since it is immortal" }
-    return "this will never complete: the promise or source made at \(fileID):\(line) "
-      + "was released unused, or waits for itself"
-  }
-}
-
 /// The failure of an operation that ran out of time.
 public struct TimeoutError: Error, Hashable, CustomStringConvertible {
   /// Creates the error.

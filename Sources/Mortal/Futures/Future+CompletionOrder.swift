@@ -34,7 +34,7 @@ private final class CompletionOrder<Value: Sendable>: Combination, @unchecked Se
 
   func start(unless token: CancelToken) {
     for (index, slot) in slots.enumerated() {
-      slot.depend(on: Formula(of: [output]) { self.outlook(ofSlot: index, given: $0) })
+      slot.depend(on: ClosureDependency(of: [output]) { self.outlook(ofSlot: index, given: $0) })
       output.watch(for: slot) { slot.reassess() }
     }
     output.succeed(after: token.cell)

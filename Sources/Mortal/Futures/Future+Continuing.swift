@@ -116,7 +116,7 @@ extension Future {
   ) -> Future<New> {
     let output = ValueCell<New>(until: token)
     cell.derive(
-      output, on: trigger, home: Home(body.isolation ?? caller), caller: caller,
+      output, on: trigger, targetActor: TargetActor(body.isolation ?? caller), caller: caller,
       transform: Transform(body), step)
     return Future<New>(cell: output)
   }

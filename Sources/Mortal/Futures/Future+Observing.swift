@@ -11,7 +11,7 @@ extension Future {
     @_inheritActorContext _ body: sending @escaping @isolated(any) (Value) -> Void
   ) {
     let callback = Callback(body, registeredOn: isolation)
-    cell.notify(on: .success, unless: token, home: callback.home, caller: isolation) {
+    cell.notify(on: .success, unless: token, targetActor: callback.targetActor, caller: isolation) {
       if let value = ValueCell<Value>.of($0).value { callback.call(value) }
     }
   }
@@ -28,7 +28,7 @@ extension Future {
     @_inheritActorContext _ body: sending @escaping @isolated(any) (any Error) -> Void
   ) {
     let callback = Callback(body, registeredOn: isolation)
-    cell.notify(on: .failure, unless: token, home: callback.home, caller: isolation) {
+    cell.notify(on: .failure, unless: token, targetActor: callback.targetActor, caller: isolation) {
       if let error = ValueCell<Value>.of($0).error { callback.call(error) }
     }
   }
@@ -46,7 +46,9 @@ extension Future {
       sending @escaping @isolated(any) (Result<Value, any Error>) -> Void
   ) {
     let callback = Callback(body, registeredOn: isolation)
-    cell.notify(on: .completion, unless: token, home: callback.home, caller: isolation) {
+    cell.notify(
+      on: .completion, unless: token, targetActor: callback.targetActor, caller: isolation
+    ) {
       if let result = ValueCell<Value>.of($0).settledResult { callback.call(result) }
     }
   }

@@ -31,7 +31,7 @@ extension Future {
 private final class Race<Value: Sendable>: Combination, @unchecked Sendable {
   private let tokens: [ChildCell]
   private let lifetime: CancelToken
-  private let verdict = Claim()
+  private let decision = OnceFlag()
 
   init(
     of runners: [FutureCell], tokens: [ChildCell], until lifetime: CancelToken,
@@ -53,14 +53,14 @@ private final class Race<Value: Sendable>: Combination, @unchecked Sendable {
 
   override func inputDidChange(at index: Int) -> Links {
     let runner = Future<Value>(cell: .of(cells[index]))
-    guard case .success(let value) = runner.result, verdict.take() else { return Links() }
+    guard case .success(let value) = runner.result, decision.take() else { return Links() }
     let losers = tokens.indices.filter { $0 != index }.reduce(Links()) { $0 + tokens[$1].succeed() }
     WorkList.run(losers + tokens[index].abandon())
     return result.succeed(with: value) ?? Links()
   }
 
   override func conclude(withFailure hasFailure: Bool) -> Links {
-    guard verdict.take() else { return Links() }
+    guard decision.take() else { return Links() }
     guard hasFailure else { return tokens.reduce(abandonOutput()) { $0 + $1.abandon() } }
     let failure = result.fail(AggregateError(of: cells)) ?? Links()
     return tokens.reduce(failure) { $0 + $1.release(from: lifetime) }

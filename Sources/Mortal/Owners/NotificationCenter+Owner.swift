@@ -2,16 +2,16 @@ import Foundation
 
 /// A handle to an observer of notifications. The observer does not depend on it being kept.
 public struct NotificationObserver: Sendable {
-  fileprivate let errand: Errand
+  fileprivate let work: OwnedWork
 
   /// Whether it may still be called.
-  public var isObserving: Bool { errand.isActive }
+  public var isObserving: Bool { work.isActive }
 
   /// Removes the observer and releases its closure.
   ///
   /// If this is called on the observer's actor or run loop, or from another observer of the same
   /// post, no call starts afterwards.
-  public func stop() { WorkList.run(errand.succeed()) }
+  public func stop() { WorkList.run(work.succeed()) }
 }
 
 extension NotificationCenter {
@@ -44,9 +44,9 @@ extension NotificationCenter {
     @_inheritActorContext _ body: @escaping @Sendable @isolated(any) (Owner, Payload) -> Void
   ) -> NotificationObserver {
     let handler = IsolatedOwnerHandler(body: body)
-    let home = Home(body.isolation ?? isolation)
+    let targetActor = TargetActor(body.isolation ?? isolation)
     return add(
-      name, sender, owner: owner, until: token, home: home, read: read,
+      name, sender, owner: owner, until: token, targetActor: targetActor, read: read,
       call: { handler.call($0, $1) })
   }
 
@@ -60,7 +60,9 @@ extension NotificationCenter {
     _ body: @escaping @Sendable (isolated Owner, Payload) -> Void
   ) -> NotificationObserver {
     let call = unsafeBitCast(body, to: (@Sendable (Owner, Payload) -> Void).self)
-    return add(name, sender, owner: owner, until: token, home: Home(owner), read: read, call: call)
+    return add(
+      name, sender, owner: owner, until: token, targetActor: TargetActor(owner), read: read,
+      call: call)
   }
 
   /// Calls a closure that needs nothing from the notification, for as long as its owner lives.
@@ -74,7 +76,7 @@ extension NotificationCenter {
   ) -> NotificationObserver {
     let callback = Callback(body, registeredOn: isolation)
     return add(
-      name, sender, owner: owner, until: token, home: callback.home, read: { _ in },
+      name, sender, owner: owner, until: token, targetActor: callback.targetActor, read: { _ in },
       call: { owner, _ in callback.call(owner) })
   }
 
@@ -92,33 +94,80 @@ extension NotificationCenter {
 
   private func add<Owner: AnyObject & Sendable, Payload: Sendable>(
     _ name: Notification.Name, _ sender: AnyObject?, owner: Owner, until token: CancelToken,
-    home: Home,
+    targetActor: TargetActor,
     read: @escaping @Sendable (Notification) -> Payload,
     call: @escaping @Sendable (Owner, Payload) -> Void
   ) -> NotificationObserver {
-    let errand = Errand(owner: owner, until: token)
-    return add(name, sender, for: errand) { notification in
+    let work = OwnedWork(owner: owner, until: token)
+    return add(name, sender, for: work) { notification in
       let payload = read(notification)
-      Cell.succeeded.notify(on: .success, unless: .never, home: home, caller: nil) { _ in
-        if let owner = errand.activeOwner { call(unsafeDowncast(owner, to: Owner.self), payload) }
+      Cell.succeeded.notify(on: .success, unless: .never, targetActor: targetActor, caller: nil) {
+        _ in
+        if let owner = work.activeOwner { call(unsafeDowncast(owner, to: Owner.self), payload) }
       }
     }
   }
 
-  /// Calls `handle` on the posting thread with each notification, until `errand` ends.
+  /// Calls `handle` on the posting thread with each notification, until `work` ends.
   func add(
-    _ name: Notification.Name, _ sender: AnyObject?, for errand: Errand,
+    _ name: Notification.Name, _ sender: AnyObject?, for work: OwnedWork,
     handle: @escaping @Sendable (Notification) -> Void
   ) -> NotificationObserver {
     // Only the link below touches the registration, once.
     nonisolated(unsafe) let registration = addObserver(forName: name, object: sender, queue: nil) {
       // Foundation still calls an observer that was removed during the same post.
-      if errand.isActive { handle($0) } else { WorkList.run(errand.succeed()) }
+      if work.isActive { handle($0) } else { WorkList.run(work.succeed()) }
     }
-    errand.observe { [weak self] in
+    work.observe { [weak self] in
       self?.removeObserver(registration)
       return Links()
     }
-    return NotificationObserver(errand: errand)
+    return NotificationObserver(work: work)
+  }
+}
+
+extension NotificationCenter {
+  /// Calls a closure on a run loop for each notification with a name, for as long as its owner lives.
+  ///
+  /// The owner and the closure are touched only on the run loop's thread, so they need not be
+  /// `Sendable`. A notification that is posted on that thread is handled before the post returns.
+  /// Others are queued, in order.
+  ///
+  /// - Parameters:
+  ///   - name: The notifications to observe.
+  ///   - sender: If given, only notifications from this object. It is not kept.
+  ///   - runLoop: The calling thread's run loop. Any other is a programmer error.
+  ///   - owner: The object to pass to `body`. It is held only while `body` runs.
+  ///   - token: Also removes the observer.
+  ///   - read: Takes what `body` needs out of a notification, on the posting thread.
+  ///   - body: What to do. It must not capture the owner, and is released when the observer ends.
+  /// - Returns: A handle, which may be discarded.
+  @discardableResult
+  public func observe<Owner: AnyObject, Payload: Sendable>(
+    _ name: Notification.Name, from sender: AnyObject? = nil, on runLoop: RunLoop, owner: Owner,
+    until token: CancelToken = .never, reading read: @escaping @Sendable (Notification) -> Payload,
+    _ body: @escaping (Owner, Payload) -> Void
+  ) -> NotificationObserver {
+    let confined = Confined<(AnyObject, Payload) -> Void>(
+      { body(unsafeDowncast($0, to: Owner.self), $1) }, to: runLoop)
+    let work = OwnedWork(owner: owner, confinedTo: confined.queue, until: token)
+    return add(name, sender, for: work) { notification in
+      let payload = read(notification)
+      confined.use { body in if let owner = work.activeOwner { body(owner, payload) } }
+    }
+  }
+
+  /// Calls a closure on a run loop that needs nothing from the notification, for as long as its owner
+  /// lives.
+  ///
+  /// In all else it is like ``observe(_:from:on:owner:until:reading:_:)``.
+  @discardableResult
+  public func observe<Owner: AnyObject>(
+    _ name: Notification.Name, from sender: AnyObject? = nil, on runLoop: RunLoop, owner: Owner,
+    until token: CancelToken = .never, _ body: @escaping (Owner) -> Void
+  ) -> NotificationObserver {
+    observe(
+      name, from: sender, on: runLoop, owner: owner, until: token, reading: { _ in },
+      { owner, _ in body(owner) })
   }
 }

@@ -1,17 +1,18 @@
 import Dispatch
 
-/// Ends the errands of owners that have no lifetime of their own to do it, by looking now and then.
+/// Ends the work of an owner that is not a ``LifetimeOwner``, by polling its weak reference.
 ///
-/// It runs only while there are such errands.
+/// It polls only while it has work to watch.
 enum OwnerWatch {
   private static let shortestPause = Duration.milliseconds(100)
+  private static let longestPause = Duration.seconds(10)
   private static let lock = Lock()
 
   /// `lock` guards these four.
-  nonisolated(unsafe) private static var errands: [Errand] = []
-  nonisolated(unsafe) private static var lifetimes: [ObjectIdentifier: Errand] = [:]
+  nonisolated(unsafe) private static var watched: [OwnedWork] = []
+  nonisolated(unsafe) private static var lifetimes: [ObjectIdentifier: OwnedWork] = [:]
   nonisolated(unsafe) private static var isLooking = false
-  /// The run loops that have been asked to look at their own errands, and have not yet done so.
+  /// The run loops that have been asked to look at their own owners, and have not yet done so.
   nonisolated(unsafe) private static var askedQueues = Set<ObjectIdentifier>()
 
   /// One token for each object, so that asking again and again does not add up.
@@ -19,80 +20,82 @@ enum OwnerWatch {
     let id = ObjectIdentifier(object)
     // An entry that has no owner is from an earlier object at the same address.
     if let known = lock({ lifetimes[id] }), !known.isOrphaned { return CancelToken(cell: known) }
-    let errand = Errand(owner: object, until: .never)
-    withExtendedLifetime(lock { lifetimes.updateValue(errand, forKey: id) }) {}
-    errand.observe {
-      lock { if lifetimes[id] === errand { lifetimes[id] = nil } }
+    let work = OwnedWork(owner: object, until: .never)
+    withExtendedLifetime(lock { lifetimes.updateValue(work, forKey: id) }) {}
+    work.observe {
+      lock { if lifetimes[id] === work { lifetimes[id] = nil } }
       return Links()
     }
-    return CancelToken(cell: errand)
+    return CancelToken(cell: work)
   }
 
-  static func add(_ errand: Errand) {
+  static func add(_ work: OwnedWork) {
     let mustStart = lock {
-      errand.watchSlot = UInt32(errands.count)
-      errands.append(errand)
+      work.watchSlot = UInt32(watched.count)
+      watched.append(work)
       defer { isLooking = true }
       return !isLooking
     }
     if mustStart { look(after: shortestPause) }
   }
 
-  static func remove(_ errand: Errand) {
+  static func remove(_ work: OwnedWork) {
     lock {
-      guard let slot = errand.watchSlot else { return }
-      errands.swapAt(Int(slot), errands.count - 1)
-      errands[Int(slot)].watchSlot = slot
-      errands.removeLast().watchSlot = nil
+      guard let slot = work.watchSlot else { return }
+      watched.swapAt(Int(slot), watched.count - 1)
+      watched[Int(slot)].watchSlot = slot
+      watched.removeLast().watchSlot = nil
     }
   }
 
-  /// Ends every errand whose owner is gone, and returns how long finding them took.
+  /// Ends all work whose owner is gone, and returns how long finding it took.
   @discardableResult
   static func sweep() -> Duration {
     // Reading a weak reference can end in the owner's release, so it is done outside the lock.
     let start = ContinuousClock.now
-    var orphans: [Errand] = []
-    var confined: [ObjectIdentifier: [Errand]] = [:]
-    for errand in lock({ errands }) {
-      if let queue = errand.queue {
-        confined[ObjectIdentifier(queue), default: []].append(errand)
-      } else if errand.isOrphaned {
-        orphans.append(errand)
+    var orphans: [OwnedWork] = []
+    var confined: [ObjectIdentifier: [OwnedWork]] = [:]
+    for work in lock({ watched }) {
+      if let queue = work.queue {
+        confined[ObjectIdentifier(queue), default: []].append(work)
+      } else if work.isOrphaned {
+        orphans.append(work)
       }
     }
     let cost = start.duration(to: .now)
     end(orphans)
-    for errands in confined.values { sweepOnTheirThread(errands) }
+    for items in confined.values { sweepOnTheirThread(items) }
     return cost
   }
 
-  /// Has the thread that some errands share look at their owners. If it has ended, so do they.
-  private static func sweepOnTheirThread(_ errands: [Errand]) {
-    guard let queue = errands.first?.queue else { return }
+  /// Has the thread that these items are confined to look at their owners. If the thread has ended,
+  /// the items end too.
+  private static func sweepOnTheirThread(_ items: [OwnedWork]) {
+    guard let queue = items.first?.queue else { return }
     let id = ObjectIdentifier(queue)
     guard lock({ askedQueues.insert(id).inserted }) else { return }
     let willLook = queue.perform {
       lock { _ = askedQueues.remove(id) }
-      end(errands.filter(\.isOrphaned))
+      end(items.filter(\.isOrphaned))
     }
     guard !willLook else { return }
     lock { _ = askedQueues.remove(id) }
-    end(errands)
+    end(items)
   }
 
-  private static func end(_ errands: [Errand]) {
-    for errand in errands { WorkList.run(errand.succeed()) }
+  private static func end(_ items: [OwnedWork]) {
+    for work in items { WorkList.run(work.succeed()) }
   }
 
   private static func look(after pause: Duration) {
     DispatchQueue.global(qos: .utility).asyncAfter(deadline: .now() + pause / .seconds(1)) {
       let cost = sweep()
       let goesOn = lock {
-        isLooking = !errands.isEmpty
+        isLooking = !watched.isEmpty
         return isLooking
       }
-      if goesOn { look(after: min(max(shortestPause, cost * 100), .seconds(10))) }
+      // A pause of a hundred times the cost keeps the polling to 1% of a core.
+      if goesOn { look(after: min(max(shortestPause, cost * 100), longestPause)) }
     }
   }
 }

@@ -33,24 +33,24 @@ extension Task where Failure == any Error {
       async throws -> Success,
     @_inheritActorContext onError: (@Sendable @isolated(any) (any Error) async -> Void)? = nil
   ) {
-    let errand = Errand(owner: owner, until: token)
+    let work = OwnedWork(owner: owner, until: token)
     let borrow: @Sendable () throws -> Owner = {
-      guard let owner = errand.activeOwner else { throw _Concurrency.CancellationError() }
+      guard let owner = work.activeOwner else { throw _Concurrency.CancellationError() }
       return unsafeDowncast(owner, to: Owner.self)
     }
     self.init(priority: priority) {
-      defer { WorkList.run(errand.settle(as: .immortal)) }
+      defer { WorkList.run(work.settle(as: .immortal)) }
       do {
         return try await operation(borrow)
       } catch {
-        let isCalledOff = Task<Never, Never>.isCancelled || !errand.isActive
+        let isCalledOff = Task<Never, Never>.isCancelled || !work.isActive
         if isCalledOff, error is _Concurrency.CancellationError { throw error }
         if let onError { await onError(error) } else { log(error, fileID: fileID, line: line) }
         throw error
       }
     }
-    errand.observe { [self] in
-      if errand.phase == .succeeded { cancel() }
+    work.observe { [self] in
+      if work.phase == .succeeded { cancel() }
       return Links()
     }
   }

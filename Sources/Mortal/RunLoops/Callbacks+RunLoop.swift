@@ -60,7 +60,7 @@ extension Cell {
     _ body: @escaping (Cell) -> Void
   ) {
     let confined = Confined(body, to: runLoop)
-    notify(on: trigger, unless: token, home: Home(nil), caller: nil) { cell in
+    notify(on: trigger, unless: token, targetActor: TargetActor(nil), caller: nil) { cell in
       confined.use { body in if !token.isCancelled { body(cell) } }
     }
   }

@@ -5,7 +5,7 @@ import Foundation
 /// The thread's run loop keeps running for as long as the value exists. Sharing it is safe: the value
 /// is never touched on another thread, unless its own has ended.
 final class Confined<Value>: @unchecked Sendable {
-  /// Carries the value home to be released. Sharing it is safe for the reason that `Confined` is.
+  /// Carries the value back to its thread to be released. Sharing it is safe for the reason that `Confined` is.
   private final class Storage: @unchecked Sendable {
     var value: Value?
   }

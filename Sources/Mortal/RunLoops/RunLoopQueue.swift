@@ -4,8 +4,8 @@ import Foundation
 /// Carries work to one thread's run loop, in order.
 ///
 /// Objects that are not `Sendable` may be touched only on their own thread, and that includes
-/// releasing them. Sharing the queue is safe: its lock guards `work` and `isClosed`, and only its own thread uses
-/// the rest.
+/// releasing them. Sharing the queue is safe: its lock guards `work` and `isClosed`, and only its own
+/// thread uses the rest.
 final class RunLoopQueue: @unchecked Sendable {
   /// The thread's reference to its queue, which is released when the thread ends.
   private final class Anchor {

@@ -15,6 +15,7 @@ enum AlarmQueue {
   }
 
   /// Dispatch's clock stands still while the machine sleeps, so a long wait is taken in parts.
+  /// In nanoseconds.
   private static let longestWait: Int64 = 30_000_000_000
   private static let century = Duration.seconds(3_155_760_000 as Int64)
   private static let epoch = ContinuousClock.now

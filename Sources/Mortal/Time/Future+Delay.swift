@@ -18,7 +18,8 @@ extension Future {
     if delay <= .zero || token.isCancelled {
       WorkList.run(output.complete(.success(value)))
     } else {
-      output.depend(on: Formula(of: []) { _ in Outlook(success: .open, failure: .impossible) })
+      output.depend(
+        on: ClosureDependency(of: []) { _ in Outlook(success: .open, failure: .impossible) })
       WorkList.run(output.reassess())
       let alarm = output.alarm(after: delay, tolerance: tolerance, clock: clock)
       alarm.observe {

@@ -73,7 +73,7 @@ extension Future {
 
     let answer = operation(CancelToken(cell: stop))
     let output = ValueCell<Value>()
-    output.depend(on: Formula(of: [answer.cell]) { outlookOf in outlookOf(answer.cell) })
+    output.depend(on: ClosureDependency(of: [answer.cell]) { outlookOf in outlookOf(answer.cell) })
     output.observe { stop.release(from: token) }
     answer.cell.watch(for: output) {
       guard let result = answer.result else { return output.reassess() }
@@ -91,21 +91,21 @@ extension Future {
     guard timeout > .zero else { return .timedOut }
     let output = ValueCell<Value>(until: token)
     let stop = ChildCell(of: token)
-    let verdict = Claim()
+    let decision = OnceFlag()
     let alarm = output.alarm(after: timeout, tolerance: nil, clock: clock)
     alarm.observe {
-      guard alarm.phase == .succeeded, verdict.take() else { return Links() }
+      guard alarm.phase == .succeeded, decision.take() else { return Links() }
       return stop.succeed() + (output.fail(TimeoutError()) ?? Links())
     }
 
     let answer = operation(CancelToken(cell: stop))
     output.depend(
-      on: Formula(of: [answer.cell]) { outlookOf in
+      on: ClosureDependency(of: [answer.cell]) { outlookOf in
         Outlook(success: outlookOf(answer.cell).success.unless(stop), failure: .open)
       })
     answer.cell.watch(for: output) {
       guard let result = answer.result else { return output.reassess() }
-      guard verdict.take() else { return Links() }
+      guard decision.take() else { return Links() }
       let due = output.complete(result) ?? Links()
       let hasProduct = tokenOutlastsSuccess && output.phase == .succeeded
       return (hasProduct ? stop.abandon() : stop.release(from: token)) + due
@@ -113,7 +113,9 @@ extension Future {
     if let onLateValue {
       output.observe {
         guard output.phase == .failed else { return Links() }
-        answer.cell.notify(on: .success, unless: .never, home: onLateValue.home, caller: nil) {
+        answer.cell.notify(
+          on: .success, unless: .never, targetActor: onLateValue.targetActor, caller: nil
+        ) {
           if let value = ValueCell<Value>.of($0).value { onLateValue.call(value) }
         }
         return Links()

@@ -1,8 +1,8 @@
-/// The inside of a ``WeakTimer``: an errand that sets itself one alarm after another.
+/// The inside of a ``WeakTimer``: owned work that sets itself one alarm after another.
 ///
 /// Sharing it is safe: its lock guards the closure and the alarm, and ticks never overlap.
 @usableFromInline
-final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
+final class Ticker<Owner: AnyObject, C: Clock>: OwnedWork, @unchecked Sendable {
   /// Ticks when an alarm rings. Sharing it is safe for the reason that `Link` is.
   private final class TickLink: Link, @unchecked Sendable {
     private let ticker: Ticker
@@ -12,7 +12,7 @@ final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
       super.init(on: alarm, isCancellable: false)
     }
 
-    override var actor: (any Actor)? { ticker.lock { ticker.callback }?.home.actor }
+    override var actor: (any Actor)? { ticker.lock { ticker.callback }?.targetActor.actor }
 
     override func run() -> Links {
       guard cell.lockedPhase == .succeeded else { return ticker.succeed() }
@@ -62,11 +62,14 @@ final class Ticker<Owner: AnyObject, C: Clock>: Errand, @unchecked Sendable {
 
   private func setAlarm() {
     let next = Alarm.start(at: deadline, tolerance: tolerance, clock: clock)
-    let (isLive, _) = lock {
-      let previous = alarm
+    // The previous alarm must not be released under the lock.
+    var previous: Cell?
+    let isLive = lock {
+      previous = alarm
       if lockedPhase.isLive { alarm = next }
-      return (lockedPhase.isLive, previous)
+      return lockedPhase.isLive
     }
+    withExtendedLifetime(previous) {}
     guard isLive else { return WorkList.run(next.abandon()) }
     WorkList.run(next.add(TickLink(on: next, ticker: self)))
   }

@@ -3,9 +3,10 @@ extension CancelToken {
   ///
   /// Both keep it until it settles. Where one input decides the answer, that input is returned.
   public static func either(_ first: CancelToken, _ second: CancelToken) -> CancelToken {
-    let states = (first.state, second.state)
-    if first == second || states.0 == .cancelled || states.1 == .immortal { return first }
-    if states.1 == .cancelled || states.0 == .immortal { return second }
+    let firstState = first.state
+    let secondState = second.state
+    if first == second || firstState == .cancelled || secondState == .immortal { return first }
+    if secondState == .cancelled || firstState == .immortal { return second }
     let cell = ChildCell(of: first, second, origin: first.cell.origin)
     WorkList.run(cell.abandon())
     return CancelToken(cell: cell)
@@ -15,12 +16,13 @@ extension CancelToken {
   ///
   /// Both keep it until it settles. Where one input decides the answer, that input is returned.
   public static func both(_ first: CancelToken, _ second: CancelToken) -> CancelToken {
-    let states = (first.state, second.state)
-    if first == second || states.0 == .immortal || states.1 == .cancelled { return first }
-    if states.1 == .immortal || states.0 == .cancelled { return second }
+    let firstState = first.state
+    let secondState = second.state
+    if first == second || firstState == .immortal || secondState == .cancelled { return first }
+    if secondState == .immortal || firstState == .cancelled { return second }
     let cell = Cell()
     cell.depend(
-      on: Formula(of: [first.cell, second.cell]) { outlookOf in
+      on: ClosureDependency(of: [first.cell, second.cell]) { outlookOf in
         let chance = first.cell.cancellation(given: outlookOf)
           .and(second.cell.cancellation(given: outlookOf))
         return Outlook(success: chance, failure: .impossible)

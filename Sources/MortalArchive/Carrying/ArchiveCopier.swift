@@ -1,6 +1,6 @@
 /// Copies the values of one old archive into a snapshot, with none of their classes.
 final class ArchiveCopier {
-  let remains: Remains
+  let archive: SourceArchive
   unowned let carrier: Carrier
 
   /// The node of each value that has been copied, by its id.
@@ -11,8 +11,8 @@ final class ArchiveCopier {
   private var descriptions: [Int: ClassDescription] = [:]
   private var retiredKeys: [String: Set<String>] = [:]
 
-  init(_ remains: Remains, carrier: Carrier) {
-    self.remains = remains
+  init(_ archive: SourceArchive, carrier: Carrier) {
+    self.archive = archive
     self.carrier = carrier
   }
 
@@ -20,7 +20,7 @@ final class ArchiveCopier {
 
   /// The value as a member of the snapshot. What it contains is copied by ``finish()``.
   func copy(_ value: ArchivedValue) -> Snapshot.Value {
-    if let loaded = remains.objects[value.id] {
+    if let loaded = archive.objects[value.id] {
       if let node = carrier.savedNode(of: loaded.object) { return .reference(node) }
       if loaded.wasInModel { return .reference(carrier.deletedNode) }
     }
@@ -77,10 +77,11 @@ final class ArchiveCopier {
     }
   }
 
-  /// A secret also leaves the objects that were never loaded, if the program knows their class.
+  /// A retired key, such as a password, is also dropped from objects that are copied without being
+  /// loaded, if the program knows their class.
   private func retiredKeys(ofClass name: String) -> Set<String> {
     if let known = retiredKeys[name] { return known }
-    let keys = carrier.classes.first { $0.isNameInAnyModule(name) }?.retiredKeys ?? []
+    let keys = carrier.retiredKeys(name)
     retiredKeys[name] = keys
     return keys
   }

@@ -1,4 +1,7 @@
 /// Adds to a snapshot what its objects carry from the archives that they were loaded from.
+///
+/// For example, a newer version saves `Team.coach`, and this version's `Team` has no such property.
+/// The loaded team *carries* the key, so the next save writes `coach` back, with all that it holds.
 final class Carrier {
   var snapshot: Snapshot
   var shapePool = ShapePool()
@@ -8,26 +11,26 @@ final class Carrier {
   var matchedFallbacks = Set<Int>()
   /// The structs and dictionaries that have been taken for ones in an archive.
   var matchedNodes = Set<Int>()
-  /// The classes that this save knows.
-  let classes: [Layout]
+  /// The keys that the program's class of an archived name has retired.
+  let retiredKeys: (_ className: String) -> Set<String>
   /// Stands for every object that the program has deleted. The nodes after it are copies.
   let deletedNode: Int
 
   private let nodes: [ObjectIdentifier: Int]
   private let objectNodes: Set<Int>
   private var copiers: [ArchiveCopier] = []
-  private var copiersByRemains: [ObjectIdentifier: ArchiveCopier] = [:]
+  private var copiersByArchive: [ObjectIdentifier: ArchiveCopier] = [:]
   /// The nodes of the model that have gained keys.
   private var extended: [Int] = []
 
   init(
     _ snapshot: Snapshot, nodes: [ObjectIdentifier: Int], fallbacks: [Int: ObjectIdentifier],
-    classes: [Layout]
+    retiredKeys: @escaping (String) -> Set<String>
   ) {
     self.snapshot = snapshot
     self.nodes = nodes
     self.fallbacks = fallbacks
-    self.classes = classes
+    self.retiredKeys = retiredKeys
     objectNodes = Set(nodes.values)
     deletedNode = snapshot.nodes.count
     self.snapshot.nodes.append(Snapshot.Node())
@@ -39,7 +42,7 @@ final class Carrier {
     if let root { try copier(of: root).matcher.match(root.archived, at: Snapshot.rootPosition) }
     for (node, carried) in carriers {
       let copier = copier(of: carried)
-      let isUnknownClass = carried.remains.leftovers.unknownClasses.contains(carried.archived.id)
+      let isUnknownClass = carried.archive.leftovers.unknownClasses.contains(carried.archived.id)
       extend(node, from: carried.archived, takingClass: isUnknownClass, with: copier)
       let positions = Dictionary(snapshot.entries(of: node)) { first, _ in first }
       for (key, value) in carried.values {
@@ -101,7 +104,7 @@ final class Carrier {
   ) {
     guard let shape = snapshot.nodes[node].shape else { return }
     let ownKeys = Set(snapshot.entries(of: node).map(\.key) + (shape.description.nilKeys ?? []))
-    let entries = copier.remains.unknownEntries(of: record).filter { !ownKeys.contains($0.key) }
+    let entries = copier.archive.unknownEntries(of: record).filter { !ownKeys.contains($0.key) }
     guard takingClass || !entries.isEmpty else { return }
 
     var description = shape.description
@@ -133,11 +136,11 @@ final class Carrier {
   }
 
   private func copier(of carried: Carried) -> ArchiveCopier {
-    let key = ObjectIdentifier(carried.remains)
-    if let known = copiersByRemains[key] { return known }
-    let copier = ArchiveCopier(carried.remains, carrier: self)
+    let key = ObjectIdentifier(carried.archive)
+    if let known = copiersByArchive[key] { return known }
+    let copier = ArchiveCopier(carried.archive, carrier: self)
     copiers.append(copier)
-    copiersByRemains[key] = copier
+    copiersByArchive[key] = copier
     return copier
   }
 

@@ -7,7 +7,8 @@ struct RootSources {
     let isCopy: Bool
   }
 
-  private enum Kinship { case same, unclear, unrelated }
+  /// Whether the root that is being saved is the value that a file was loaded as.
+  private enum Relation { case same, unclear, unrelated }
 
   /// What the file that is being saved carries.
   let own: Carried?
@@ -15,28 +16,28 @@ struct RootSources {
 
   var isEmpty: Bool { own == nil && others.isEmpty }
 
-  /// What the root of a snapshot carries. Throws if it may have come from a file, or may not have.
+  /// What the root of a snapshot carries. Throws if it is unclear which file the root came from.
   func carried(byRootOf carrier: Carrier) throws(ArchiveError) -> Carried? {
-    let kinships = others.map { (source: $0, kinship: kinship(of: $0.carried, carrier)) }
-    let same = kinships.filter { $0.kinship == .same }.map(\.source)
+    let relations = others.map { (source: $0, relation: relation(of: $0.carried, carrier)) }
+    let same = relations.filter { $0.relation == .same }.map(\.source)
     // A copy may be older than the file that it was made of.
     let loaded = same.filter { !$0.isCopy }
     let origins = loaded.isEmpty && own == nil ? same : loaded
     if let origin = origins.first,
-      origins.allSatisfy({ $0.carried.remains === origin.carried.remains })
+      origins.allSatisfy({ $0.carried.archive === origin.carried.archive })
     {
       return origin.carried
     }
     if let own { return own }
-    let doubtful = origins.first ?? kinships.first { $0.kinship == .unclear }?.source
+    let doubtful = origins.first ?? relations.first { $0.relation == .unclear }?.source
     if let doubtful { throw ambiguity(of: doubtful) }
     return nil
   }
 
   /// A value is the loaded one if it, or one of its outermost structs, is unchanged or has its `id`.
-  private func kinship(of carried: Carried, _ carrier: Carrier) -> Kinship {
-    let remains = carried.remains
-    let digester = ValueDigester(remains: remains, carrier: carrier)
+  private func relation(of carried: Carried, _ carrier: Carrier) -> Relation {
+    let archive = carried.archive
+    let digester = ValueDigester(archive: archive, carrier: carrier)
     let root = Snapshot.rootPosition
     if digester.digest(of: carried.archived) == digester.digest(at: root),
       !digester.hasOtherIdentifier(than: carried.archived, at: root)
@@ -46,27 +47,27 @@ struct RootSources {
     let structs = carrier.outermostStructs()
     let byDigest = Dictionary(grouping: structs) { digester.digest(at: $0) }
     let byID = Dictionary(grouping: structs) { digester.identifier(at: $0) }
-    var kinship = Kinship.unrelated
+    var relation = Relation.unrelated
     var waiting = [carried.archived]
     while let old = waiting.popLast() {
-      guard remains.affected.contains(old.id), !remains.leftovers.unloadedTargets.contains(old.id)
+      guard archive.affected.contains(old.id), !archive.leftovers.unloadedTargets.contains(old.id)
       else { continue }
-      if remains.leftovers.unknownCases.contains(old.id) {
-        if !carrier.fallbacks.isEmpty { kinship = .unclear }
-      } else if !remains.isStruct(old) {
+      if archive.leftovers.unknownCases.contains(old.id) {
+        if !carrier.fallbacks.isEmpty { relation = .unclear }
+      } else if !archive.isStruct(old) {
         waiting += old.members
       } else if let id = digester.identifier(of: old) {
-        let namesakes = byID[id] ?? []
-        if namesakes.contains(where: { !digester.hasOtherIdentifier(than: old, at: $0) }) {
+        let withSameID = byID[id] ?? []
+        if withSameID.contains(where: { !digester.hasOtherIdentifier(than: old, at: $0) }) {
           return .same
         }
       } else if byDigest[digester.digest(of: old)] != nil {
         return .same
       } else if !structs.isEmpty {
-        kinship = .unclear
+        relation = .unclear
       }
     }
-    return kinship
+    return relation
   }
 
   private func ambiguity(of source: Source) -> ArchiveError {
@@ -79,6 +80,6 @@ struct RootSources {
     let error = ArchiveError(.unknownKey, message)
     guard let (key, holder) = unknown else { return error }
     let inKey = error.inside(.member(named: String(key.prefix(80))))
-    return source.carried.remains.table.locating(inKey, in: holder)
+    return source.carried.archive.table.locating(inKey, in: holder)
   }
 }

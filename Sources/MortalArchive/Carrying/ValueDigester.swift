@@ -9,20 +9,20 @@ struct ValueDigester {
   /// The digest of a fallback case, and of each case that it stands for.
   private static let fallbackDigest: UInt64 = 1
 
-  private let remains: Remains
+  private let archive: SourceArchive
   private unowned let carrier: Carrier
   /// The digests of the numbers and strings that were loaded as fallback cases.
   private let unknownCaseDigests: Set<UInt64>
   private let addedKeyDigests: Set<UInt64>
 
-  init(remains: Remains, carrier: Carrier) {
-    self.remains = remains
+  init(archive: SourceArchive, carrier: Carrier) {
+    self.archive = archive
     self.carrier = carrier
-    let unknownCases = remains.leftovers.unknownCases.map {
-      ArchivedValue(table: remains.table, id: $0)
+    let unknownCases = archive.leftovers.unknownCases.map {
+      ArchivedValue(table: archive.table, id: $0)
     }
     unknownCaseDigests = Set(unknownCases.compactMap { $0.leaf?.digest })
-    addedKeyDigests = Set(remains.addedKeys.map { Snapshot.Value.string($0).digest })
+    addedKeyDigests = Set(archive.addedKeys.map { Snapshot.Value.string($0).digest })
   }
 
   /// The digest of a struct's `id`, if it has one.
@@ -43,7 +43,7 @@ struct ValueDigester {
   /// Whether an old struct had an `id`, and the struct at a position does not have that one.
   func hasOtherIdentifier(than old: ArchivedValue, at position: Int) -> Bool {
     // A case may be called `id`, and so may a key of a dictionary.
-    guard remains.leftovers.caseNames[old.id] == nil,
+    guard archive.leftovers.caseNames[old.id] == nil,
       let node = carrier.snapshot.node(at: position),
       carrier.snapshot.nodes[node].shape?.isStruct == true
     else { return false }
@@ -82,14 +82,14 @@ struct ValueDigester {
   func entries(of old: ArchivedValue, depth: Int = digestDepth)
     -> [(key: ArchivedValue?, keyDigest: UInt64, value: ArchivedValue)]
   {
-    if let known = remains.structEntries[old.id] {
+    if let known = archive.structEntries[old.id] {
       return known.map { (nil, digest(of: .string($0.key)), $0.value) }
     }
-    if let name = remains.leftovers.caseNames[old.id], let values = old.entries?.first?.value {
+    if let name = archive.leftovers.caseNames[old.id], let values = old.entries?.first?.value {
       return [(nil, digest(of: .string(name)), values)]
     }
-    let unknown = Set(remains.leftovers.unknownKeys[old.id] ?? [])
-    let renames = remains.leftovers.codableRenames[old.id] ?? [:]
+    let unknown = Set(archive.leftovers.unknownKeys[old.id] ?? [])
+    let renames = archive.leftovers.codableRenames[old.id] ?? [:]
     guard renames.isEmpty, let entries = old.entries else {
       let all = old.entries?.map { (key: $0.key.string ?? "", value: $0.value) } ?? old.fields
       let known = all.filter { !unknown.contains($0.key) }
@@ -101,7 +101,7 @@ struct ValueDigester {
 
   /// Whether an old case has values that this version knows.
   private func hasAssociatedValues(_ old: ArchivedValue) -> Bool {
-    old.entries?.first.flatMap { remains.structEntries[$0.value.id] }?.isEmpty == false
+    old.entries?.first.flatMap { archive.structEntries[$0.value.id] }?.isEmpty == false
   }
 
   func keyPositions(of node: Int) -> StrideTo<Int> {
@@ -110,12 +110,12 @@ struct ValueDigester {
   }
 
   func digest(of old: ArchivedValue, depth: Int = digestDepth) -> UInt64 {
-    if remains.leftovers.unloadedTargets.contains(old.id) || depth == 0 { return 0 }
-    if let loaded = remains.objects[old.id] {
+    if archive.leftovers.unloadedTargets.contains(old.id) || depth == 0 { return 0 }
+    if let loaded = archive.objects[old.id] {
       return digest(ofObject: carrier.savedNode(of: loaded.object) ?? carrier.deletedNode)
     }
-    if remains.leftovers.unknownCases.contains(old.id) { return Self.fallbackDigest }
-    if let name = remains.leftovers.caseNames[old.id], !hasAssociatedValues(old) {
+    if archive.leftovers.unknownCases.contains(old.id) { return Self.fallbackDigest }
+    if let name = archive.leftovers.caseNames[old.id], !hasAssociatedValues(old) {
       return digest(of: .string(name))
     }
     if let leaf = old.leaf { return digest(of: leaf) }

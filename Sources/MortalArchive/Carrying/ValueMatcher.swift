@@ -4,11 +4,14 @@
 /// A value has no identity, so it is known by its place: a property, a dictionary's key or a case.
 /// In an array or a set it is known by its `id`, or else by being unchanged. A struct that is no
 /// longer in its place as it was is looked for among the structs that are new.
+///
+/// For example, each `Player` in an array had the unknown key `nickname`, and the program sorts the
+/// array. Each nickname follows the player that has the same `id`, or else the same known values.
 final class ValueMatcher {
   private typealias Pair = (old: ArchivedValue, position: Int)
 
   /// Elements that have left a collection, which has gained others that they may have become.
-  private struct Doubt {
+  private struct UnclearCollection {
     let collection: Int
     let missing: [ArchivedValue]
     let newcomers: [Int]
@@ -16,14 +19,14 @@ final class ValueMatcher {
 
   private unowned let copier: ArchiveCopier
   private unowned let carrier: Carrier
-  private let remains: Remains
+  private let archive: SourceArchive
   private let digester: ValueDigester
 
   /// The structs whose places now hold other values. They were edited, moved, or both.
   private var changed: [Pair] = []
   /// The values that have not been found, by their ids.
   private var missing: [Int: ArchivedValue] = [:]
-  private var doubts: [Doubt] = []
+  private var unclearCollections: [UnclearCollection] = []
   /// The missing values that were inside a struct with an `id`, and so belong to that record.
   private var partsOfRecords = Set<Int>()
   /// The structs that have the place of one with another `id`.
@@ -36,8 +39,8 @@ final class ValueMatcher {
   init(copier: ArchiveCopier) {
     self.copier = copier
     carrier = copier.carrier
-    remains = copier.remains
-    digester = ValueDigester(remains: remains, carrier: carrier)
+    archive = copier.archive
+    digester = ValueDigester(archive: archive, carrier: carrier)
   }
 
   /// Matches a value of the archive with the member that now has its place, and all inside them.
@@ -56,12 +59,12 @@ final class ValueMatcher {
       // Unless another struct has moved there, what is in the place is the old struct, edited.
       for (old, position) in places { try match(adopt(old, at: position)) }
     }
-    for doubt in doubts {
-      let lost = doubt.missing.filter { missing[$0.id] != nil }
-      let isExplained = doubt.newcomers.allSatisfy {
+    for unclear in unclearCollections {
+      let lost = unclear.missing.filter { missing[$0.id] != nil }
+      let isExplained = unclear.newcomers.allSatisfy {
         carrier.snapshot.node(at: $0).map(carrier.matchedNodes.contains) == true
       }
-      if !lost.isEmpty, !isExplained { throw ambiguity(of: lost, in: doubt.collection) }
+      if !lost.isEmpty, !isExplained { throw ambiguity(of: lost, in: unclear.collection) }
     }
   }
 
@@ -69,7 +72,7 @@ final class ValueMatcher {
   ///
   /// Nothing tells a move from the program's own choice of the fallback, so neither is assumed.
   func refuseMovedCases() throws(ArchiveError) {
-    let unknownCases = remains.leftovers.unknownCasesByType
+    let unknownCases = archive.leftovers.unknownCasesByType
     let newcomers = carrier.fallbacks.filter {
       unknownCases[$0.value] != nil && !carrier.matchedFallbacks.contains($0.key)
     }
@@ -89,9 +92,9 @@ final class ValueMatcher {
     var counts: [Int: Int] = [:]
     var waiting = starts
     while let old = waiting.popLast() {
-      guard remains.affected.contains(old.id), !remains.leftovers.unloadedTargets.contains(old.id)
+      guard archive.affected.contains(old.id), !archive.leftovers.unloadedTargets.contains(old.id)
       else { continue }
-      if remains.leftovers.unknownCases.contains(old.id) {
+      if archive.leftovers.unknownCases.contains(old.id) {
         counts[old.id, default: 0] += 1
       } else if !old.isRecord {
         waiting += old.members
@@ -104,14 +107,14 @@ final class ValueMatcher {
   }
 
   private func hasIdentifier(_ old: ArchivedValue) -> Bool {
-    remains.isStruct(old) && digester.identifier(of: old) != nil
+    archive.isStruct(old) && digester.identifier(of: old) != nil
   }
 
   private func restoreCase(_ old: ArchivedValue, at position: Int) {
     if let type = carrier.fallbacks[position] {
       carrier.matchedFallbacks.insert(position)
       keptCaseCounts[old.id, default: 0] += 1
-      let isUnknown = remains.leftovers.unknownCasesByType[type]?.contains(old.id) == true
+      let isUnknown = archive.leftovers.unknownCasesByType[type]?.contains(old.id) == true
       if isUnknown { copy(old, to: position) }
     } else if old.leaf?.digest == carrier.snapshot.members[position].digest {
       // A file holds each number and each string once, so here it is a plain value.
@@ -122,17 +125,17 @@ final class ValueMatcher {
   private func match(_ pairs: [Pair]) throws(ArchiveError) {
     var waiting = pairs
     while let (old, position) = waiting.popLast() {
-      if remains.affected.contains(old.id) { waiting += try restore(old, at: position) }
+      if archive.affected.contains(old.id) { waiting += try restore(old, at: position) }
     }
   }
 
   /// Returns the pairs of what the two values contain.
   private func restore(_ old: ArchivedValue, at position: Int) throws(ArchiveError) -> [Pair] {
-    if remains.leftovers.unknownCases.contains(old.id) {
+    if archive.leftovers.unknownCases.contains(old.id) {
       restoreCase(old, at: position)
       return []
     }
-    if remains.leftovers.unloadedTargets.contains(old.id) {
+    if archive.leftovers.unloadedTargets.contains(old.id) {
       if case .null = carrier.snapshot.members[position] {
         copier.restoreWeakLink(at: position, to: old)
       }
@@ -140,7 +143,7 @@ final class ValueMatcher {
     }
     // A case that has no associated values here is only its name, so the old case is taken whole.
     if case .string(let name) = carrier.snapshot.members[position],
-      name == remains.leftovers.caseNames[old.id]
+      name == archive.leftovers.caseNames[old.id]
     {
       copy(old, to: position)
       return []
@@ -215,7 +218,7 @@ final class ValueMatcher {
     for (digest, group) in oldGroups.sorted(by: { $0.key < $1.key }) {
       let partners = newGroups[digest] ?? []
       pairs += zip(group, partners).map { ($0, $1) }
-      let isAffected = group.contains { remains.affected.contains($0.id) }
+      let isAffected = group.contains { archive.affected.contains($0.id) }
       guard isAffected, partners.count < group.count else { continue }
       // Of several elements that look alike here, nothing tells which is gone.
       if !partners.isEmpty, Set(group.map(\.id)).count > 1 { throw ambiguity(of: group, in: node) }
@@ -223,7 +226,10 @@ final class ValueMatcher {
     }
     noteMissing(gone)
     let newcomers = newGroups.flatMap { $1.dropFirst(oldGroups[$0]?.count ?? 0) }
-    if !gone.isEmpty { doubts.append(Doubt(collection: node, missing: gone, newcomers: newcomers)) }
+    if !gone.isEmpty {
+      unclearCollections.append(
+        UnclearCollection(collection: node, missing: gone, newcomers: newcomers))
+    }
     return pairs
   }
 
@@ -231,10 +237,10 @@ final class ValueMatcher {
   private func noteMissing(_ values: [ArchivedValue]) {
     var waiting = values
     while let value = waiting.popLast() {
-      guard remains.affected.contains(value.id), !remains.leftovers.unknownCases.contains(value.id),
+      guard archive.affected.contains(value.id), !archive.leftovers.unknownCases.contains(value.id),
         missing.updateValue(value, forKey: value.id) == nil
       else { continue }
-      guard remains.leftovers.unknownKeys[value.id] == nil else { continue }
+      guard archive.leftovers.unknownKeys[value.id] == nil else { continue }
       waiting += value.members
       if partsOfRecords.contains(value.id) || hasIdentifier(value) {
         partsOfRecords.formUnion(value.members.map(\.id))
@@ -251,17 +257,17 @@ final class ValueMatcher {
     let byDigest = Dictionary(grouping: candidates) { digester.digest(at: $0) }
     let byID = Dictionary(grouping: candidates) { digester.identity(at: $0) }
     let records = candidates.filter { digester.identifier(at: $0) != nil }
-    let strangers = replacements + records.compactMap(carrier.snapshot.node)
-    let outsideRecords = Set(carrier.unmatchedStructs(notInside: undecided + strangers))
+    let otherRecords = replacements + records.compactMap(carrier.snapshot.node)
+    let outsideRecords = Set(carrier.unmatchedStructs(notInside: undecided + otherRecords))
     // A container comes before its contents in an archive, and takes them with it.
     for id in missing.keys.sorted() {
       guard let old = missing[id], old.isRecord else { continue }
       let digest = digester.digest(of: old)
       let equals = digest == 0 ? [] : byDigest[digest] ?? []
-      let namesakes = digester.identity(of: old).flatMap { byID[$0] } ?? []
+      let withSameID = digester.identity(of: old).flatMap { byID[$0] } ?? []
       // A part that merely looks the same in another record must not take this record's keys.
       let isTied = partsOfRecords.contains(id) && !hasIdentifier(old)
-      let position = (equals + namesakes).first {
+      let position = (equals + withSameID).first {
         carrier.snapshot.node(at: $0).map(carrier.matchedNodes.contains) == false
           && !digester.hasOtherIdentifier(than: old, at: $0)
           && (!isTied || outsideRecords.contains($0))
@@ -272,7 +278,7 @@ final class ValueMatcher {
 
   private func ambiguity(of elements: [ArchivedValue], in collection: Int) -> ArchiveError {
     let keys = elements.lazy.compactMap {
-      Carried(remains: self.remains, archived: $0).firstUnknownKey?.key
+      Carried(archive: self.archive, archived: $0).firstUnknownKey?.key
     }
     let subject = keys.first.map { "the key '\($0.prefix(80))'" } ?? "a case"
     let cure =

@@ -44,6 +44,7 @@ extension ArchivedValue {
       let mantissa = value(for: "NS.mantissa")?.data, mantissa.count == 16
     else { return nil }
     guard length > 0 else { return isNegative ? .nan : 0 }
+    // The mantissa is 16-bit words, the lowest first. `bo` is their byte order, as in `NSByteOrder`.
     let isBigEndian = value(for: "NS.mantissa.bo")?.int == 2
     let bytes = (0..<2 * length).map { mantissa[mantissa.startIndex + (isBigEndian ? $0 ^ 1 : $0)] }
     guard let significand = Decimal(string: Mantissa.digits(of: bytes)) else { return nil }
@@ -52,9 +53,11 @@ extension ArchivedValue {
 
   var leaf: PropertyList.Value? { if case .leaf(let value) = content { value } else { nil } }
 
-  /// The relative part of a URL and of each of its bases, of which a damaged file may have no end.
+  /// The relative part of a URL and of each of its bases. In a damaged file the bases may form a
+  /// cycle, so there is a limit.
   var urlParts: [String]? {
-    var (parts, next) = ([String](), Optional(self))
+    var parts: [String] = []
+    var next: ArchivedValue? = self
     while let url = next, !url.isNil {
       guard parts.count < 16, url.family == .url, let part = url.value(for: "NS.relative")?.string
       else {

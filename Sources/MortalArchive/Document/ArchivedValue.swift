@@ -1,3 +1,5 @@
+import MortalSystem
+
 /// A value in an ``ArchiveDocument``: a number, a string, a collection or an object.
 ///
 /// Each accessor gives `nil` if the value is of another kind. A value keeps its document in memory.
@@ -51,6 +53,9 @@ public struct ArchivedValue: Identifiable, Sendable {
     return table.member(range.lowerBound + position)
   }
 
+  // An id below `table.objects.count` is a position in `$objects`. Any other id is that count plus
+  // the value's index in the property list.
+
   /// Whether the holder has the value itself, instead of a reference to an entry of `$objects`.
   var isInline: Bool { id >= table.objects.count }
 
@@ -97,4 +102,68 @@ public struct ArchivedValue: Identifiable, Sendable {
     if let string { return .member(named: String(string.prefix(80))) }
     return plainText.map(PathStep.entry) ?? .key("values[\(position)]")
   }
+}
+
+extension ArchivedValue {
+  /// Whether this is a dictionary, or an object of a class that is not Foundation's.
+  var isRecord: Bool {
+    switch content {
+    case .dictionary: true
+    case .fields: family == nil
+    case .leaf, .list: false
+    }
+  }
+
+  /// The keys of an object, or the keys of a dictionary that are strings.
+  var keys: [String] {
+    var keys: [String] = []
+    _ = forEachKey { key, _ in keys.append(key) }
+    return keys
+  }
+
+  /// Visits an object's fields, or a dictionary's values for strings. Returns how many there were.
+  func forEachKey(_ body: (String, ArchivedValue) -> Void) -> Int {
+    switch content {
+    case .dictionary(let keys, let values):
+      for (key, value) in zip(keys, values) {
+        if let key = table.member(key).string { body(key, table.member(value)) }
+      }
+      return keys.count
+    case .fields:
+      let range = table.list[index].memberRange
+      let count = range.count / 2
+      var visited = 0
+      for position in range.prefix(count) {
+        guard let key = table.list.string(at: table.list.members[position]) else { continue }
+        if key.utf8.first != UInt8(ascii: "$") {
+          body(key, table.member(position + count))
+        } else if key != "$class" {
+          body(key.hasPrefix("$$") ? String(key.dropFirst()) : key, table.member(position + count))
+        } else {
+          continue
+        }
+        visited += 1
+      }
+      return visited
+    case .leaf, .list: return 0
+    }
+  }
+}
+
+/// The keys that the hooks of one load have read, which are not carried to the next save.
+final class KeyReadLog: Sendable {
+  /// A task-local, since a hook reads through ``ArchivedValue``, which belongs to no load.
+  @TaskLocal static var current: KeyReadLog?
+
+  private let table: ObjectTable
+  private let keys = Guarded<[Int: Set<String>]>([:])
+
+  init(table: ObjectTable) { self.table = table }
+
+  func add(_ key: String, of holder: ArchivedValue) {
+    guard holder.table === table else { return }
+    keys.withLock { _ = $0[holder.id, default: []].insert(key) }
+  }
+
+  func keys(of id: Int) -> Set<String> { keys.withLock { $0[id] ?? [] } }
 }

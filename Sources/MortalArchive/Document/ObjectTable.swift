@@ -26,6 +26,7 @@ final class ObjectTable: Sendable {
   let list: PropertyList
   let objects: [Object]
   let classes: [Class]
+  /// The most bytes of XML or text that may be made of the file, whose values may be shared.
   let largestRendering: Int
 
   private let topEntries: Range<Int>
@@ -33,9 +34,11 @@ final class ObjectTable: Sendable {
   init(_ list: PropertyList, fileSize: Int) throws(ArchiveError) {
     var builder = try ObjectTableBuilder(list)
     let fault = builder.readObjects()
-    (self.list, objects, classes) = (builder.list, builder.objects, builder.classes)
+    self.list = builder.list
+    objects = builder.objects
+    classes = builder.classes
     topEntries = builder.topEntries
-    largestRendering = 64 << 20 + 200 * fileSize
+    largestRendering = (64 << 20) + 200 * fileSize
     if let fault { throw locating(fault.error, in: object(fault.object)) }
     try checkReferences()
   }
@@ -94,6 +97,30 @@ extension ObjectTable.Content {
     case .dictionary(let range):
       self = .dictionary(keys: range.prefix(range.count / 2), values: range.suffix(range.count / 2))
     default: self = .leaf(value)
+    }
+  }
+}
+
+/// The classes of Foundation that are read as plain values, grouped by how they are stored.
+enum FoundationFamily: Sendable {
+  case null, list, dictionary, countedSet, string, data, date, number, url, uuid, decimal
+
+  init?(className: String) {
+    switch className {
+    case "NSNull": self = .null
+    case "NSArray", "NSMutableArray", "NSSet", "NSMutableSet", "NSOrderedSet",
+      "NSMutableOrderedSet":
+      self = .list
+    case "NSDictionary", "NSMutableDictionary": self = .dictionary
+    case "NSCountedSet": self = .countedSet
+    case "NSString", "NSMutableString": self = .string
+    case "NSData", "NSMutableData": self = .data
+    case "NSDate": self = .date
+    case "NSNumber": self = .number
+    case "NSURL": self = .url
+    case "NSUUID": self = .uuid
+    case "NSDecimalNumber", "NSDecimalNumberPlaceholder": self = .decimal
+    default: return nil
     }
   }
 }

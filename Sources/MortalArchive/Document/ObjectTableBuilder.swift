@@ -13,15 +13,17 @@ struct ObjectTableBuilder {
   private var texts: [Index: String] = [:]
 
   init(_ list: PropertyList) throws(ArchiveError) {
-    let parts = ["$objects", "$top"].map { list.value(for: $0, in: list.root).map { list[$0] } }
-    guard parts.contains(where: { $0 != nil }) else {
+    let objectsValue = list.value(for: "$objects", in: list.root).map { list[$0] }
+    let topValue = list.value(for: "$top", in: list.root).map { list[$0] }
+    guard objectsValue != nil || topValue != nil else {
       throw ArchiveError(
         .notAnArchive, "this is a plain property list, not a keyed archive: it has no $objects")
     }
-    guard case .array(let range) = parts[0], case .dictionary(let top) = parts[1] else {
+    guard case .array(let range) = objectsValue, case .dictionary(let top) = topValue else {
       throw ArchiveError(.damaged, "$objects or $top is missing, or is not a container")
     }
-    (self.list, topEntries) = (list, top)
+    self.list = list
+    topEntries = top
     objects = list.members[range].map { .init(index: $0, content: .init(list[$0])) }
   }
 
@@ -77,7 +79,8 @@ struct ObjectTableBuilder {
     case .list: return .list(try collection("NS.object", of: object))
     case .dictionary:
       return try pairs(collection("NS.key", of: object), collection("NS.object", of: object))
-    case .countedSet: return try pairs(run("NS.object", object), run("NS.count", object))
+    case .countedSet:
+      return try pairs(numberedValues("NS.object", object), numberedValues("NS.count", object))
     case .string:
       guard let index = list.value(for: "NS.bytes", in: object), case .data(let bytes) = list[index]
       else {
@@ -119,7 +122,7 @@ struct ObjectTableBuilder {
     Int
   > {
     guard let index = list.value(for: noun + "s", in: object) else {
-      return try run(noun + ".", object)
+      return try numberedValues(noun + ".", object)
     }
     guard case .array(let range) = list[index] else {
       throw ArchiveError(.damaged, "\(noun)s is not an array")
@@ -128,7 +131,9 @@ struct ObjectTableBuilder {
   }
 
   /// Lines up the values of the keys `prefix` 0, `prefix` 1 and so on.
-  private mutating func run(_ prefix: String, _ object: Index) throws(ArchiveError) -> Range<Int> {
+  private mutating func numberedValues(_ prefix: String, _ object: Index) throws(ArchiveError)
+    -> Range<Int>
+  {
     var numbered: [(number: Int, value: Index)] = []
     for (key, value) in list.entries(list[object].memberRange) {
       guard key.utf8.count < 32, key.hasPrefix(prefix) else { continue }

@@ -12,7 +12,7 @@ struct CodedParts {
   let shape: Shape
   /// Whether the object is of a class whose own `encode(with:)` ran.
   private(set) var runsOwnCode = false
-  private let members: [Member]
+  let members: [Member]
 
   /// Whether only a load can show that the object loads.
   var needsTrial: Bool {
@@ -43,7 +43,7 @@ struct CodedParts {
       return
     }
     let type: AnyClass = Swift.type(of: object)
-    let isValue = FoundationObject.isKindOfValue(type)
+    let isValue = CodingClass.isKindOfValue(type)
     guard !isValue || CodingClass.isFoundations(type) else {
       throw ArchiveError(
         .unsupported,
@@ -69,28 +69,6 @@ struct CodedParts {
     shape = Shape(.object, description, fields: fields)
     members = entries.map(\.member)
     runsOwnCode = !isValue
-  }
-
-  /// Puts the members on the writer's stack.
-  func write(with writer: SnapshotWriter) throws(ArchiveError) {
-    for (offset, member) in members.enumerated() {
-      let value: Snapshot.Value
-      do {
-        switch member {
-        case .inline(let leaf): value = leaf
-        case .owned(let object):
-          writer.isOwning = true
-          value = try writer.add(untyped: object)
-        case .conditional(let object):
-          writer.isOwning = false
-          value = try writer.add(untyped: object)
-        }
-      } catch {
-        throw error.inside(
-          shape.kind == .object ? .key(shape.fields[offset].key) : .position(offset))
-      }
-      writer.stack.append(value)
-    }
   }
 
   private static func entries(of object: AnyObject) throws(ArchiveError)
@@ -179,4 +157,81 @@ struct CodedParts {
   private static func unboxed(_ member: AnyObject) -> Any {
     type(of: member) is any NSCoding.Type ? member : NSArray(object: member)[0]
   }
+}
+
+/// Notes what one object's `encode(with:)` writes, without entering the objects in that.
+final class KeyedEncoder: NSCoder {
+  private var entries: [(key: String, member: CodedParts.Member)] = []
+  private var positions: [String: Int] = [:]
+  private var unkeyedCount = 0
+  private var failure: ArchiveError?
+
+  static func entries(of object: any NSCoding) throws(ArchiveError)
+    -> [(key: String, member: CodedParts.Member)]
+  {
+    let encoder = KeyedEncoder()
+    object.encode(with: encoder)
+    if let failure = encoder.failure { throw failure }
+    return encoder.entries
+  }
+
+  override var allowsKeyedCoding: Bool { true }
+  override var allowedClasses: [AnyClass]? { nil }
+  override var error: (any Error)? { failure }
+
+  override func failWithError(_ error: any Error) {
+    failure = failure ?? ArchiveError(wrapping: error)
+  }
+
+  override func encode(_ object: Any?, forKey key: String) { add(.owned(object), key) }
+
+  override func encodeConditionalObject(_ object: Any?, forKey key: String) {
+    add(.conditional(object), key)
+  }
+
+  override func encode(_ value: Bool, forKey key: String) { add(.inline(.bool(value)), key) }
+  override func encode(_ number: Int, forKey key: String) { encode(Int64(number), forKey: key) }
+  override func encode(_ number: Int32, forKey key: String) { encode(Int64(number), forKey: key) }
+  override func encode(_ number: Int64, forKey key: String) { add(.inline(.integer(number)), key) }
+  override func encode(_ number: Float, forKey key: String) { encode(Double(number), forKey: key) }
+  override func encode(_ number: Double, forKey key: String) { add(.inline(.real(number)), key) }
+
+  override func encodeBytes(_ bytes: UnsafePointer<UInt8>?, length: Int, forKey key: String) {
+    add(
+      .inline(.data(Data(UnsafeBufferPointer(start: bytes, count: bytes == nil ? 0 : length)))), key
+    )
+  }
+
+  override func encode(_ object: Any?) { add(.owned(object), nextUnkeyedKey()) }
+  override func encode(_ data: Data) { add(.owned(data), nextUnkeyedKey()) }
+
+  override func encodeConditionalObject(_ object: Any?) {
+    add(.conditional(object), nextUnkeyedKey())
+  }
+
+  override func encodeValue(ofObjCType type: UnsafePointer<CChar>, at address: UnsafeRawPointer) {
+    failure = failure ?? .rawValuesAreUnsupported
+  }
+
+  override func version(forClassName className: String) -> Int { 0 }
+
+  private func nextUnkeyedKey() -> String {
+    defer { unkeyedCount += 1 }
+    return "$\(unkeyedCount)"
+  }
+
+  /// A key that is written twice has its later value, as it has in `NSKeyedArchiver`.
+  private func add(_ member: CodedParts.Member, _ key: String) {
+    let position = positions.value(for: key, addingIfAbsent: entries.count)
+    if position == entries.count {
+      entries.append((key, member))
+    } else {
+      entries[position].member = member
+    }
+  }
+}
+
+extension ArchiveError {
+  static let rawValuesAreUnsupported = ArchiveError(
+    .unsupported, "this class codes raw memory with an Objective-C type; use the keyed methods")
 }

@@ -43,16 +43,16 @@ enum CodingClass {
     NSKeyedUnarchiver.class(forClassName: name)
   }
 
-  /// Returns `nil` for a class that is not `NSCoding`, or that is made without its `init(coder:)`.
-  static func layout(of type: AnyClass, formerName: String?) -> Layout? {
-    guard let codingType = type as? any NSCoding.Type, !FoundationObject.isKindOfValue(type) else {
-      return nil
-    }
-    return Layout(
-      type, kind: .coding, name: name(of: type), formerNames: formerName.map { [$0] } ?? []
-    ) { reader in
-      let (loader, archived) = try reader.source()
-      return try KeyedDecoder(archived, loader: loader).make(codingType)
+  /// The collections and values that are coded by hand, and not by their own `NSCoding` methods.
+  private static let valueClasses: [AnyClass] = [
+    NSArray.self, NSDictionary.self, NSSet.self, NSOrderedSet.self, NSString.self, NSData.self,
+    NSDate.self, NSURL.self, NSUUID.self, NSNull.self, NSValue.self, NSTimeZone.self, NSLocale.self,
+  ]
+
+  /// Whether a class is one of Foundation's collections or values, or a subclass of one.
+  static func isKindOfValue(_ type: AnyClass) -> Bool {
+    sequence(first: type, next: _getSuperclass).contains { ancestor in
+      valueClasses.contains { $0 == ancestor }
     }
   }
 }

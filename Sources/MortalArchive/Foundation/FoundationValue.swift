@@ -64,7 +64,7 @@ enum FoundationValue {
         + "seconds from GMT; use whole minutes, or store the seconds as a number")
   }
 
-  /// `NS.special` says what an `NSValue` holds.
+  /// `NS.special` says what an `NSValue` holds: 1 a point, 2 a size, 3 a rectangle, 4 a range.
   private static func geometry(in value: ArchivedValue) -> Any? {
     switch value.value(for: "NS.special")?.int {
     case 1:

@@ -60,16 +60,6 @@ enum UntypedValue {
   }
 }
 
-extension SnapshotWriter {
-  func add(untyped value: Any?) throws(ArchiveError) -> Snapshot.Value {
-    switch UntypedValue(value) {
-    case .leaf(let leaf): leaf
-    case .archivable(let object): try add(object: object, probably: nil)
-    case .coding(let object): add(codingObject: object)
-    }
-  }
-}
-
 private protocol UntypedCollection {
   var collection: UntypedValue.SwiftCollection { get }
 }

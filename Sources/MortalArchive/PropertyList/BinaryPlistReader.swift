@@ -1,5 +1,35 @@
+/// The high four bits of the byte that begins a value in a binary property list.
+///
+/// The low four bits are the base-2 logarithm of a number's size, or else a count, where 15 means
+/// that the count follows as an integer. Core Foundation's `CFBinaryPList.c` defines the format.
+enum BinaryPlistKind: UInt8 {
+  /// The low bits are 0 for null, 8 for false and 9 for true.
+  case singleton = 0x00
+  case integer = 0x10
+  case real = 0x20
+  case date = 0x30
+  case data = 0x40
+  case asciiString = 0x50
+  case utf16String = 0x60
+  /// A reference of a keyed archive. The low bits are its size, less one.
+  case uid = 0x80
+  case array = 0xa0
+  case set = 0xc0
+  case dictionary = 0xd0
+}
+
 /// Reads `bplist00`: values, then a table of their offsets, then a trailer of 32 bytes.
 struct BinaryPlistReader {
+  /// The byte offsets of the fields of Core Foundation's `CFBinaryPlistTrailer`.
+  private enum Trailer {
+    static let offsetIntSize = 6
+    static let objectRefSize = 7
+    static let numObjects = 8
+    static let topObject = 16
+    static let offsetTableOffset = 24
+    static let size = 32
+  }
+
   private let bytes: [UInt8]
   private let valueCount: Int
   private let referenceSize: Int
@@ -12,15 +42,15 @@ struct BinaryPlistReader {
     guard bytes.count < 8 || bytes[6] == UInt8(ascii: "0") else {
       throw ArchiveError(.notAnArchive, "this binary property list has a version other than 0")
     }
-    let trailer = bytes.count - 32
+    let trailer = bytes.count - Trailer.size
     let truncated = ArchiveError(
       .damaged, "the file is truncated, or its last 32 bytes are damaged")
     guard trailer > 8 else { throw truncated }
-    let (offsetSize, referenceSize) = (Int(bytes[trailer + 6]), Int(bytes[trailer + 7]))
-    let (count, root, table) = (
-      bytes.bigEndian(at: trailer + 8, size: 8), bytes.bigEndian(at: trailer + 16, size: 8),
-      bytes.bigEndian(at: trailer + 24, size: 8)
-    )
+    let offsetSize = Int(bytes[trailer + Trailer.offsetIntSize])
+    let referenceSize = Int(bytes[trailer + Trailer.objectRefSize])
+    let count = bytes.bigEndian(at: trailer + Trailer.numObjects, size: 8)
+    let root = bytes.bigEndian(at: trailer + Trailer.topObject, size: 8)
+    let table = bytes.bigEndian(at: trailer + Trailer.offsetTableOffset, size: 8)
     guard (1...8).contains(offsetSize), (1...8).contains(referenceSize), table > 8, table < trailer
     else { throw truncated }
     guard count <= (trailer - Int(table)) / offsetSize else {
@@ -61,26 +91,27 @@ struct BinaryPlistReader {
 
   private mutating func readValue() throws(ArchiveError) -> PropertyList.Value {
     let marker = try readNumber(size: 1)
-    let low = Int(marker & 15)
-    switch (marker >> 4, low) {
-    case (0, 0): return .null
-    case (0, 8...9): return .bool(low == 9)
-    case (1, 0...3): return .integer(Int64(truncatingIfNeeded: try readNumber(size: 1 << low)))
-    case (1, 4): return try readWideInteger()
-    case (2, 2): return .real(Double(Float(bitPattern: UInt32(try readNumber(size: 4)))))
-    case (2, 3): return .real(Double(bitPattern: try readNumber(size: 8)))
-    case (3, 3): return .date(Double(bitPattern: try readNumber(size: 8)))
-    case (4, _): return .data(Data(bytes[try readRun(low, unit: 1)]))
-    case (5, _): return .string(narrowString(try readRun(low, unit: 1)))
-    case (6, _):
+    let low = Int(marker & 0x0f)
+    switch (BinaryPlistKind(rawValue: UInt8(marker & 0xf0)), low) {
+    case (.singleton, 0): return .null
+    case (.singleton, 8...9): return .bool(low == 9)
+    case (.integer, 0...3):
+      return .integer(Int64(truncatingIfNeeded: try readNumber(size: 1 << low)))
+    case (.integer, 4): return try readWideInteger()
+    case (.real, 2): return .real(Double(Float(bitPattern: UInt32(try readNumber(size: 4)))))
+    case (.real, 3): return .real(Double(bitPattern: try readNumber(size: 8)))
+    case (.date, 3): return .date(Double(bitPattern: try readNumber(size: 8)))
+    case (.data, _): return .data(Data(bytes[try readRun(low, unit: 1)]))
+    case (.asciiString, _): return .string(narrowString(try readRun(low, unit: 1)))
+    case (.utf16String, _):
       let run = try readRun(low, unit: 2)
       let units = stride(from: run.lowerBound, to: run.upperBound, by: 2).map {
         UInt16(bytes.bigEndian(at: $0, size: 2))
       }
       return .string(String(decoding: units, as: UTF16.self))
-    case (8, 0...7): return .reference(Int(clamping: try readNumber(size: low + 1)))
-    case (10, _), (12, _): return .array(try readMembers(low, each: 1))
-    case (13, _): return .dictionary(try readMembers(low, each: 2))
+    case (.uid, 0...7): return .reference(Int(clamping: try readNumber(size: low + 1)))
+    case (.array, _), (.set, _): return .array(try readMembers(low, each: 1))
+    case (.dictionary, _): return .dictionary(try readMembers(low, each: 2))
     default: throw damaged("0x\(String(marker, radix: 16)) begins no kind of value")
     }
   }
@@ -95,14 +126,16 @@ struct BinaryPlistReader {
   }
 
   private mutating func readWideInteger() throws(ArchiveError) -> PropertyList.Value {
-    let (high, low) = (try readNumber(size: 8), try readNumber(size: 8))
+    let high = try readNumber(size: 8)
+    let low = try readNumber(size: 8)
     if high == 0 { return PropertyList.Value(low) }
     guard high == .max, low > Int64.max else { throw damaged("an integer does not fit in 64 bits") }
     return .integer(Int64(truncatingIfNeeded: low))
   }
 
   private mutating func readMembers(_ low: Int, each: Int) throws(ArchiveError) -> Range<Int> {
-    let (run, first) = (try readRun(low, unit: each * referenceSize), list.members.count)
+    let run = try readRun(low, unit: each * referenceSize)
+    let first = list.members.count
     for offset in stride(from: run.lowerBound, to: run.upperBound, by: referenceSize) {
       let member = bytes.bigEndian(at: offset, size: referenceSize)
       guard member < valueCount else {

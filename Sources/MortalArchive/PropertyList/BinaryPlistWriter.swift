@@ -13,10 +13,14 @@ struct BinaryPlistWriter {
     }
     let table = UInt64(writer.bytes.count)
     for offset in offsets { writer.write(offset, size: size(of: table)) }
-    writer.write(UInt64(size(of: table) << 8 | writer.referenceSize), size: 8)
-    for number in [UInt64(offsets.count), UInt64(list.root), table] {
-      writer.write(number, size: 8)
-    }
+
+    // The trailer, which begins with six unused bytes.
+    writer.write(0, size: 6)
+    writer.write(UInt64(size(of: table)), size: 1)
+    writer.write(UInt64(writer.referenceSize), size: 1)
+    writer.write(UInt64(offsets.count), size: 8)
+    writer.write(UInt64(list.root), size: 8)
+    writer.write(table, size: 8)
     return writer.bytes
   }
 
@@ -31,40 +35,41 @@ struct BinaryPlistWriter {
     case .bool(let isTrue): bytes.append(isTrue ? 9 : 8)
     case .integer(let number): write(integer: UInt64(truncatingIfNeeded: number))
     case .unsigned(let number):
-      write(marker: 0x14, 0, size: 8)
+      // An integer of 8 bytes is signed, so this takes 16.
+      write(.integer, low: 4, 0, size: 8)
       write(number, size: 8)
-    case .real(let number): write(marker: 0x23, number.bitPattern, size: 8)
-    case .date(let seconds): write(marker: 0x33, seconds.bitPattern, size: 8)
+    case .real(let number): write(.real, low: 3, number.bitPattern, size: 8)
+    case .date(let seconds): write(.date, low: 3, seconds.bitPattern, size: 8)
     case .data(let data):
-      write(marker: 0x40, count: data.count)
+      write(.data, count: data.count)
       bytes += data
     case .string(let text) where text.utf8.allSatisfy({ $0 < 0x80 }):
-      write(marker: 0x50, count: text.utf8.count)
+      write(.asciiString, count: text.utf8.count)
       bytes += text.utf8
     case .string(let text):
-      write(marker: 0x60, count: text.utf16.count)
+      write(.utf16String, count: text.utf16.count)
       for unit in text.utf16 { write(UInt64(unit), size: 2) }
     case .reference(let number):
       let size = Self.size(of: UInt64(number))
-      write(marker: 0x80 | UInt8(size - 1), UInt64(number), size: size)
-    case .array(let range): write(marker: 0xa0, count: range.count)
-    case .dictionary(let range): write(marker: 0xd0, count: range.count / 2)
+      write(.uid, low: size - 1, UInt64(number), size: size)
+    case .array(let range): write(.array, count: range.count)
+    case .dictionary(let range): write(.dictionary, count: range.count / 2)
     }
     for position in value.memberRange { write(UInt64(list.members[position]), size: referenceSize) }
   }
 
-  private mutating func write(marker: UInt8, count: Int) {
-    bytes.append(marker | UInt8(min(count, 15)))
+  private mutating func write(_ kind: BinaryPlistKind, count: Int) {
+    bytes.append(kind.rawValue | UInt8(min(count, 15)))
     if count >= 15 { write(integer: UInt64(count)) }
   }
 
   private mutating func write(integer: UInt64) {
     let size = Self.size(of: integer)
-    write(marker: 0x10 | UInt8(size.trailingZeroBitCount), integer, size: size)
+    write(.integer, low: size.trailingZeroBitCount, integer, size: size)
   }
 
-  private mutating func write(marker: UInt8, _ number: UInt64, size: Int) {
-    bytes.append(marker)
+  private mutating func write(_ kind: BinaryPlistKind, low: Int, _ number: UInt64, size: Int) {
+    bytes.append(kind.rawValue | UInt8(low))
     write(number, size: size)
   }
 

@@ -35,7 +35,9 @@ struct PropertyList: Sendable {
 
   subscript(index: Index) -> Value { values[Int(index)] }
 
-  static func read(_ bytes: [UInt8]) throws(ArchiveError) -> (PropertyList, Archive.Format) {
+  static func read(_ bytes: [UInt8]) throws(ArchiveError) -> (
+    list: PropertyList, format: Archive.Format
+  ) {
     guard bytes.count < Int32.max else { throw ArchiveError(.tooLarge, "the file is over 2 GB") }
     if bytes.starts(with: "bplist".utf8) { return (try BinaryPlistReader.read(bytes), .binary) }
     if let reason = bytes.reasonForNoContents { throw ArchiveError(.notAnArchive, reason) }
@@ -86,5 +88,78 @@ extension PropertyList.Value {
     case .array(let range), .dictionary(let range): range
     default: 0..<0
     }
+  }
+}
+
+extension PropertyList {
+  /// How large the list is once every shared value is written out at each place that uses it.
+  struct Expansion {
+    var values = 1.0
+    var bytes = 0.0
+    var depth = 0
+  }
+
+  /// Measures the list, and refuses one that contains itself or nests too deeply.
+  ///
+  /// Only the binary form can share a container, which is how a tiny file could stand for a huge one.
+  func expansion() throws(ArchiveError) -> Expansion {
+    var measured = [Expansion?](repeating: nil, count: values.count)
+    var path = [(index: root, rest: self[root].memberRange, total: Expansion())]
+    var isOnPath = [Bool](repeating: false, count: values.count)
+    while let top = path.indices.last {
+      guard let position = path[top].rest.first else {
+        let (index, _, total) = path.removeLast()
+        measured[Int(index)] = total
+        isOnPath[Int(index)] = false
+        guard total.depth <= Self.deepestNesting else { throw Self.nestsTooDeeply }
+        continue
+      }
+      let member = members[position]
+      if let part = self[member].memberRange.isEmpty ? size(ofLeaf: member) : measured[Int(member)]
+      {
+        path[top].rest.removeFirst()
+        path[top].total.values += part.values
+        // Tags and indentation take about 20 bytes for each value.
+        path[top].total.bytes += part.bytes + 20
+        path[top].total.depth = max(path[top].total.depth, part.depth + 1)
+      } else if isOnPath[Int(member)] {
+        throw ArchiveError(.damaged, "value \(member) of the property list contains itself")
+      } else {
+        isOnPath[Int(member)] = true
+        path.append((member, self[member].memberRange, Expansion()))
+      }
+    }
+    return measured[Int(root)] ?? Expansion()
+  }
+
+  static var nestsTooDeeply: ArchiveError {
+    ArchiveError(.tooLarge, "the property list nests more than \(deepestNesting) deep")
+  }
+
+  private func size(ofLeaf index: Index) -> Expansion {
+    switch self[index] {
+    case .string(let text): Expansion(bytes: Double(text.utf8.count))
+    case .data(let data): Expansion(bytes: Double(data.count))
+    default: Expansion()
+    }
+  }
+}
+
+/// A property list that is not an archive, for those who need a few strings from its top.
+package struct PlainPropertyList {
+  private let list: PropertyList
+
+  package init(bytes: [UInt8]) throws(ArchiveError) { list = try PropertyList.read(bytes).list }
+
+  /// The string under a key of the root dictionary.
+  package func string(for key: String) -> String? {
+    list.value(for: key, in: list.root).flatMap(list.string)
+  }
+
+  /// The strings in the dictionary under a key of the root dictionary.
+  package func strings(for key: String) -> [(key: String, value: String)]? {
+    guard let index = list.value(for: key, in: list.root), case .dictionary(let range) = list[index]
+    else { return nil }
+    return list.entries(range).compactMap { key, value in list.string(at: value).map { (key, $0) } }
   }
 }

@@ -71,7 +71,8 @@ struct ExactString: Hashable {
   init(_ text: String) { self.text = text }
 
   static func == (left: Self, right: Self) -> Bool {
-    var (left, right) = (left.text, right.text)
+    var left = left.text
+    var right = right.text
     return left.withUTF8 { left in right.withUTF8 { left.elementsEqual($0) } }
   }
 

@@ -10,10 +10,9 @@ enum XMLDate {
 
   static func seconds(_ text: String) -> Double? {
     // Foundation's parser overflows on a long run of digits.
-    let shape = text.utf8.prefix(19).map { (48...57).contains($0) ? UInt8(ascii: "0") : $0 }
-    guard shape.elementsEqual("0000-00-00T00:00:00".utf8),
-      text.utf8.dropFirst(19).elementsEqual("Z".utf8)
-    else { return nil }
+    let digits = UInt8(ascii: "0")...UInt8(ascii: "9")
+    let shape = text.utf8.lazy.map { digits.contains($0) ? digits.lowerBound : $0 }
+    guard shape.elementsEqual("0000-00-00T00:00:00Z".utf8) else { return nil }
     return (try? Date(text, strategy: .iso8601))?.timeIntervalSinceReferenceDate
   }
 }

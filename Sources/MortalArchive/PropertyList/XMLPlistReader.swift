@@ -61,7 +61,8 @@ struct XMLPlistReader {
 
   private mutating func end(text: String, isBlank: Bool) throws(XMLError) {
     let element = open.removeLast()
-    let (name, count) = (element.tag.name, values.count - element.firstValue)
+    let name = element.tag.name
+    let count = values.count - element.firstValue
     func fail(_ message: String) -> XMLError { XMLError(line: element.tag.line, message) }
     if open.isEmpty {
       guard count == 1 else { throw fail("<plist> holds \(count) values instead of one") }
@@ -83,7 +84,8 @@ struct XMLPlistReader {
   }
 
   private mutating func container(_ element: Element) throws(XMLError) -> PropertyList.Value {
-    let (keys, values) = (keys[element.firstKey...], values[element.firstValue...])
+    let keys = keys[element.firstKey...]
+    let values = values[element.firstValue...]
     if keys == ["CF$UID"] {
       guard case .integer(let number) = values.first, number >= 0 else {
         throw XMLError(line: element.tag.line, "the reference in CF$UID is out of range")

@@ -36,7 +36,11 @@ struct XMLPlistWriter {
   /// Whether XML 1.0 allows a character. Others are written as references, which
   /// Apple's reader and ours accept, and a strict one does not.
   static func canHold(_ scalar: Unicode.Scalar) -> Bool {
-    scalar.value >= 32 ? scalar.value | 1 != 0xffff : [9, 10, 13].contains(scalar.value)
+    switch scalar {
+    case "\t", "\n", "\r": true
+    case "\u{0}"..<" ", "\u{fffe}", "\u{ffff}": false
+    default: true
+    }
   }
 
   private mutating func write(_ value: PropertyList.Value) throws(ArchiveError) {
@@ -76,14 +80,14 @@ struct XMLPlistWriter {
   }
 
   private mutating func write(_ name: String, text: String) {
-    bytes += repeatElement(9, count: depth)
+    bytes += repeatElement(UInt8(ascii: "\t"), count: depth)
     bytes += "<\(name)>".utf8
     for byte in text.utf8 {
       switch byte {
       case UInt8(ascii: "<"): bytes += "&lt;".utf8
       case UInt8(ascii: ">"): bytes += "&gt;".utf8
       case UInt8(ascii: "&"): bytes += "&amp;".utf8
-      case 9, 10, 32...: bytes.append(byte)
+      case UInt8(ascii: "\t"), UInt8(ascii: "\n"), UInt8(ascii: " ")...: bytes.append(byte)
       // This includes the carriage return, which a reader would turn into a line feed.
       default: bytes += "&#\(byte);".utf8
       }
@@ -92,8 +96,8 @@ struct XMLPlistWriter {
   }
 
   private mutating func write(line: String) {
-    bytes += repeatElement(9, count: depth)
+    bytes += repeatElement(UInt8(ascii: "\t"), count: depth)
     bytes += line.utf8
-    bytes.append(10)
+    bytes.append(UInt8(ascii: "\n"))
   }
 }

@@ -18,7 +18,9 @@ open class NibController: NibObject {
 
   /// Creates a controller, which retains the external objects and has not yet loaded anything.
   public init(nib: Nib, loader: NibLoader, externalObjects: [String: NibObject] = [:]) {
-    (self.nib, self.loader, self.externalObjects) = (nib, loader, externalObjects)
+    self.nib = nib
+    self.loader = loader
+    self.externalObjects = externalObjects
   }
 
   /// The object of the owner's `view` outlet. Asking loads the nib.

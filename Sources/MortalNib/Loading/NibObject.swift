@@ -30,7 +30,7 @@ open class NibObject: NibDeclaring, CustomDebugStringConvertible {
   final var actions: [SentAction] = []
 
   /// Where to leave what it owns on dying, so that a deep tree is released by a loop.
-  private var remains: Remains?
+  private var releaseQueue: ReleaseQueue?
 
   public init() {}
 
@@ -39,11 +39,16 @@ open class NibObject: NibDeclaring, CustomDebugStringConvertible {
       $0.isRetaining ? $0.wrappedValue : nil
     }
     guard !children.isEmpty || !kept.isEmpty else { return }
-    let (remains, isOutermost) = (self.remains ?? Remains(), self.remains == nil)
-    remains.objects += kept + children.reversed()
-    (kept, children, plainOutlets) = ([], [], [:])
-    while isOutermost, var next = remains.objects.popLast() {
-      if isKnownUniquelyReferenced(&next) { next.remains = remains }
+    // The outermost dying object releases the whole tree. An object that dies in its loop only adds
+    // what it owns to the queue, so nothing recurses.
+    let isOutermost = releaseQueue == nil
+    let queue = releaseQueue ?? ReleaseQueue()
+    queue.objects += kept + children.reversed()
+    kept = []
+    children = []
+    plainOutlets = [:]
+    while isOutermost, var next = queue.objects.popLast() {
+      if isKnownUniquelyReferenced(&next) { next.releaseQueue = queue }
     }
   }
 
@@ -106,6 +111,49 @@ struct PlainOutlet {
 }
 
 /// The objects that are waiting to be released.
-private final class Remains {
+private final class ReleaseQueue {
   var objects: [NibObject] = []
+}
+
+/// An action as its control holds it, which is without retaining the target.
+struct SentAction {
+  let selector: String
+  let event: String?
+  /// For an action to the first responder, the nib's owner, if there was one.
+  let target: NibVariable<NibObject>
+  let isForFirstResponder: Bool
+}
+
+extension NibObject {
+  /// Sends the actions that the nib connected from this object, as a click would.
+  ///
+  /// An action to the first responder is offered to this object, then to the objects that contain
+  /// it, and then to the nib's owner. It is dropped if none has it. A stand-in ignores any action.
+  ///
+  /// - Parameter event: Leaves out the actions for other events, such as `valueChanged`.
+  /// - Throws: A ``NibError`` if a target has gone, or does not declare the action.
+  public final func sendActions(for event: String? = nil) throws(NibError) {
+    for action in actions where event == nil || action.event == nil || action.event == event {
+      if action.isForFirstResponder {
+        let chain = Array(sequence(first: self, next: \.parent)) + [action.target.wrappedValue]
+        _ = chain.contains { $0?.perform(action.selector, sender: self) ?? false }
+      } else if let target = action.target.wrappedValue {
+        guard target.perform(action.selector, sender: self) || target.isStandIn else {
+          throw NibError(
+            .missingAction,
+            "\(target.typeName) has no action '\(action.selector)' that takes \(typeName)")
+        }
+      } else {
+        throw NibError(.dangling, "the target of the action '\(action.selector)' has been freed")
+      }
+    }
+  }
+
+  /// Returns whether the class has the action.
+  private func perform(_ selector: String, sender: NibObject) -> Bool {
+    for member in members.reversed() where member.name == selector {
+      if case .action(let run) = member.kind, run(sender) { return true }
+    }
+    return false
+  }
 }

@@ -14,7 +14,12 @@ public struct NibVariable<Value: AnyObject> {
   public init() {}
 
   init(_ value: Value?, retains: Bool) {
-    if retains { strong = value } else { (unretained, isUnretained) = (value, value != nil) }
+    if retains {
+      strong = value
+    } else {
+      unretained = value
+      isUnretained = value != nil
+    }
   }
 
   public var wrappedValue: Value? {

@@ -1,9 +1,11 @@
+import MortalGraph
+
 /// The work of making a nib's connections, all checked before any of it is done.
 ///
 /// That order is what lets a load fail and leave the owner as it was.
 struct Wiring {
   private(set) var steps: [() -> Void] = []
-  /// What is passed over.
+  /// The problems that do not stop the load.
   private(set) var faults: [NibError] = []
 
   private let nib: Nib
@@ -14,7 +16,9 @@ struct Wiring {
   private var unsupplied: Set<Int> = []
 
   init(of nib: Nib, instances: Instances, owner: NibObject?, policy: NibPolicy) throws {
-    (self.nib, objects, self.policy) = (nib, instances.objects, policy)
+    self.nib = nib
+    objects = instances.objects
+    self.policy = policy
     cycles = PossibleCycles(in: nib) { instances.objects[$0]?.isStandIn ?? true }
     for var connection in Self.joiningCollections(nib.connections) where connection.kind != .segue {
       guard isPresent(connection.source, in: connection), let holder = objects[connection.source]
@@ -42,7 +46,9 @@ struct Wiring {
 
   /// The connections, with the members of each outlet collection in one.
   private static func joiningCollections(_ connections: [Nib.Connection]) -> [Nib.Connection] {
-    var (joined, positions) = ([Nib.Connection](), [Int: [String: Int]]())
+    var joined: [Nib.Connection] = []
+    // Each collection's position in `joined`, by its holder and its name.
+    var positions: [Int: [String: Int]] = [:]
     for connection in connections {
       if connection.kind == .outletCollection {
         if let first = positions[connection.source]?[connection.label] {
@@ -78,7 +84,8 @@ struct Wiring {
   }
 
   private mutating func addOutlet(_ connection: Nib.Connection, of holder: NibObject) throws {
-    let (name, values) = (connection.label, connection.destinations.compactMap { objects[$0] })
+    let name = connection.label
+    let values = connection.destinations.compactMap { objects[$0] }
     let table = tables[connection.source] ?? OutletTable(holder.members)
     tables[connection.source] = table
 
@@ -117,5 +124,68 @@ struct Wiring {
     let kept = connection.destinations.filter { cycles.isSafe(from: connection.source, to: $0) }
       .compactMap { objects[$0] }
     steps.append { holder.kept += kept }
+  }
+}
+
+/// The setters and variables of one object. Of two with one name, the later counts.
+private struct OutletTable {
+  /// Not a tuple, since one that holds a function with typed throws needs macOS 15 or iOS 18.
+  struct Outlet {
+    let prepare: NibMember.Prepare
+    let isCollection: Bool
+  }
+
+  /// By the name as it is in `setFoo:`, which serves the outlets `foo` and `Foo` alike.
+  private var setters: [String: Outlet] = [:]
+  private var variables: [String: Outlet] = [:]
+
+  init(_ members: [NibMember]) {
+    for member in members {
+      switch member.kind {
+      case .setter(let prepare, let isCollection):
+        setters[member.name.capitalizedFirst] = Outlet(prepare: prepare, isCollection: isCollection)
+      case .variable(let prepare):
+        variables[member.name] = Outlet(prepare: prepare, isCollection: false)
+      case .action, .attribute: break
+      }
+    }
+  }
+
+  /// Every policy tries the setter first.
+  func outlet(_ name: String, under policy: NibPolicy) -> Outlet? {
+    setters[name.capitalizedFirst]
+      ?? policy.variableNames(forOutlet: name).lazy.compactMap { variables[$0] }.first
+  }
+}
+
+/// Tells which references the loader may add on a framework's behalf without causing a leak.
+///
+/// The frameworks break their own loops in ways that a nib does not show. So the loader retains
+/// nothing that might lead back, and any cycle after a load is made of the user's own outlets.
+private struct PossibleCycles {
+  private let nib: Nib
+  private let components: StrongComponents
+
+  init(in nib: Nib, isStandIn: (Int) -> Bool) {
+    var held = [[Node]](repeating: [], count: nib.objects.count)
+    for object in nib.objects {
+      if let holder = object.parent ?? nib.sceneController(keeping: object) {
+        held[holder].append(Node(object.index))
+      }
+    }
+    for connection in nib.connections
+    where nib.retains(connection) == true
+      || connection.kind.isOutlet && !isStandIn(connection.source)
+    {
+      held[connection.source] += connection.destinations.map(Node.init)
+    }
+    self.nib = nib
+    components = StrongComponents(of: CompactGraph(adjacency: held))
+  }
+
+  func isSafe(from source: Int, to destination: Int) -> Bool {
+    // The object of a placeholder may keep anything.
+    nib.objects[destination].role == .object
+      && components.component(of: Node(source)) != components.component(of: Node(destination))
   }
 }

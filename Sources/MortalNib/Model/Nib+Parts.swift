@@ -27,7 +27,8 @@ extension Nib {
 
   private func part(scene number: Int) -> Nib {
     if var scene = readScene?(number) {
-      (scene.platform, scene.file) = (platform, file)
+      scene.platform = platform
+      scene.file = file
       return scene
     }
     var (part, positions) = part(of: objects.filter { $0.scene == number }, owner: nil)
@@ -40,10 +41,12 @@ extension Nib {
 
   /// A nib of `members` and their connections, with placeholders for what else those lead to.
   private func part(of members: [Object], owner: Int?) -> (nib: Nib, positions: [Int: Int]) {
-    var (part, positions) = (Nib(format: format, platform: platform, file: file), [Int: Int]())
+    var part = Nib(format: format, platform: platform, file: file)
+    var positions: [Int: Int] = [:]
     func add(_ original: Object) -> Int {
       var object = original
-      (object.index, object.scene) = (part.objects.count, nil)
+      object.index = part.objects.count
+      object.scene = nil
       object.parent = object.parent.flatMap { positions[$0] }
       positions[original.index] = object.index
       part.objects.append(object)
@@ -51,11 +54,18 @@ extension Nib {
     }
     func placeholder(for index: Int, in connection: Connection) -> Object {
       var object = objects[index]
-      (object.parent, object.isPrototype, object.attributes) = (nil, false, [])
+      object.parent = nil
+      object.isPrototype = false
+      object.attributes = []
       guard object.role == .object else { return object }
-      object.role =
-        index == owner ? .owner : connection.kind == .segue ? .sceneReference : .external
-      if object.role == .external { object.identifier = object.id }
+      if index == owner {
+        object.role = .owner
+      } else if connection.kind == .segue {
+        object.role = .sceneReference
+      } else {
+        object.role = .external
+        object.identifier = object.id
+      }
       return object
     }
 

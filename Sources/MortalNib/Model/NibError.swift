@@ -38,11 +38,19 @@ public struct NibError: Error, Equatable, CustomStringConvertible, LocalizedErro
   public internal(set) var offset: Int?
 
   init(_ code: Code, _ message: String, line: Int? = nil, offset: Int? = nil) {
-    (self.code, self.message, self.line, self.offset) = (code, message, line, offset)
+    self.code = code
+    self.message = message
+    self.line = line
+    self.offset = offset
   }
 
   public var description: String {
-    let place = line.map { line in file.map { "\($0):\(line)" } ?? "line \(line)" } ?? file
+    let place: String? =
+      switch (file, line) {
+      case (let file?, let line?): "\(file):\(line)"
+      case (nil, let line?): "line \(line)"
+      case (_, nil): file
+      }
     return [place, offset.map { "offset \($0)" }, message].compactMap { $0 }.joined(separator: ": ")
   }
 
@@ -51,7 +59,8 @@ public struct NibError: Error, Equatable, CustomStringConvertible, LocalizedErro
   /// The same fault in `file`, unless it already names one.
   func located(in file: String?, line: Int? = nil) -> NibError {
     var error = self
-    (error.file, error.line) = (self.file ?? file, self.line ?? line)
+    error.file = self.file ?? file
+    error.line = self.line ?? line
     return error
   }
 }

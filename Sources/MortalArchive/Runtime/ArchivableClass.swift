@@ -1,0 +1,2 @@
+/// Lets the macro tell whether a superclass is archivable.
+public protocol _ArchivableClass: AnyObject {}
