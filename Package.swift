@@ -83,50 +83,57 @@ let package = Package(
   ],
   dependencies: swiftSyntax.packages,
   targets: [
-    .target(name: "Mortal"),
+    // A target depends only on those before it. `docs/architecture.md` says what each is for.
 
+    // The foundations.
     .target(name: "MortalSystem"),
-    .target(name: "MortalXML"),
-    .macro(
-      name: "MortalMacros", dependencies: swiftSyntax.forMacros,
-      swiftSettings: swiftSyntax.swiftSettings, linkerSettings: swiftSyntax.linkerSettings),
-    .target(name: "MortalArchive", dependencies: ["MortalSystem", "MortalMacros", "MortalXML"]),
-
-    .target(
-      name: "MortalNib",
-      dependencies: ["MortalArchive", "MortalSystem", "MortalGraph", "MortalXML"]),
-
     .target(name: "MortalGraph"),
+    .target(name: "MortalXML"),
     .target(
       name: "MortalReport", dependencies: ["MortalSystem"],
       resources: [
         "body.html", "page.css", "finding.css", "elements.js", "source.js", "finding.js",
         "types.js", "page.js",
-      ].map { .embedInCode("HTML/Page/" + $0) }),
+      ].map { .embedInCode("Formats/HTML/Page/" + $0) }),
+
+    // Preventing leaks, and saving and loading.
+    .target(name: "Mortal"),
+    .macro(
+      name: "MortalMacros", dependencies: swiftSyntax.forMacros,
+      swiftSettings: swiftSyntax.swiftSettings, linkerSettings: swiftSyntax.linkerSettings),
+    .target(name: "MortalArchive", dependencies: ["MortalMacros", "MortalSystem", "MortalXML"]),
+    .target(
+      name: "MortalNib",
+      dependencies: ["MortalArchive", "MortalGraph", "MortalSystem", "MortalXML"]),
+    .target(
+      name: "MortalInspection", dependencies: ["MortalArchive", "MortalNib", "MortalReport"]),
+
+    // Finding leaks in a heap.
+    .systemLibrary(name: "CMortalPrefetch"),
+    .target(name: "MortalImage", dependencies: ["CMortalPrefetch", "MortalSystem"]),
     .target(name: "CMortalShim"),
-    .target(name: "MortalProcess", dependencies: ["CMortalShim", "MortalSystem"]),
-    .target(name: "MortalHeap", dependencies: ["MortalGraph", "MortalProcess", "MortalReport"]),
+    .target(name: "MortalLinux", dependencies: ["CMortalShim", "MortalImage"]),
+    .target(name: "MortalRuntime", dependencies: ["MortalImage"]),
     .target(
-      name: "MortalWatch",
-      dependencies: ["MortalSystem", "MortalHeap", "MortalProcess", "MortalReport"]),
-    .target(
-      name: "MortalTesting",
-      dependencies: ["MortalSystem", "MortalHeap", "MortalProcess", "MortalWatch"]),
+      name: "MortalHeapGraph", dependencies: ["MortalGraph", "MortalReport", "MortalRuntime"]),
+    .target(name: "MortalHeapReader", dependencies: ["MortalHeapGraph", "MortalLinux"]),
+    .target(name: "MortalHeap", dependencies: ["MortalHeapGraph"]),
+    .target(name: "MortalWatch", dependencies: ["MortalHeap", "MortalHeapReader"]),
+    .target(name: "MortalTesting", dependencies: ["MortalWatch"]),
+
+    // Finding leaks in source.
     .target(
       name: "MortalCheck",
-      dependencies: ["MortalSystem", "MortalGraph", "MortalNib", "MortalReport", "MortalXML"]
+      dependencies: ["MortalGraph", "MortalNib", "MortalReport", "MortalSystem"]
         + swiftSyntax.forParsing,
       swiftSettings: swiftSyntax.swiftSettings + uncheckedExclusivity,
       linkerSettings: swiftSyntax.linkerSettings),
-    .target(
-      name: "MortalInspection", dependencies: ["MortalArchive", "MortalNib", "MortalReport"]),
-    .executableTarget(
-      name: "MortalCLI",
-      dependencies: [
-        "MortalArchive", "MortalCheck", "MortalSystem", "MortalHeap", "MortalInspection",
-        "MortalNib", "MortalProcess", "MortalReport",
-      ], swiftSettings: swiftSyntax.swiftSettings),
 
+    // The command.
+    .target(name: "MortalHeapCLI", dependencies: ["MortalHeap", "MortalHeapReader"]),
+    .executableTarget(
+      name: "MortalCLI", dependencies: ["MortalCheck", "MortalHeapCLI", "MortalInspection"],
+      swiftSettings: swiftSyntax.swiftSettings),
     .plugin(
       name: "MortalPlugin",
       capability: .command(
@@ -148,12 +155,19 @@ let package = Package(
       swiftSettings: swiftSyntax.swiftSettings),
     .testTarget(name: "MortalGraphTests", dependencies: ["MortalGraph", "TestSupport"]),
     .testTarget(name: "MortalReportTests", dependencies: ["MortalReport", "TestSupport"]),
-    .testTarget(name: "MortalProcessTests", dependencies: ["MortalProcess", "TestSupport"]),
-    .testTarget(name: "MortalHeapTests", dependencies: ["MortalHeap", "TestSupport"]),
+    .target(name: "ImageSupport", dependencies: ["MortalImage"], path: "Tests/ImageSupport"),
+    .testTarget(
+      name: "MortalImageTests", dependencies: ["ImageSupport", "MortalImage", "TestSupport"]),
+    .testTarget(name: "MortalLinuxTests", dependencies: ["MortalLinux", "TestSupport"]),
+    .testTarget(
+      name: "MortalRuntimeTests",
+      dependencies: ["ImageSupport", "MortalHeapReader", "MortalRuntime", "TestSupport"]),
+    .testTarget(
+      name: "MortalHeapTests", dependencies: ["MortalHeap", "MortalHeapReader", "TestSupport"]),
     .testTarget(
       name: "MortalCLITests",
       dependencies: [
-        "MortalCLI", "MortalHeap", "MortalProcess", "MortalReport", "LeakyWall", "TestSupport",
+        "LeakyWall", "MortalCLI", "TestSupport",
       ], swiftSettings: swiftSyntax.swiftSettings),
   ]
 )

@@ -95,10 +95,6 @@ ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t c
   return process_vm_readv(thread, &local, 1, &remote, 1, 0);
 }
 
-void mortal_prefer_huge_pages(void *start, size_t count) { madvise(start, count, MADV_HUGEPAGE); }
-
-void mortal_avoid_huge_pages(void *start, size_t count) { madvise(start, count, MADV_NOHUGEPAGE); }
-
 #else
 
 static int unsupported(void) {
@@ -122,7 +118,5 @@ int mortal_read_thread(pid_t thread, uintptr_t *words) {
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {
   return unsupported();
 }
-void mortal_prefer_huge_pages(void *start, size_t count) {}
-void mortal_avoid_huge_pages(void *start, size_t count) {}
 
 #endif

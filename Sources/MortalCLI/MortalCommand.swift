@@ -1,28 +1,15 @@
-import MortalProcess
+import MortalHeapCLI
 
-/// The `mortal` executable: lists the commands, and turns their errors into messages.
+/// The `mortal` executable: the commands that look at a heap, and those that read files.
 @main
 enum MortalCommand {
-  static let version = "0.1.0"
-
-  private static let root = Command(
-    name: "mortal", overview: "Find out why Swift objects are never freed.",
-    example: "mortal run -- ./App", options: [CompletionScript.option],
-    subcommands: [RunCommand.command, CheckCommand.command] + HeapCommands.all + [
-      ExportCommand.command, ArchiveCommand.command, NibCommand.command,
-    ])
-
   static func main() {
-    Exhaustion.reportFailedAllocations()
-    var status = ExitStatus.couldNotLook
-    do {
-      status = try root.run(CommandLine.arguments.dropFirst())
-    } catch let error as UsageError {
-      Console.write(error: error.message)
-      Console.write("Usage: \(error.syntax.usage)\n  See '\(error.syntax.name) --help' for more.\n")
-    } catch {
-      Console.write(error: "\(error)")
-    }
-    CurrentProcess.exit(status.rawValue)
+    let heapCommands = HeapCommands.all + [ExportCommand.command]
+    let fileCommands = [ArchiveCommand.command, NibCommand.command]
+    let root = Command(
+      name: "mortal", overview: "Find out why Swift objects are never freed.",
+      example: "mortal run -- ./App", options: [CompletionScript.option],
+      subcommands: [RunCommand.command, CheckCommand.command] + heapCommands + fileCommands)
+    root.main()
   }
 }

@@ -6,7 +6,8 @@ package struct NodeSet: Sendable {
 
   /// Creates an empty set with room for the nodes below `capacity`.
   package init(capacity: Int) {
-    (words, self.capacity) = (Array(repeating: 0, count: (capacity + 63) / 64), capacity)
+    self.capacity = capacity
+    words = Array(repeating: 0, count: (capacity + 63) / 64)
   }
 
   /// The nodes below the capacity that are not in the set.

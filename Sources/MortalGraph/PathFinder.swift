@@ -43,7 +43,8 @@ package struct PathFinder {
     queue.append((Hop(source: start, edge: 0), start, 0, 0))
     var position = 0
     while position < queue.count, queue[position].depth < limit {
-      let (_, node, _, depth) = queue[position]
+      let node = queue[position].node
+      let depth = queue[position].depth
       for edge in graph.edges(from: node) {
         work += 1
         guard isFollowed(edge) else { continue }

@@ -69,7 +69,7 @@ struct EnumExpansion {
     var lines = [
       "schema.enumCase(of: Self.self, name: \(key), formerly: \(formerly.literal)) { \(make) }"
     ]
-    lines += attributes.markers()
+    lines += attributes.schemaStatements()
     for (position, parameter) in parameters.enumerated() {
       if let reason = parameter.type.reasonNotArchivable {
         context.refuse(parameter, "this value of '\(name)' cannot be archived: \(reason)")

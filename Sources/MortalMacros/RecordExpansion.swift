@@ -67,7 +67,7 @@ struct RecordExpansion {
       [$0.key] + $0.formerly
     }
     let descriptions = properties.filter(\.isArchived).flatMap(describe)
-    return ([header] + attributes.markers(retiring: leftOutKeys) + descriptions).joined(
+    return ([header] + attributes.schemaStatements(retiring: leftOutKeys) + descriptions).joined(
       separator: "\n")
   }
 

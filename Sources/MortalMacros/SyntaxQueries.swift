@@ -6,7 +6,7 @@ extension AttributeSyntax {
     attributeName.as(MemberTypeSyntax.self)?.name.text ?? attributeName.trimmedDescription
   }
 
-  /// The source of the name that the attribute gives, and of its former names.
+  /// The source text of the name that the attribute gives, and of its former names.
   var naming: (name: String?, formerly: [String]) {
     let all = arguments?.as(LabeledExprListSyntax.self).map(Array.init) ?? []
     let split = all.firstIndex { $0.label?.text == "formerly" } ?? all.count
@@ -26,8 +26,8 @@ extension AttributeListSyntax {
 
   subscript(name: String) -> AttributeSyntax? { all.first { $0.name == name } }
 
-  /// The statements that tell the schema what the markers on a type or a case say.
-  func markers(retiring keys: [String] = []) -> [String] {
+  /// The statements to generate for `@RetiredKeys`, `@ArchiveFallback` and `@BoxedNumbers`.
+  func schemaStatements(retiring keys: [String] = []) -> [String] {
     let listed = all.filter { $0.name == "RetiredKeys" }.flatMap {
       $0.arguments?.as(LabeledExprListSyntax.self)?.map(\.expression.trimmedDescription) ?? []
     }
@@ -40,9 +40,10 @@ extension AttributeListSyntax {
     return statements
   }
 
-  /// The source of the key and of the former keys of a property or a case.
+  /// The source text of the key and of the former keys of a property or a case.
   func keys(orName name: TokenSyntax) -> (key: String, formerly: [String]) {
     let naming = self["ArchiveKey"]?.naming
+    // A string's debug description is its literal, with quotes and escapes.
     return (naming?.name ?? name.bareName.debugDescription, naming?.formerly ?? [])
   }
 }
@@ -50,8 +51,11 @@ extension AttributeListSyntax {
 extension DeclModifierListSyntax {
   func has(_ names: String...) -> Bool { contains { names.contains($0.name.text) } }
 
-  /// What a member needs to be as visible as a type with these modifiers.
-  var access: String { has("public", "open") ? "public " : has("package") ? "package " : "" }
+  /// The text to put before a member, so that it is as visible as a type with these modifiers.
+  var access: String {
+    if has("public", "open") { return "public " }
+    return has("package") ? "package " : ""
+  }
 }
 
 extension TokenSyntax {
@@ -73,7 +77,8 @@ extension DeclGroupSyntax {
     return flatten(memberBlock.members, false)
   }
 
-  /// The access of the members that the macro adds. An extension may give it to a nested type.
+  /// The access of the members that the macro adds. A type with no access modifier takes that of
+  /// its enclosing extension.
   func memberAccess(in enclosing: [Syntax]) -> String {
     let inherits = !modifiers.has("private", "fileprivate", "internal") && modifiers.access.isEmpty
     let outer = enclosing.lazy.compactMap { $0.as(ExtensionDeclSyntax.self) }.first
@@ -141,6 +146,6 @@ extension ExprSyntax {
 }
 
 extension [String] {
-  /// The source of an array of these expressions.
+  /// The source text of an array of these expressions.
   var literal: String { "[\(joined(separator: ", "))]" }
 }

@@ -21,8 +21,8 @@ struct BlockingWait {
   /// XCTest runs on the main thread, whose queue gets a turn only from its run loop.
   private let runsLoop = Test.current == nil && Thread.isMainThread
 
-  /// Whether the caller may be what holds the main queue up. On Linux the main actor does not always
-  /// run on the main thread.
+  /// Whether the caller may be what holds the main queue up. On Linux the main actor does not
+  /// always run on the main thread.
   private let isOnMainQueue =
     Thread.isMainThread || DispatchQueue.getSpecific(key: mainQueueKey) == true
 
@@ -37,7 +37,8 @@ struct BlockingWait {
         $0.ended += 1
       }
     }
-    // Other checks may have had the thread that the work needs. Each one that ends gives it a chance.
+    // Other checks may have had the thread that the work needs. Each one that ends gives it a
+    // chance.
     while true {
       let endedBefore = Self.taskBlockers.withLock { $0.ended }
       let survivors = waitOnce(for: objects)

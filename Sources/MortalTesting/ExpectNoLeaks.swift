@@ -1,7 +1,8 @@
 import MortalWatch
 import Testing
 
-/// Runs a closure, and fails the test if an object that it tracked is then still alive, or if it tracked none.
+/// Runs a closure, and fails the test if an object that it tracked is then still alive, or if it
+/// tracked none.
 ///
 /// ```swift
 /// try await expectNoLeaks {
@@ -9,7 +10,8 @@ import Testing
 /// }
 /// ```
 ///
-/// An error of the closure's is thrown on, after the objects that it does not hold have been checked.
+/// An error of the closure's is thrown on, after the objects that it does not hold have been
+/// checked.
 ///
 /// - Parameters:
 ///   - wait: How long an object may outlast the closure: by default one second, or what an enclosing
@@ -35,7 +37,8 @@ public func expectNoLeaks(
   }
 }
 
-/// Runs a closure, and fails the test if an object that it tracked is then still alive, or if it tracked none.
+/// Runs a closure, and fails the test if an object that it tracked is then still alive, or if it
+/// tracked none.
 ///
 /// This form blocks its thread while it waits. An object fails the check if the work that would
 /// release it needs that thread, as on the main actor. Use the `async` form or

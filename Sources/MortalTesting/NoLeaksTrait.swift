@@ -47,10 +47,11 @@ public struct NoLeaksTrait: TestTrait, SuiteTrait, TestScoping {
 }
 
 extension Trait where Self == NoLeaksTrait {
-  /// Fails a test if an object that it passed to `trackForLeaks` is still alive a second after it ends.
+  /// Fails a test if an object that it passed to `trackForLeaks` is still alive a second after it
+  /// ends.
   ///
-  /// A test that has this trait itself must track something. On a suite it applies to every test, and
-  /// those with nothing to track pass.
+  /// A test that has this trait itself must track something. On a suite it applies to every test,
+  /// and those with nothing to track pass.
   public static var noLeaks: Self { Self(wait: nil) }
 
   /// The same, with another limit on how long an object may outlast its test.

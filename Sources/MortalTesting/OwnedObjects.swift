@@ -1,8 +1,9 @@
-import MortalHeap
+import MortalRuntime
 
 /// The objects that a value holds strongly, in its stored properties and their collections.
 ///
-/// The walk does not enter closures, the toolchain's own classes, or a type with a mirror of its own.
+/// The walk does not enter closures, the toolchain's own classes, or a type with a mirror of its
+/// own.
 struct OwnedObjects {
   /// The objects, the nearest first, each with its node in `held`. An object root is the first.
   private(set) var objects: [(object: AnyObject, node: Int)] = []

@@ -1,5 +1,5 @@
 import Foundation
-import MortalProcess
+import MortalSystem
 import MortalWatch
 import Testing
 import XCTest

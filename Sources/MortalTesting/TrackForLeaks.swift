@@ -9,7 +9,8 @@ import MortalWatch
 /// }
 /// ```
 ///
-/// The object is held weakly. The failure is recorded on this line, and shows what keeps the object.
+/// The object is held weakly. The failure is recorded on this line, and shows what keeps the
+/// object.
 ///
 /// - Parameters:
 ///   - object: The object that should be freed.

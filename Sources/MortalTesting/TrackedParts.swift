@@ -3,8 +3,8 @@ import MortalWatch
 /// What else ``trackForLeaks(_:and:within:fileID:filePath:line:column:)`` tracks with an object.
 ///
 /// An object owns what its stored properties hold strongly at the moment it is tracked, also inside
-/// structs, enums and collections, and what those objects own in turn. The properties are read without
-/// a lock, so nothing may be changing them.
+/// structs, enums and collections, and what those objects own in turn. The properties are read
+/// without a lock, so nothing may be changing them.
 ///
 /// Every part must be freed, unless ``whatItOwns(except:)`` names it or a global holds it through
 /// constants alone, as with `static let shared`.

@@ -9,8 +9,9 @@ extension Duration {
   /// As in `250 ms` and `1.5 s`.
   var spelled: String {
     let milliseconds = (self / .milliseconds(1)).rounded()
-    let (number, unit) = milliseconds < 1000 ? (milliseconds, "ms") : (milliseconds / 1000, "s")
-    return "\(Int(exactly: number)?.description ?? number.description) \(unit)"
+    let isShort = milliseconds < 1000
+    let number = isShort ? milliseconds : milliseconds / 1000
+    return "\(Int(exactly: number)?.description ?? number.description) \(isShort ? "ms" : "s")"
   }
 
   package func blockThread() { _ = DispatchSemaphore(value: 0).wait(timeout: fromNow) }

@@ -12,13 +12,13 @@ struct Explanation: Codable, Hashable, Sendable {
     lines = ["   No chain is shown, because \(reason)."]
   }
 
-  init(_ survival: Survival, directory: String?) {
+  init(_ survival: Survival, directory: String) {
     cause = survival.cause
     let format = TextFormat(usesColor: false)
-    lines = format.drawing(of: survival.finding, from: directory)
+    lines = format.drawing(of: survival.chain.relative(to: directory))
     if let tail = survival.tail {
-      lines += ["   and from the cycle:"] + format.drawing(of: tail, from: directory)
+      lines += ["   and from the cycle:"] + format.drawing(of: tail.relative(to: directory))
     }
-    lines.append("   fix: " + survival.finding.fix.asPlainText)
+    lines.append("   fix: " + survival.fix.text.asPlainText)
   }
 }

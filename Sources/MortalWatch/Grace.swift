@@ -10,7 +10,8 @@ package enum WorkQueue: Sendable {
   case tasks
 }
 
-/// The time that objects get to die, counted so that a busy machine does not use it up.
+/// The time that objects get to die. It stands still while the main queue or a thread pool has a
+/// backlog.
 ///
 /// Only the pauses that were asked for count, however long they really took. And a pause counts
 /// only once the queues have worked off what they had when it began.
@@ -49,7 +50,8 @@ struct Grace {
   init(for objects: [TrackedObject]) { alive = objects }
 
   /// How long to pause before asking again, or `nil` when all are gone or the time is up.
-  /// - Parameter blocked: The queues that checks are holding up, so that waiting for them is useless.
+  /// - Parameter blocked: The queues that checks are holding up, so that waiting for them is
+  ///   useless.
   mutating func nextPause(blocked: Set<WorkQueue> = []) -> Duration? {
     alive.removeAll { !$0.isAlive }
     guard let wait = alive.lazy.map(\.wait).max(), waited < wait else { return nil }

@@ -1,5 +1,7 @@
-import MortalHeap
-import MortalProcess
+import MortalHeapGraph
+import MortalHeapReader
+import MortalImage
+import MortalLinux
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials
@@ -26,7 +28,7 @@ struct HeapQuestion: Codable, Sendable {
 
   /// Has a helper look at this process.
   func ask() -> HeapAnswer {
-    let seconds = Environment["MORTAL_LOOK_SECONDS"].flatMap { Int($0) }
+    let seconds = ProcessInfo.processInfo.environment["MORTAL_LOOK_SECONDS"].flatMap { Int($0) }
     do {
       let reply = try Helper.ask(
         Array(JSONEncoder().encode(self)), within: .seconds(min(max(1, seconds ?? 60), 86_400)))
@@ -71,7 +73,7 @@ extension HeapAnswer {
     let samples = question.samples.subtracting(freed).subtracting(
       shared.subtracting(question.roots))
     let survivals = heap.survivals(at: Set(samples.map(\.address)))
-    let directory = Path.currentDirectory
+    let directory = FileManager.default.currentDirectoryPath
     for sample in samples {
       explanations[sample] =
         survivals[sample.address].map { Explanation($0, directory: directory) }
@@ -94,6 +96,7 @@ package func explainSurvivors() {
       let reason = "a sandbox or kernel.yama.ptrace_scope above 1 forbids reading this process"
       answer = HeapAnswer(to: question, missingBecause: reason)
     } catch {
+      // The cure that follows the first sentence is for users of the command.
       let detail = "\(error)".split(separator: ". ").first ?? ""
       answer = HeapAnswer(to: question, missingBecause: "this process could not be read: \(detail)")
     }

@@ -1,3 +1,5 @@
+import MortalSystem
+
 /// Who held whom among an object and its parts, when they were tracked. The object is node 0.
 ///
 /// A node is an object, or a value that several objects may share, such as an array.

@@ -1,3 +1,5 @@
+import MortalSystem
+
 extension Survivor {
   private struct Kind: Hashable {
     let site: String
@@ -17,13 +19,13 @@ extension Survivor {
   ) {
     let kinds = suspects(among: objects, given: HeapAnswer())
     guard !kinds.isEmpty else { return reply([]) }
-    Lookout.ask(question(about: kinds, among: objects, without: testCase)) { first in
+    HeapLooks.ask(question(about: kinds, among: objects, without: testCase)) { first in
       // Excusing some objects can bring others to the fore, which have no chain yet.
       let kinds = suspects(among: objects, given: first)
       guard !kinds.allSatisfy({ $0.contains { first.explanations[$0.id] != nil } }) else {
         return reply(kinds.map { Survivor($0, explainedBy: first) })
       }
-      Lookout.ask(question(about: kinds, among: objects, without: testCase)) { second in
+      HeapLooks.ask(question(about: kinds, among: objects, without: testCase)) { second in
         reply(suspects(among: objects, given: second).map { Survivor($0, explainedBy: second) })
       }
     }

@@ -7,9 +7,9 @@ extension Survivor {
     _ objects: [TrackedObject], isolation: isolated (any Actor)? = #isolation
   ) async -> [Survivor] {
     var grace = Grace(for: objects)
-    Lookout.waitingChecks.withLock { $0 += 1 }
+    HeapLooks.waitingChecks.withLock { $0 += 1 }
     while let pause = grace.nextPause() { await pause.suspendTask() }
-    Lookout.waitingChecks.withLock { $0 -= 1 }
+    HeapLooks.waitingChecks.withLock { $0 -= 1 }
     return await withUnsafeContinuation { continuation in
       explain(grace.alive) { continuation.resume(returning: $0) }
     }
@@ -31,12 +31,12 @@ extension Survivor {
     keeping remaining: ([TrackedObject]) -> [TrackedObject] = { $0 }
   ) -> [Survivor] {
     var grace = Grace(for: objects)
-    Lookout.waitingChecks.withLock { $0 += 1 }
+    HeapLooks.waitingChecks.withLock { $0 += 1 }
     while let pause = grace.nextPause(blocked: blocked()) {
       pass(pause)
       grace.alive = remaining(grace.alive)
     }
-    Lookout.waitingChecks.withLock { $0 -= 1 }
+    HeapLooks.waitingChecks.withLock { $0 -= 1 }
     return now(among: grace.alive, without: testCase)
   }
 

@@ -1,5 +1,5 @@
 import MortalHeap
-import MortalReport
+import MortalSystem
 
 /// Objects of one type, tracked on one line, that outlived their time.
 package struct Survivor: Sendable {
@@ -31,7 +31,8 @@ package struct Survivor: Sendable {
     let first = objects[0]
     let count = objects.count > 1 ? "\(objects.count.grouped) × " : ""
     let owner = first.ownerType.map { ", which \($0) owned," } ?? ""
-    let (was, it) = objects.count > 1 ? ("were", "them") : ("was", "it")
+    let was = objects.count > 1 ? "were" : "was"
+    let it = objects.count > 1 ? "them" : "it"
     let keeper = explanations[0].cause.map { ": \(Self.name(of: $0)) keeps \(it)" } ?? ""
     let subject = (count + typeName + owner).asPlainText
     var lines = ["\(subject) \(was) not freed within \(first.wait.spelled)" + keeper]

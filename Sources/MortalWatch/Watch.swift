@@ -1,5 +1,4 @@
 import Dispatch
-import MortalProcess
 import MortalSystem
 
 /// An object that ``expectRelease(of:within:evenInRelease:file:line:onLeak:)`` found still alive.
@@ -26,9 +25,9 @@ public struct WatchedLeak: Sendable, CustomStringConvertible {
 /// }
 /// ```
 ///
-/// This returns at once, and holds the object weakly. If the object outlives `wait`, a helper process
-/// stops the program for as long as it takes to copy its memory, and finds the chain. There is at most
-/// one such look in five seconds.
+/// This returns at once, and holds the object weakly. If the object outlives `wait`, a helper
+/// process stops the program for as long as it takes to copy its memory, and finds the chain. There
+/// is at most one such look in five seconds.
 ///
 /// - Parameters:
 ///   - object: The object whose work is done.

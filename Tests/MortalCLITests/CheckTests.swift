@@ -5,8 +5,10 @@ import Testing
 @Suite struct CheckTests {
   private struct Document: Decodable {
     struct Finding: Decodable {
-      let rule, file: String
-      let line, column: Int
+      let rule: String
+      let file: String
+      let line: Int
+      let column: Int
     }
 
     struct Sources: Decodable {
@@ -36,7 +38,8 @@ import Testing
 
   @Test func theManualShowsTheRealOutput() throws {
     let result = try check("Examples/LeakyWall", "--no-cache", in: Workspace.package)
-    #expect(result.status == 1 && result.errors == "")
+    #expect(result.status == 1)
+    #expect(result.errors == "")
     #expect(try Workspace.text(of: "docs/check.md").contains("```text\n\(result.output)```"))
   }
 
@@ -44,7 +47,8 @@ import Testing
   func aFailureIsAnnouncedThoughTheReportIsInAFile(threshold: String, line: String) throws {
     let folder = try Workspace.newFolder(with: RulePage(rule: "closure-cycle").faulty)
     let result = try check(".", "-o", "a.json", "--fail-on", threshold, in: folder)
-    #expect(result.errors == line && result.output == "")
+    #expect(result.errors == line)
+    #expect(result.output == "")
     let report = try Data(contentsOf: folder.appending(path: "a.json"))
     #expect(try JSONDecoder().decode(Document.self, from: report).findings.count == 1)
   }
@@ -58,13 +62,15 @@ import Testing
     try FileManager.default.removeItem(at: folder.appending(path: "Chat.swift"))
     try Data("\n\n\(example)".utf8).write(to: folder.appending(path: "Moved.swift"))
     let moved = try check(".", "--baseline", "known.json", in: folder)
-    #expect(moved.status == 0 && moved.output.contains("no new findings, and 1 known"))
+    #expect(moved.status == 0)
+    #expect(moved.output.contains("no new findings, and 1 known"))
 
     let other = example.replacing("ChatScreen", with: "Other").replacing("Connection", with: "Line")
     try Data(other.utf8).write(to: folder.appending(path: "Other.swift"))
     let added = try check(".", "--baseline", "known.json", "--format", "json", in: folder)
     let document = try JSONDecoder().decode(Document.self, from: Data(added.output.utf8))
-    #expect(added.status == 1 && document.sources.swiftFiles == 2)
+    #expect(added.status == 1)
+    #expect(document.sources.swiftFiles == 2)
     #expect(
       document.findings.map { "\($0.file):\($0.line):\($0.column) \($0.rule)" } == [
         "Other.swift:10:28 closure-cycle"
@@ -76,10 +82,12 @@ import Testing
       "A.swift": "class A {}", "B\u{1b}.swift": "func f(",
     ])
     let partly = try check(".", in: folder)
-    #expect(partly.status == 0 && partly.output.hasSuffix("but could not fully read 1 file\n"))
+    #expect(partly.status == 0)
+    #expect(partly.output.hasSuffix("but could not fully read 1 file\n"))
     #expect(partly.output.hasPrefix("B\\u{1b}.swift:1:1: note: only partly checked"))
     let missing = try check("Nowhere", in: folder)
-    #expect(missing.status == 2 && missing.errors.contains("'Nowhere': no such file"))
+    #expect(missing.status == 2)
+    #expect(missing.errors.contains("'Nowhere': no such file"))
     #expect(try check(in: folder).status == 2)
   }
 
@@ -108,7 +116,8 @@ import Testing
   /// One program with every example, each in a namespace. It starts them all, lets them go, and
   /// waits until the cured ones have died.
   private static func program() throws -> String {
-    var (types, starts) = ("import Foundation\nimport FoundationNetworking\n", "")
+    var types = "import Foundation\nimport FoundationNetworking\n"
+    var starts = ""
     for (index, (rule, name, _)) in runnable.enumerated() {
       let page = try RulePage(rule: rule)
       for (namespace, files) in [("Faulty\(index)", page.faulty), ("Cured\(index)", page.cured)] {

@@ -2,7 +2,8 @@ import Foundation
 import TestSupport
 import Testing
 
-@testable import MortalProcess
+@testable import MortalImage
+@testable import MortalLinux
 
 /// Mortal gives way when memory runs out, and overwrites nothing that it should not.
 @Suite struct HarmTests {

@@ -1,9 +1,13 @@
 import Foundation
+import MortalHeapGraph
+import MortalHeapReader
+import MortalLinux
 import TestSupport
 import Testing
 
 @testable import MortalHeap
-@testable import MortalProcess
+@testable import MortalImage
+@testable import MortalRuntime
 
 /// What mortal says when it cannot read all of a program.
 @Suite struct IncompleteTests {

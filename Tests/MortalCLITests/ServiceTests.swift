@@ -171,7 +171,8 @@ struct ServiceTests {
   }
 
   @Test func whatCannotBeLookedAtIsNamed() throws {
-    let (service, sleeper) = (try RunningService(), try Child(["sleep", "1000"]))
+    let service = try RunningService()
+    let sleeper = try Child(["sleep", "1000"])
     try sleeper.waitUntilAsleep()
     let snapshot = try service.snapshot()
     var bytes = try Data(contentsOf: URL(filePath: snapshot))

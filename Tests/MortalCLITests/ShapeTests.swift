@@ -13,10 +13,7 @@ import Testing
     #expect(cases.count > 140)
     for (name, expected, finding) in cases {
       let verdict = finding.map { $0.rule == "cycle" ? $0.confidence : $0.rule } ?? "innocent"
-      #expect(
-        expected == "held"
-          ? ["innocent", "lingering", "stuck-task"].contains(verdict) : verdict == expected,
-        "\(name)")
+      #expect(verdict == expected, "\(name)")
     }
     let explained = Set(cases.compactMap(\.finding?.fingerprint))
     #expect(report.findings.filter { !explained.contains($0.fingerprint) }.map(\.links) == [])

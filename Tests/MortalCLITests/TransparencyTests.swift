@@ -90,7 +90,9 @@ import Testing
   }
 
   @Test(arguments: [nil, "1"]) func controlCOnATerminalGivesAReport(noColor: String?) throws {
-    var (master, slave, name) = (Int32(0), Int32(0), [CChar](repeating: 0, count: 256))
+    var master = Int32(0)
+    var slave = Int32(0)
+    var name = [CChar](repeating: 0, count: 256)
     try #require(openpty(&master, &slave, &name, nil, nil) == 0)
     defer { for descriptor in [master, slave] { close(descriptor) } }
     _ = fcntl(master, F_SETFL, O_NONBLOCK)

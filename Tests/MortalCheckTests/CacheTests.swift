@@ -16,7 +16,8 @@ import Testing
     let folder = try Workspace.newFolder(with: ["A.swift": leak(in: "A")])
     let file = try SourceFinder(paths: [folder.path], configuration: Configuration()).sources[0]
     let reader = SourceReader(cache: try FactCache(folder: cache.path))
-    #expect(!reader.read(file).wasCached && reader.read(file).wasCached)
+    #expect(!reader.read(file).wasCached)
+    #expect(reader.read(file).wasCached)
     #expect(try check(folder: folder, cache: cache).owners == ["A"])
     try Data(leak(in: "B").utf8).write(to: URL(filePath: file.path))
     #expect(try check(folder: folder, cache: cache).owners == ["B"])
@@ -24,11 +25,11 @@ import Testing
 
   @Test func anotherBuildsEntryIsAMiss() throws {
     let name = FactCache.entryName(for: source, kind: .swift)
-    let (old, new) = (
-      try FactCache(folder: cache.path, stamp: [1]), try FactCache(folder: cache.path, stamp: [2])
-    )
-    try old.store(SourceReader.extract(source, kind: .swift), named: name)
-    #expect(old.facts(named: name)?.types.count == 1 && new.facts(named: name) == nil)
+    let old = try FactCache(folder: cache.path, stamp: [1])
+    let new = try FactCache(folder: cache.path, stamp: [2])
+    try old.store(SourceReader.facts(of: source, kind: .swift), named: name)
+    #expect(old.facts(named: name)?.types.count == 1)
+    #expect(new.facts(named: name) == nil)
   }
 
   @Test func aDamagedEntryIsRebuilt() throws {
@@ -63,6 +64,7 @@ import Testing
   @Test func aCacheThatCannotBeWrittenIsOnlyANote() throws {
     let folder = try Workspace.newFolder(with: ["A.swift": leak(in: "A")])
     let outcome = try check(folder: folder, cache: folder.appending(path: "A.swift"))
-    #expect(outcome.owners == ["A"] && outcome.notes.first?.contains("not a directory") == true)
+    #expect(outcome.owners == ["A"])
+    #expect(outcome.notes.first?.contains("not a directory") == true)
   }
 }

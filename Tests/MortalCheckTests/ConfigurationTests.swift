@@ -19,7 +19,8 @@ import Testing
       """,
     ])
     #expect(outcome.owners == ["Elsewhere", "Subscriber", "Typist", "Vendored"])
-    #expect(outcome.notes.count == 1 && outcome.notes[0].hasSuffix("/Pods"))
+    try #require(outcome.notes.count == 1)
+    #expect(outcome.notes[0].hasSuffix("/Pods"))
   }
 
   @Test func onePodCanBeIncluded() throws {
@@ -69,7 +70,8 @@ import Testing
   @Test func aCommentMayListRules() throws {
     let comment = "// mortal:ignore outlet-cycle, closure-cycle long-lived by design\n"
     let outcome = try check(["A.swift": comment + leak(in: "A")])
-    #expect(outcome.summary.silenced == 1 && outcome.notes == [])
+    #expect(outcome.summary.silenced == 1)
+    #expect(outcome.notes == [])
   }
 
   @Test func aMisspeltNameGetsANote() throws {

@@ -75,9 +75,10 @@ import Testing
     let source = leak(in: "A").replacing(
       "{ self.g() }", with: "{ later { [weak self] in self?.g() } }")
     let finding = try #require(try check(["A.swift": source]).findings.first)
-    #expect(finding.fix == "move [weak self] to this outer closure")
+    #expect(finding.fix.text == "move [weak self] to this outer closure")
     #expect(finding.chain.map(\.holder) == ["A", "closure in A.g()"])
-    #expect(finding.chain.map(\.via) == ["f", "self"] && finding.site?.column == 48)
+    #expect(finding.chain.map(\.via) == ["f", "self"])
+    #expect(finding.site?.column == 48)
   }
 
   @Test func variablesAndLocalFunctionsCanCloseACycle() throws {

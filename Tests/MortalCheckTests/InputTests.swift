@@ -20,21 +20,46 @@ import Testing
     try #require(mkfifo(folder.appending(path: "Pipe.swift").path, 0o600) == 0)
 
     let outcome = try check(folder: folder)
-    #expect(outcome.owners == ["Broken", "Good", "Latin", "Wide"])
+    #expect(outcome.owners == ["Broken", "Good", "Latin"])
     let problems = outcome.summary.problems.map {
-      "\($0.file.fileStem) \($0.line ?? 0) \($0.partlyRead)"
+      "\($0.fileStem) \($0.line ?? 0) \($0.partlyRead)"
     }
     #expect(
       problems.sorted() == [
         "Broken 3 true", "Damaged 1 false", "Huge 0 false", "Latin 0 true", "Pipe 0 false",
-        "Wide 0 true",
+        "Wide 0 false",
       ])
   }
 
   @Test(arguments: ["\r\n", "\r"])
   func byteOrderMarksAndLineEndingsChangeNothing(ending: String) throws {
     let outcome = try check(["A.swift": "\u{feff}// é\(ending)\(ending)" + leak(in: "A")])
-    #expect(outcome.lines == ["A.swift:3 closure-cycle proved"] && outcome.summary.problems == [])
+    #expect(outcome.lines == ["A.swift:3 closure-cycle proved"])
+    #expect(outcome.summary.problems == [])
+  }
+
+  @Test func aByteOrderMarkShiftsNoColumn() throws {
+    let plain = try check(["A.swift": leak(in: "A")])
+    let marked = try check(["A.swift": "\u{feff}" + leak(in: "A")])
+    #expect(marked.findings.map(\.site?.column) == plain.findings.map(\.site?.column))
+  }
+
+  @Test(
+    arguments: ["B.swift", "B.m"], [String.Encoding.utf16, .utf16BigEndian, .utf16LittleEndian])
+  func utf16IsNamedAsTheCause(name: String, encoding: String.Encoding) throws {
+    let folder = try Workspace.newFolder(with: ["A.swift": leak(in: "A")])
+    try leak(in: "B").data(using: encoding)?.write(to: folder.appending(path: name))
+    let reasons = try check(folder: folder).summary.problems.map(\.reason)
+    #expect(reasons == ["it has zero bytes, as UTF-16 does; save it as UTF-8"])
+  }
+
+  @Test func aByteThatIsNotUTF8ChangesNoOtherName() throws {
+    let folder = Workspace.newFolder()
+    let latinComment: [UInt8] = Array("// caf".utf8) + [0xe9, 0x0a]
+    try Data(latinComment + leak(in: "Größe").utf8).write(to: folder.appending(path: "A.swift"))
+    let outcome = try check(folder: folder)
+    #expect(outcome.owners == ["Größe"])
+    #expect(outcome.summary.problems.map(\.reason) == ["it is not UTF-8"])
   }
 
   @Test func eachFileIsReadOnceWhateverLinksLeadToIt() throws {
@@ -45,7 +70,8 @@ import Testing
         atPath: folder.appending(path: link).path, withDestinationPath: target)
     }
     let outcome = try check(folder: folder)
-    #expect(outcome.lines == ["A.swift:1 closure-cycle proved"] && outcome.summary.problems == [])
+    #expect(outcome.lines == ["A.swift:1 closure-cycle proved"])
+    #expect(outcome.summary.problems == [])
   }
 
   @Test(arguments: [
@@ -56,7 +82,8 @@ import Testing
     let deep =
       String(repeating: before, count: 1500) + middle + String(repeating: after, count: 1500)
     let outcome = try check(["A.swift": leak(in: "A"), "Deep.swift": "func f() { \(deep) }"])
-    #expect(outcome.owners == ["A"] && outcome.summary.problems.map(\.file.fileStem) == ["Deep"])
+    #expect(outcome.owners == ["A"])
+    #expect(outcome.summary.problems.map(\.fileStem) == ["Deep"])
   }
 
   @Test(arguments: ["var x: #A<\n", "let x = #try ", "func f() { #if a {} else\n"])
@@ -64,7 +91,8 @@ import Testing
     let parts = pattern.components(separatedBy: "#")
     let deep = parts[0] + String(repeating: parts[1], count: 300_000)
     let outcome = try check(["A.swift": leak(in: "A"), "Deep.swift": deep])
-    #expect(outcome.owners == ["A"] && outcome.summary.problems.map(\.partlyRead) == [false])
+    #expect(outcome.owners == ["A"])
+    #expect(outcome.summary.problems.map(\.partlyRead) == [false])
   }
 
   @Test func typesAndFunctionsThatReferToThemselvesEnd() throws {

@@ -192,6 +192,7 @@ import Testing
       "Screen.xib": xib(outlets: ["view", "gone"], objects: view(with: ["gone"])),
       "Screen.swift": "// mortal:ignore outlet-missing-property\nclass Screen: UIViewController {}",
     ])
-    #expect(outcome.lines == [] && outcome.summary.silenced == 1)
+    #expect(outcome.lines == [])
+    #expect(outcome.summary.silenced == 1)
   }
 }

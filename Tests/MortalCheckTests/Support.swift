@@ -42,6 +42,11 @@ func leak(in name: String) -> String {
   "class \(name) { var f: (() -> Void)?; func g() { f = { self.g() } } }\n"
 }
 
+extension SourceSummary.Problem {
+  /// As in `App` for `Sources/App.swift`.
+  var fileStem: String { URL(filePath: file).deletingPathExtension().lastPathComponent }
+}
+
 extension Checker.Outcome {
   /// As in `App.swift:3 closure-cycle proved`.
   var lines: [String] {

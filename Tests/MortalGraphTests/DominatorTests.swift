@@ -18,9 +18,8 @@ import Testing
       tree.grow(from: starts.filter { $0 != removed }) { graph.target(of: $0.edge) != removed }
       return Set(tree.order)
     }
-    let (all, dominators) = (
-      reached(without: nil), Dominators(of: graph, from: starts) { _ in true }
-    )
+    let all = reached(without: nil)
+    let dominators = Dominators(of: graph, from: starts) { _ in true }
     let cutOff = graph.nodes.map { all.subtracting(reached(without: $0)) }
     #expect(Set(dominators.order) == all)
     for node in all {

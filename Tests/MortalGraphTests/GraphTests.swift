@@ -40,7 +40,8 @@ import Testing
 
   @Test func searchVisitsWhatIsReachableOnce() {
     for model in models {
-      var (visited, order) = (NodeSet(capacity: model.graph.nodeCount), [Node]())
+      var visited = NodeSet(capacity: model.graph.nodeCount)
+      var order = [Node]()
       model.graph.search(
         from: [0], visited: &visited, following: { _ in true }, visit: { order.append($0) })
       #expect(order.sorted() == model.graph.nodes.filter { model.reaches(0, $0) })

@@ -1,10 +1,11 @@
 import Foundation
-import MortalProcess
+import MortalLinux
 import MortalReport
 import TestSupport
 import Testing
 
 @testable import MortalHeap
+@testable import MortalHeapGraph
 
 /// Damages files at random. Set `MORTAL_FUZZ_SECONDS` for a long run with new seeds, and
 /// `MORTAL_FUZZ_CORE` to a core file of a Swift program, which is changed and then put back.
@@ -15,10 +16,13 @@ import Testing
   private let stored: [UInt8]
 
   init() throws {
-    stored = Array(
+    stored = try Self.fixture("version-3")
+  }
+
+  private static func fixture(_ name: String) throws -> [UInt8] {
+    Array(
       try Data(
-        contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Snapshots/version-2.snapshot")
-      ))
+        contentsOf: Workspace.package.appending(path: "Tests/Fixtures/Snapshots/\(name).snapshot")))
   }
 
   /// Returns how many rounds gave a heap.
@@ -27,7 +31,8 @@ import Testing
   {
     let deadline = ContinuousClock.now + .seconds(Self.seconds ?? 0)
     var random = SeededGenerator(seed: Self.seconds == nil ? 1 : .random(in: 0..<1 << 60))
-    var (tried, opened) = (0, 0)
+    var tried = 0
+    var opened = 0
     while tried < rounds || ContinuousClock.now < deadline {
       tried += 1
       guard let snapshot = try round(&random) else { continue }
@@ -42,6 +47,27 @@ import Testing
 
   @Test func `a snapshot of a snapshot is the same file`() throws {
     #expect(try HeapSnapshot(bytes: stored).bytes == stored)
+  }
+
+  @Test func `version 2 of the same heap becomes the same file`() throws {
+    #expect(try HeapSnapshot(bytes: Self.fixture("version-2")).bytes == stored)
+  }
+
+  @Test func `every kind of root survives the file`() throws {
+    var heap = HeapSketch()
+    let roots = RootSamples.all.map(\.root)
+    for root in roots { _ = heap.root(root) }
+    let opened = try HeapSnapshot(bytes: heap.snapshot.bytes).graph
+    #expect(opened.tracingRoots.map(opened.root(at:)) == roots)
+  }
+
+  @Test(arguments: RootSamples.all.filter(\.isInVersion1))
+  func `a root is recovered from the title that version 1 stored`(sample: RootSamples.Sample) {
+    let stored = SnapshotMigration.TitledRoot(
+      kind: sample.root.kind, title: sample.title,
+      shortTitle: sample.title.replacing(/(App|Swift)\./, with: ""),
+      traits: [], site: sample.root.site)
+    #expect(stored.root == sample.root)
   }
 
   @Test func `any change of a byte is noticed`() {
@@ -60,7 +86,7 @@ import Testing
           random.number(below: [4, 40, 256][random.number(below: 3)]))
       }
       return try? HeapSnapshot(
-        bytes: bytes + withUnsafeBytes(of: SnapshotBytes.checksum(of: bytes[...]), Array.init))
+        bytes: bytes + withUnsafeBytes(of: SnapshotFormat.checksum(of: bytes[...]), Array.init))
     }
     #expect(opened > 0)
   }
@@ -80,7 +106,8 @@ import Testing
       }
       var originals: [UInt8] = []
       for offset in offsets {
-        var (old, new) = (UInt8(0), UInt8(random.number(below: 256)))
+        var old = UInt8(0)
+        var new = UInt8(random.number(below: 256))
         pread(file.fileDescriptor, &old, 1, offset)
         pwrite(file.fileDescriptor, &new, 1, offset)
         originals.append(old)

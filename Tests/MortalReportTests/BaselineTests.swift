@@ -31,6 +31,16 @@ import Testing
         .hasPrefix("mortal: no new leaks in App, and 2 known from the baseline; looked at"))
   }
 
+  @Test func aLoopStaysKnownWhicheverOfItsLinksIsBlamed() throws {
+    let before = Sample.loop(["Team coach", "Coach team"])
+    let now = Sample.loop(["Coach team", "Team coach"])
+    #expect(before.fingerprint != now.fingerprint)
+    #expect(try report([now], knowing: [before]).baseline == Baseline.Outcome(known: 1))
+    #expect(
+      try report([Sample.loop(["Coach team", "Team owner"])], knowing: [before]).findings.count == 1
+    )
+  }
+
   @Test func aNewFindingFailsAndAFixedOneIsNoted() throws {
     let report = try report(
       [Sample.cycle(), Sample.cycle("New")], knowing: [Sample.cycle(), Sample.cycle("Fixed")])

@@ -73,12 +73,6 @@ int mortal_read_thread(pid_t thread, uintptr_t *words);
 /// Copies from another process, and returns how many bytes came before the first bad page.
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count);
 
-/// Asks for huge pages, which make filling a large buffer several times faster.
-void mortal_prefer_huge_pages(void *start, size_t count);
-void mortal_avoid_huge_pages(void *start, size_t count);
-
-static inline void mortal_prefetch(const void *address) { __builtin_prefetch(address); }
-
 /// With this variable set to a number of milliseconds, a program that has `mortal_helper_main` runs
 /// that instead of `main`, and is killed when the time is up.
 #define MORTAL_HELPER_VARIABLE "MORTAL_HELPER_MILLISECONDS"

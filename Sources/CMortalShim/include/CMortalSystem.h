@@ -1,6 +1,5 @@
-// The POSIX headers that MortalProcess uses, so that its files need no per-platform imports.
+// The POSIX headers that the shim and MortalLinux share.
 
-#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <poll.h>
@@ -13,14 +12,3 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static inline int mortal_errno(void) { return errno; }
-
-static inline int mortal_open(const char *path, int flags) {
-  return open(path, flags | O_CLOEXEC, 0666);
-}
-
-static inline char **mortal_environment(void) {
-  extern char **environ;
-  return environ;
-}

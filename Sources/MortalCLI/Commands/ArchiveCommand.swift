@@ -1,4 +1,5 @@
 import MortalArchive
+import MortalHeapCLI
 import MortalInspection
 
 /// `mortal archive`: shows and converts keyed archives, with none of the classes that wrote them.

@@ -1,10 +1,18 @@
 import MortalCheck
-import MortalProcess
+import MortalHeapCLI
 import MortalReport
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
 
 /// `mortal check`: finds lifetime faults in sources and nibs, with no build.
 enum CheckCommand {
   static let command = Command(syntax, action: check)
+
+  private static let environment = ProcessInfo.processInfo.environment
 
   private static let configuration = Option(
     name: "config", value: .text(placeholder: "file"),
@@ -17,7 +25,7 @@ enum CheckCommand {
   private static let syntax = Syntax(
     name: "mortal check", overview: "Find lifetime faults in sources and nibs, with no build.",
     operands: "<path> ...",
-    options: ReportOptions.options(writingTo: .standardOutput).filter { $0.name != "addresses" }
+    options: ReportOptions.options(writingTo: .standardOutput)
       + [configuration, cache, noCache],
     discussion: """
       A path is a folder, a Swift or Objective-C file, a xib, a storyboard or a
@@ -31,7 +39,7 @@ enum CheckCommand {
     // The plugin names the package that it was called for.
     let paths =
       arguments.operands.isEmpty
-      ? [Environment["MORTAL_PACKAGE"]].compactMap(\.self) : Array(arguments.operands)
+      ? [environment["MORTAL_PACKAGE"]].compactMap(\.self) : Array(arguments.operands)
     guard let first = paths.first else {
       throw UsageError(message: "missing a path to check, such as '.'.", syntax: syntax)
     }
@@ -59,7 +67,7 @@ enum CheckCommand {
   }
 
   private static var defaultCacheFolder: String? {
-    let roots = [Environment["XDG_CACHE_HOME"], Environment["HOME"].map { $0 + "/.cache" }]
-    return roots.compactMap { $0 }.first { $0.hasPrefix("/") }.map { $0 + "/mortal" }
+    let roots = [environment["XDG_CACHE_HOME"], environment["HOME"].map { $0 + "/.cache" }]
+    return roots.compactMap(\.self).first { $0.hasPrefix("/") }.map { $0 + "/mortal" }
   }
 }

@@ -1,3 +1,4 @@
+import MortalHeapCLI
 import MortalInspection
 import MortalNib
 import MortalReport

@@ -1,30 +1,24 @@
-/// A place in a file. Both numbers count from 1, and the column is in bytes.
-struct Position: Hashable, BitwiseCopyable, Sendable {
+/// A line and a column. Both count from 1, and the column is in bytes.
+struct Position: Hashable, Comparable, BitwiseCopyable, Sendable {
   var line: Int32
   var column: Int32
-}
 
-/// A run of elements in one of the arrays of a ``FileFacts``.
-struct Run: BitwiseCopyable, Sendable {
-  private var start: Int32 = 0
-  private var end: Int32 = 0
-
-  init() {}
-  init(_ range: Range<Int>) { (start, end) = (Int32(range.lowerBound), Int32(range.upperBound)) }
-
-  var range: Range<Int> { Int(start)..<Int(end) }
+  static func < (left: Position, right: Position) -> Bool {
+    (left.line, left.column) < (right.line, right.column)
+  }
 }
 
 /// How a property, a variable or a capture refers to its object.
 enum Strength: BitwiseCopyable, Sendable {
-  case strong, weak
-  /// `unowned`, `unowned(unsafe)` or `assign`: it neither keeps its object nor becomes `nil`.
+  case strong
+  case weak
+  /// `unowned`, `unowned(unsafe)` or `assign`: it neither retains its object nor becomes `nil`.
   case unowned
 }
 
-/// A type as it is written, less its optionality.
+/// A type as the source writes it. `T?` and `T!` are the same as `T`.
 struct TypeReference: BitwiseCopyable, Sendable {
-  /// For a collection, the name of its elements.
+  /// The type's name, or for a collection the name of its elements.
   var name = Name.none
   /// The `A` of `A.B`.
   var qualifier = Name.none
@@ -34,6 +28,13 @@ struct TypeReference: BitwiseCopyable, Sendable {
   var isFunction = false
 
   var isKnown: Bool { name != .none || isCollection || isFunction }
+
+  /// A collection whose elements have this type.
+  var collection: TypeReference {
+    var collection = self
+    collection.isCollection = true
+    return collection
+  }
 }
 
 /// What a declaration's modifiers and attributes say.
@@ -47,18 +48,19 @@ struct Traits: OptionSet, BitwiseCopyable, Sendable {
   static let outlet = Traits(rawValue: 1 << 5)
   static let lazy = Traits(rawValue: 1 << 6)
   static let computed = Traits(rawValue: 1 << 7)
-  /// Its storage is up to a property wrapper or a framework of which nothing is known.
+  /// An unknown property wrapper or a framework decides how it is stored.
   static let opaque = Traits(rawValue: 1 << 8)
   static let implicitlyUnwrapped = Traits(rawValue: 1 << 9)
   static let constant = Traits(rawValue: 1 << 10)
   /// The program's entry point.
   static let main = Traits(rawValue: 1 << 11)
-  /// Objective-C that is strong only under automatic reference counting.
+  /// An Objective-C property with no ownership attribute, which is strong only under ARC.
   static let strongByDefault = Traits(rawValue: 1 << 12)
 
   let rawValue: UInt16
 }
 
+/// The declaration of a type, or an extension.
 struct TypeFact: BitwiseCopyable, Sendable {
   enum Kind: BitwiseCopyable {
     /// A class or an actor.
@@ -70,51 +72,62 @@ struct TypeFact: BitwiseCopyable, Sendable {
 
   var name: Name
   var kind: Kind
-  /// The type around it, in ``FileFacts/types``.
+  /// The type that it is nested in, as an index in ``FileFacts/types``.
   var parent: Int32?
   /// The `A` of `extension A.B`.
   var qualifier = Name.none
-  /// What `@objc(…)` calls it.
+  /// The name in `@objc(…)`.
   var runtimeName = Name.none
-  /// What it inherits or stands for, in ``FileFacts/typeReferences``.
-  var inherited = Run()
+  /// What it inherits, or what an alias stands for, in ``FileFacts/typeReferences``.
+  var inherited = IndexRange()
   var traits: Traits = []
   var position: Position
 }
 
+/// A property, an instance variable or a global variable.
 struct PropertyFact: BitwiseCopyable, Sendable {
   var name: Name
-  /// In ``FileFacts/types``. A global has none.
+  /// An index in ``FileFacts/types``, or `nil` for a global.
   var owner: Int32?
   var type = TypeReference()
   var strength = Strength.strong
   var traits: Traits = []
-  /// What `@objc(…)` calls it.
+  /// The name in `@objc(…)`.
   var runtimeName = Name.none
-  /// Its getter or initial value, in ``FileFacts/functions``.
+  /// Its getter or its initial value, as an index in ``FileFacts/functions``.
   var getter: Int32?
+  /// An index in ``FileFacts/functions``.
   var setter: Int32?
   var position: Position
 }
 
+/// Anything that can be called or that has a body.
 struct FunctionFact: BitwiseCopyable, Sendable {
   enum Kind: BitwiseCopyable {
     case method, initializer, deinitializer, enumCase
     case getter, setter, observer, initialValue, topLevelCode
+
+    /// Whether it is a member in its own right, and not a part of a property or of the file.
+    var isMember: Bool {
+      switch self {
+      case .method, .initializer, .deinitializer, .enumCase: true
+      case .getter, .setter, .observer, .initialValue, .topLevelCode: false
+      }
+    }
   }
 
   var name: Name
   var kind: Kind
-  /// In ``FileFacts/types``.
+  /// An index in ``FileFacts/types``, or `nil` for a global.
   var owner: Int32?
   var traits: Traits = []
-  /// Its selector, if Objective-C source or `@objc(…)` spells that out.
+  /// Its selector, if Objective-C source or `@objc(…)` spells it out.
   var selector = Name.none
-  /// In ``FileFacts/parameters``.
-  var parameters = Run()
+  /// Indices in ``FileFacts/parameters``.
+  var parameters = IndexRange()
   var result = TypeReference()
-  /// In ``FileFacts/instructions``.
-  var body = Run()
+  /// Indices in ``FileFacts/instructions``.
+  var body = IndexRange()
   var position: Position
 }
 
@@ -123,14 +136,14 @@ struct ParameterFact: BitwiseCopyable, Sendable {
   var type = TypeReference()
   var hasDefault = false
   var isVariadic = false
-  /// Its default, if that is `true` or `false`.
+  /// Its default value, if that is `true` or `false`.
   var defaultFlag: Bool?
 }
 
-/// A `mortal:ignore` comment.
-struct Silencer: BitwiseCopyable, Sendable {
-  /// The line that it applies to.
+/// One rule of a `mortal:ignore` comment.
+struct IgnoreComment: BitwiseCopyable, Sendable {
+  /// The line that the comment applies to.
   var line: Int32
-  /// The rule that it names, or none for any.
+  /// The rule's name, or ``Name/none`` for every rule.
   var rule: Name
 }

@@ -3,35 +3,52 @@ final class FactBuilder {
   /// How deeply statements, expressions and declarations may nest.
   static let depthLimit = 1000
 
+  private static let ignoreMarker = "mortal:ignore"
+  /// How many bytes before and after a marker are read, so that a huge line stays cheap.
+  private static let contextBefore = 1000
+  private static let contextAfter = 200
+
+  private static let lineFeed = UInt8(ascii: "\n")
+  private static let carriageReturn = UInt8(ascii: "\r")
+
   var facts = FileFacts()
 
-  private var spelled: Set<Name> = []
+  private var spelledNames: Set<Name> = []
+  /// The offset at which each line begins.
   private var lineStarts = [0]
   private var depth = 0
 
+  /// Finds the lines and the `mortal:ignore` comments of some UTF-8.
   init(source: [UInt8]) {
-    let (lineFeed, carriageReturn, colon): (UInt8, UInt8, UInt8) = (10, 13, 58)
-    let marker = Array("mortal:".utf8)
-    var markers: [Int] = []
+    let marker = Array(Self.ignoreMarker.utf8)
+    let colon = UInt8(ascii: ":")
+    let bytesBeforeColon = "mortal".utf8.count
+    var markerOffsets: [Int] = []
     for offset in source.indices {
-      let byte = source[offset]
-      if byte == lineFeed {
+      switch source[offset] {
+      case Self.lineFeed:
         lineStarts.append(offset + 1)
-      } else if byte == carriageReturn, offset + 1 < source.count, source[offset + 1] != lineFeed {
-        lineStarts.append(offset + 1)
-      } else if byte == colon, offset >= marker.count, source[offset - 1] == marker[5],
-        source[(offset - 6)...].starts(with: marker)
-      {
-        markers.append(offset - 6)
+      case Self.carriageReturn:
+        let endsLineAlone = offset + 1 < source.count && source[offset + 1] != Self.lineFeed
+        if endsLineAlone { lineStarts.append(offset + 1) }
+      case colon where offset > bytesBeforeColon:
+        let start = offset - bytesBeforeColon
+        if source[start] == marker[0], source[start...].starts(with: marker) {
+          markerOffsets.append(start)
+        }
+      default:
+        break
       }
     }
-    facts.header.lines = Int32(lineStarts.count - (lineStarts.last == source.count ? 1 : 0))
-    for offset in markers { readSilencer(at: offset, in: source) }
+    let lastLineIsEmpty = lineStarts.last == source.count
+    facts.header.lines = Int32(lastLineIsEmpty ? lineStarts.count - 1 : lineStarts.count)
+    for offset in markerOffsets { addIgnoreComment(at: offset, in: source) }
   }
 
+  /// Returns the name for some text, and records its spelling.
   func name(_ text: String) -> Name {
     let name = Name(text)
-    if spelled.insert(name).inserted {
+    if spelledNames.insert(name).inserted {
       facts.spellings += text.utf8
       facts.spellings.append(0)
     }
@@ -39,18 +56,27 @@ final class FactBuilder {
   }
 
   func position(at offset: Int) -> Position {
-    var (low, high) = (0, lineStarts.count)
+    var low = 0
+    var high = lineStarts.count
     while high - low > 1 {
       let middle = (low + high) / 2
-      if lineStarts[middle] <= offset { low = middle } else { high = middle }
+      if lineStarts[middle] <= offset {
+        low = middle
+      } else {
+        high = middle
+      }
     }
     return Position(line: Int32(low + 1), column: Int32(offset - lineStarts[low] + 1))
   }
 
-  /// Goes one level deeper, or notes that the file nests too deeply. ``ascend()`` undoes success.
+  /// Goes one level deeper, and returns `true`. The caller must then call ``ascend()``.
+  ///
+  /// At ``depthLimit`` it marks the file as damaged instead, and returns `false`.
   func descend(at offset: @autoclosure () -> Int) -> Bool {
     guard depth < Self.depthLimit else {
-      facts.header.damage = facts.header.damage ?? .nesting(line: position(at: offset()).line)
+      if facts.header.damage == nil {
+        facts.header.damage = .nesting(line: position(at: offset()).line)
+      }
       return false
     }
     depth += 1
@@ -59,22 +85,32 @@ final class FactBuilder {
 
   func ascend() { depth -= 1 }
 
-  /// A comment applies to its own line if code comes before it, and otherwise to the next.
-  private func readSilencer(at offset: Int, in source: [UInt8]) {
+  /// A comment after code applies to its own line. A comment alone on a line applies to the next.
+  private func addIgnoreComment(at offset: Int, in source: [UInt8]) {
     let line = position(at: offset).line
-    let before = source[lineStarts[Int(line) - 1]..<offset].suffix(1000)
-    let after = source[offset...].prefix(200).prefix { $0 != 10 && $0 != 13 }
-    let leading = String(decoding: before, as: UTF8.self).words
-    let words = String(decoding: after, as: UTF8.self).words
-    guard words.first == "mortal:ignore", let opener = leading.last,
+    let lineStart = lineStarts[Int(line) - 1]
+    let bytesBefore = source[lineStart..<offset].suffix(Self.contextBefore)
+    let bytesAfter = source[offset...].prefix(Self.contextAfter).prefix {
+      $0 != Self.lineFeed && $0 != Self.carriageReturn
+    }
+    let wordsBefore = String(decoding: bytesBefore, as: UTF8.self).words
+    let wordsAfter = String(decoding: bytesAfter, as: UTF8.self).words
+    guard wordsAfter.first == Self.ignoreMarker, let opener = wordsBefore.last,
       opener.hasSuffix("//") || opener.hasSuffix("/*")
     else { return }
-    let isAlone = leading.count == 1 && opener.allSatisfy { $0 == "/" || $0 == "*" }
-    let listed = words.dropFirst().flatMap { $0.split(separator: ",") }
-    let rules = listed.map { String($0.prefix { $0.isLetter || $0 == "-" }) }
-      .prefix { $0.first?.isLetter == true && $0.contains("-") }
-    for rule in rules.isEmpty ? [""] : rules {
-      facts.silencers.append(Silencer(line: isAlone ? line + 1 : line, rule: name(rule)))
+
+    let isAlone = wordsBefore.count == 1 && opener.allSatisfy { $0 == "/" || $0 == "*" }
+    let targetLine = isAlone ? line + 1 : line
+    let rules = Self.ruleNames(in: wordsAfter.dropFirst()).map(name)
+    for rule in rules.isEmpty ? [name("")] : rules {
+      facts.ignoreComments.append(IgnoreComment(line: targetLine, rule: rule))
     }
+  }
+
+  /// Every rule's name has a hyphen, so the first word without a hyphen begins the reason.
+  private static func ruleNames(in words: ArraySlice<String>) -> [String] {
+    let items = words.flatMap { $0.split(separator: ",") }
+    let names = items.map { item in String(item.prefix { $0.isLetter || $0 == "-" }) }
+    return Array(names.prefix { $0.first?.isLetter == true && $0.contains("-") })
   }
 }

@@ -1,19 +1,32 @@
-/// The result of an instruction: its position in the body of its function.
+/// The index of an instruction in its function's body. It also stands for the instruction's result.
 typealias Slot = Int32
 
-/// One step of a function's body, reduced to what can move a reference.
+/// One step of a function's body. Only the steps that can move a reference are kept.
 ///
-/// Local names are resolved already. A variable is the slot of the instruction that declares it.
+/// Local names are already resolved: a variable is the slot of the instruction that declares it.
+/// In a method, `child.onTap = { self.close() }` becomes:
+///
+///     0  receiver
+///     1  declare(self, value: 0)
+///     2  beginClosure
+///     3    declare($0)
+///     4    read(variable: 1)
+///     5    call(close, of: .value(4))
+///     6    return(5)
+///     7  endClosure
+///     8  member(child, of: .implicit(receiver: 1))
+///     9  store(onTap, of: .value(8), value: 7)
 struct Instruction: BitwiseCopyable, Sendable {
-  /// What a member is looked up in.
+  /// What stands before the dot of a member.
   enum Base: BitwiseCopyable, Sendable {
     case value(Slot)
-    /// `super`, with the value of `self`.
+    /// `super`. The slot has the value of `self`.
     case superclass(Slot)
-    /// Nothing is written: it is a member of the variable `self`, a type or a global.
+    /// A bare name: a member of the variable `self`, a type or a global.
     case implicit(receiver: Slot?)
-    /// A leading dot.
+    /// A leading dot, as in `.init(…)`.
     case inferred
+    /// An expression whose value is not followed.
     case unknown
   }
 
@@ -23,7 +36,7 @@ struct Instruction: BitwiseCopyable, Sendable {
     case `true`, `false`
   }
 
-  /// What may end a loop with an error.
+  /// The part of a loop that may throw an error, and so end the loop.
   enum Thrower: BitwiseCopyable, Sendable {
     case sequence, body
   }
@@ -32,6 +45,7 @@ struct Instruction: BitwiseCopyable, Sendable {
     case receiver
     case parameter(Int32)
     case constant(Constant)
+    /// A string literal that may name a nib.
     case text(Name)
 
     case declare(Name, value: Slot?, strength: Strength, isMutable: Bool)
@@ -42,42 +56,53 @@ struct Instruction: BitwiseCopyable, Sendable {
 
     case member(Name, of: Base)
     case store(Name, of: Base, value: Slot?)
-    /// The arguments are in ``FileFacts/arguments``.
-    case call(Name, arguments: Run, of: Base)
+    /// Calls a function by name. The arguments are in ``FileFacts/arguments``.
+    case call(Name, arguments: IndexRange, of: Base)
     /// Calls a closure.
     case invoke(Slot)
     case element(of: Slot)
     case insert(Slot?, into: Slot)
-    /// An array, a dictionary or a tuple of some ``FileFacts/arguments``.
-    case collection(Run)
+    /// An array, dictionary or tuple literal. The parts are in ``FileFacts/arguments``.
+    case collection(IndexRange)
+    /// One of two values, as `a ?? b` gives.
     case either(Slot, Slot)
-    /// The type is in ``FileFacts/typeReferences``.
+    /// Gives a value a type, which is in ``FileFacts/typeReferences``.
     case cast(Slot?, to: Int32)
-    /// Allows for `nil` in the instruction before: with `?`, or else by a check.
+    /// The member that was just read may be `nil`. The code checks for that, or else uses `?.`.
     case unwrap(isChecked: Bool)
 
-    /// An inline closure is one that its callee runs at once, as `forEach` does.
+    /// Begins a closure or a local function. An inline closure is run at once, as by `forEach`.
     case beginClosure(name: Name, isInline: Bool)
     case endClosure
     case `return`(Slot)
-    /// If the slots of a branch run, those from its end up to another slot do not.
-    case excludes(Run, upTo: Slot)
-    /// What follows runs only if a `Bool` parameter has this value, up to the matching end.
+    /// If the slots in the range run, the slots from its end up to `upTo` do not.
+    case excludes(IndexRange, upTo: Slot)
+    /// The code up to the matching `endAssumption` runs only if a `Bool` parameter has this value.
     case assume(parameter: Int32, is: Bool)
     case endAssumption
-    /// A loop that waits, and that nothing but cancelling or the end of its sequence leaves.
-    /// The variables that live through it are in ``FileFacts/arguments``.
-    case endlessLoop(variables: Run, sequence: Slot?, thrower: Thrower?)
+    /// Follows a loop that awaits, and that only cancellation or the end of its sequence can end.
+    /// The variables that stay alive through the loop are in ``FileFacts/arguments``.
+    case endlessLoop(variables: IndexRange, sequence: Slot?, thrower: Thrower?)
   }
 
   var operation: Operation
   var position: Position
-  /// Instructions of one function with the same number run together or not at all.
-  var stretch: Int32
+  var block: BasicBlock
+}
+
+/// Identifies the instructions of a function that run together or not at all.
+///
+/// The code after a branch goes on in the block from before it, unless the branch can jump away.
+struct BasicBlock: Equatable, BitwiseCopyable, Sendable {
+  /// A block that no instruction is in.
+  static let detached = BasicBlock(number: -1)
+
+  let number: Int32
 }
 
 struct Argument: BitwiseCopyable, Sendable {
   var label = Name.none
   var value: Slot?
+  /// Whether it is the first trailing closure, whose label the call leaves out.
   var isTrailing = false
 }

@@ -1,30 +1,44 @@
-/// An identifier, as its 64-bit hash. Facts then hold no strings, and are cached as plain bytes.
+import MortalSystem
+
+/// An identifier, stored as its 64-bit hash.
+///
+/// Facts therefore hold no strings, and can be cached as plain bytes. ``Project/spelling(of:)``
+/// gives the text back.
 struct Name: Hashable, BitwiseCopyable, Sendable, ExpressibleByStringLiteral {
-  /// The name of what has none, such as an argument with no label.
+  /// Stands for a missing name, such as the label of an unlabelled argument.
   static let none = Name("")
   static let initializer = Name("init")
+  static let deinitializer = Name("deinit")
   static let receiver = Name("self")
 
-  /// The two lowest bits say how the identifier begins.
+  private static let capitalizedBit: UInt64 = 1 << 0
+  private static let projectionBit: UInt64 = 1 << 1
+
+  /// The hash, shifted left to make room for the two bits above.
   private let bits: UInt64
 
   init(bytes: some Collection<UInt8>) {
-    var hash: UInt64 = 0xcbf2_9ce4_8422_2325
-    for byte in bytes { hash = (hash ^ UInt64(byte)) &* 0x100_0000_01b3 }
-    let first = bytes.first ?? 0
-    bits = hash << 2 | (first >= 65 && first <= 90 ? 1 : 0) | (first == 36 ? 2 : 0)
+    var hash = FNV1a()
+    hash.combine(bytes: bytes)
+    let shifted = hash.value << 2
+    switch Unicode.Scalar(bytes.first ?? 0) {
+    case "A"..."Z": bits = shifted | Self.capitalizedBit
+    case "$": bits = shifted | Self.projectionBit
+    default: bits = shifted
+    }
   }
 
   init(_ text: String) { self.init(bytes: text.utf8) }
   init(stringLiteral text: String) { self.init(text) }
 
-  var isCapitalized: Bool { bits & 1 != 0 }
+  /// Whether it begins with a capital letter, as a type's name does.
+  var isCapitalized: Bool { bits & Self.capitalizedBit != 0 }
   /// Whether it begins with `$`, as a property wrapper's projection does.
-  var isProjection: Bool { bits & 2 != 0 }
+  var isProjection: Bool { bits & Self.projectionBit != 0 }
 }
 
 extension Set<Name> {
-  /// The names in a text that separates them with white space.
+  /// Creates the set of the names in `words`, which are separated by white space.
   init(words: String) { self.init(words.words.map { Name($0) }) }
 }
 

@@ -1,5 +1,6 @@
-/// What the standard library's names mean.
+/// What the names of the standard library, and a few naming conventions, mean.
 enum Language {
+  static let bool = Name("Bool")
   static let collections = Set<Name>(words: "Array Set Dictionary ContiguousArray ArraySlice")
 
   /// Attributes and property wrappers that leave a property as strong as it is declared.
@@ -9,10 +10,10 @@ enum Language {
       Sendable
       """)
 
-  /// Methods that run a closure on each element, before they return.
+  /// Methods that run a closure on each element before they return.
   static let iterators = Set<Name>(words: "forEach map compactMap flatMap filter")
-  /// Those among them whose result holds what the closure returns.
-  static let transformers = Set<Name>(words: "map compactMap flatMap")
+  /// The iterators whose result holds what the closure returns.
+  static let transformers: [Name] = ["map", "compactMap", "flatMap"]
 
   static let insertions = Set<Name>(words: "append insert updateValue update formUnion")
   static let removals = Set<Name>(
@@ -20,24 +21,28 @@ enum Language {
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
       subtract formIntersection replaceSubrange removeAllObjects removeObject removeObjectForKey
       """)
+  static let remove = Name("remove")
+  static let removeAll = Name("removeAll")
+  /// `Optional.take()`, which leaves `nil` behind.
+  static let takeOptional = Name("take")
   /// Functions that take the value out of an `inout` argument.
-  static let exchanges = Set<Name>(words: "swap exchange")
-  /// How the names begin of the methods by which a project's own extensions remove elements.
+  static let exchanges: [Name] = ["swap", "exchange"]
+  /// A method that a project adds to a collection removes elements if its name begins like this.
   static let removingPrefixes = "remove pop dequeue drain clear take".words
   /// Members of a collection that give one of its elements.
-  static let elements = Set<Name>(words: "first last")
-  /// Members of a collection that give some of its elements.
-  static let views = Set<Name>(words: "values filter reversed sorted dropFirst dropLast")
+  static let elements: [Name] = ["first", "last"]
+  /// Members of a collection that give a collection of its elements.
+  static let subsets = Set<Name>(words: "values filter reversed sorted dropFirst dropLast")
 
-  /// Of the properties in a cycle, one with such a name is the one to make weak.
-  static let backReferences = Set<Name>(
-    words: "delegate dataSource parent owner coordinator previous prev")
-
-  /// How the name of a class's lasting instance begins.
+  /// A static property holds a singleton if its name begins like this.
   static let sharedPrefixes = "shared default standard main instance singleton".words
 
   /// Calls that throw only when their task is cancelled.
   static let cancellationPoints: Set = ["sleep", "checkCancellation"]
+  /// The conditions of a `while` loop that only cancellation can end.
+  static let endlessConditions: Set = ["true", "!Task.isCancelled", "Task.isCancelled == false"]
+  /// The properties of a task that wait for it to end.
+  static let taskResults: [Name] = ["value", "result"]
 
   /// Types that cannot hold an object of the project.
   static let plainValues = Set<Name>(

@@ -1,6 +1,8 @@
-/// The calls of UIKit and AppKit that load nibs, and that move what outlets refer to.
+/// What UIKit and AppKit do with nibs: the calls that load them, and their outlets and actions.
 enum NibCalls {
-  /// The Mac's calls from before OS X 10.8, each with the labels that it may have.
+  /// The loading calls from before OS X 10.8, each with the lists of labels that it may have.
+  ///
+  /// They give each top-level object an extra retain.
   static let legacyLoads: [Name: [[Name]]] = [
     "loadNibNamed": [[.none, "owner"]],
     "loadNibFile": [
@@ -11,24 +13,32 @@ enum NibCalls {
     "instantiateNib": [["withOwner", "topLevelObjects"], ["withExternalNameTable"]],
   ]
 
-  /// The later calls of both platforms, which leave it to the caller to keep the objects.
-  static let modernLoads = Set<Name>(words: "loadNibNamed instantiate")
+  /// The later loading calls of both platforms. The caller has to retain the top-level objects.
+  static let modernLoads: [Name] = ["loadNibNamed", "instantiate"]
 
-  /// Calls that can balance the extra retain of the legacy ones.
-  static let releases = Set<Name>(words: "release autorelease takeRetainedValue")
+  /// The label under which AppKit's loading calls hand over the top-level objects.
+  static let topLevelObjects = Name("topLevelObjects")
+  /// A view controller's main outlet.
+  static let view = Name("view")
+  /// The property that puts a constraint into its view, or takes it out.
+  static let isActive = Name("isActive")
+  static let removeFromSuperview = Name("removeFromSuperview")
 
-  /// What a call does to a view or a constraint that it is given.
-  static let effects = Dictionary(
-    uniqueKeysWithValues: "deactivate removeConstraint removeConstraints".words.map {
-      (Name($0), Usage.OutletUse.Kind.takenOut)
-    }
-      + """
+  /// Calls that can balance the extra retain of a legacy load.
+  static let manualReleases: [Name] = ["release", "autorelease", "takeRetainedValue"]
+
+  /// Calls that take their argument, a constraint, out of its view.
+  static let detachingCalls: [Name] = ["deactivate", "removeConstraint", "removeConstraints"]
+
+  /// Calls that put their argument, a view or a constraint, into a view.
+  static let attachingCalls = Set<Name>(
+    words: """
       activate addConstraint addConstraints addSubview insertSubview addArrangedSubview
       insertArrangedSubview
-      """.words.map { (Name($0), .putBack) })
+      """)
 
-  /// Classes whose actions are few enough to list, so that any other must be the project's.
-  static let plainBases = Set<Name>(
+  /// Classes whose outlets and actions are all listed here, so any other must be the project's.
+  static let fullyListedClasses = Set<Name>(
     words: """
       NSObject UIResponder UIView UIViewController UITableViewController UICollectionViewController
       UITableViewCell UICollectionViewCell UICollectionReusableView UITableViewHeaderFooterView
@@ -37,7 +47,7 @@ enum NibCalls {
       WKInterfaceController
       """)
 
-  /// The actions that those have, by the first part of their selectors.
+  /// The actions of the fully listed classes, by the first part of their selectors.
   static let inheritedActions = Set(
     """
     showWindow close dismissController dismissViewController print printDocument runPageLayout
@@ -47,29 +57,30 @@ enum NibCalls {
     commitEditing discardEditing newWindowForTab showContextHelp removeFromSuperview
     """.words)
 
-  /// Outlets that the nib module's table lacks: those of each plain base, and those that any other
-  /// class of a framework may have.
+  /// The outlets of a framework's class, beyond those in `FrameworkOutlets`.
+  ///
+  /// For a class that is not fully listed, these are all the outlets that it might have.
   static func inheritedOutlets(of base: Name) -> [String] {
-    let common = "menu touchBar nextResponder nextKeyView "
-    let others =
+    let common = "menu touchBar nextResponder nextKeyView"
+    let particular =
       switch base {
       case "NSDocument": "window"
       case "UITableViewController": "tableView refreshControl"
       case "UICollectionViewController": "collectionView"
       case "UITableViewCell", "UITableViewHeaderFooterView", "UICollectionViewCell":
         "contentView backgroundView textLabel detailTextLabel imageView"
-      case _ where plainBases.contains(base): ""
+      case _ where fullyListedClasses.contains(base): ""
       default:
         """
         view window delegate dataSource formatter initialFirstResponder gestureRecognizers target
         backgroundView accessoryView textField imageView content managedObjectContext
         """
       }
-    return (common + others).words
+    return common.words + particular.words
   }
 
-  /// Owners that keep the top-level objects of the nib that they load.
-  static let keepingOwners: [Name] = [
+  /// Owners that retain the top-level objects of the nib that they load.
+  static let retainingOwners: [Name] = [
     "NSViewController", "NSWindowController", "NSDocument", "NSCollectionViewItem",
     "NSPreferencePane",
   ]

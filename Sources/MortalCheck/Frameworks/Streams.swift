@@ -1,20 +1,14 @@
-/// How long a publisher or an asynchronous sequence goes on.
-enum Flow {
-  case unknown
-  /// It is kept in a property or handed in, and so is most likely meant to last.
-  case stored
-  case endless
-  case finite
-}
-
 /// What the names of Combine, RxSwift and the asynchronous sequences say about their streams.
 enum Streams {
-  /// Members and calls that give a stream with no end.
+  /// Types, members and calls that give a stream with no end.
   static let endless = Set<Name>(
     words: """
       updates notifications publisher publish objectWillChange rx PassthroughSubject
       CurrentValueSubject PublishSubject BehaviorSubject PublishRelay BehaviorRelay
       """)
+
+  /// Members whose own members are all streams with no end, as in `button.rx.tap`.
+  static let namespaces: [Name] = ["rx"]
 
   /// Types, members and operators whose streams end by themselves.
   static let finite = Set<Name>(
@@ -23,10 +17,12 @@ enum Streams {
       lines bytes dataTaskPublisher TaskGroup ThrowingTaskGroup
       """)
 
-  /// The calls by which an RxSwift subject ends.
-  static let endings = Set<Name>(words: "onCompleted onError")
+  /// Streams that go on until their continuation is told to finish.
+  static let fedByContinuation: [Name] = ["AsyncStream"]
+  static let continuationType = Name("Continuation")
+  static let finishCall = Name("finish")
 
-  /// Operators that pass a stream on, and keep the closures that they are given.
+  /// Operators that pass a stream on, and retain the closures that they are given.
   static let operators = Set<Name>(
     words: """
       map tryMap compactMap flatMap filter removeDuplicates debounce throttle delay receive
@@ -35,7 +31,20 @@ enum Streams {
       withLatestFrom asObservable asDriver distinctUntilChanged skip observeOn flatMapLatest do
       """)
 
-  /// Calls that go on as long as their first argument.
+  /// Publishers that go on as long as their first argument.
   static let combiners = Set<Name>(
     words: "CombineLatest CombineLatest3 CombineLatest4 Merge Merge3 Merge4")
+
+  /// Containers of subscriptions that have no method to empty them. Code empties a property of such
+  /// a type by giving it a new instance.
+  static let bags: [Name] = ["DisposeBag"]
+
+  /// Whether a call ends the subject that it is made on.
+  static func endsSubject(_ call: Name, firstLabel: Name?) -> Bool {
+    if call == send { return firstLabel == "completion" }
+    return rxEndings.contains(call)
+  }
+
+  private static let send = Name("send")
+  private static let rxEndings: [Name] = ["onCompleted", "onError"]
 }

@@ -1,186 +1,127 @@
+/// The facts of one source file, and its path.
+struct ParsedSource: Sendable {
+  let path: String
+  let facts: FileFacts
+  var isInTestFolder = false
+}
+
 /// The index of a whole project: its types, with their extensions, members and ancestors.
 ///
-/// There are no build settings to go by. Of several declarations with one name, a file means the
-/// one whose folder is nearest to its own, and none if two are equally near.
+/// Neither the index nor its entities change once it is built. A later stage stores what it learns
+/// in tables of its own.
 final class Project {
   let files: [SourceFile]
-  private(set) var types: [TypeEntity] = []
-  /// The types that are declared outside any other.
-  private(set) var topLevel: [Name: [TypeEntity]] = [:]
-  private(set) var globals: [Name: TypeEntity.Members] = [:]
-  /// The methods that the project adds to types that it does not declare.
-  private(set) var addedMethods: [Name: [Function]] = [:]
+  /// The declared types, and a placeholder for each name that may be a type from outside the
+  /// project.
+  let types: [TypeEntity]
+  /// The number of functions and of properties, for tables that are indexed by their `number`.
+  let functionCount: Int
+  let propertyCount: Int
 
-  /// The names of the aliases for function types.
-  private(set) var functionAliases: Set<Name> = []
+  private let lookup: TypeLookup
+  private let externals: [Name: TypeEntity]
+  private let globals: [Name: TypeEntity.Members]
+  private let addedMethods: [Name: [Function]]
+  private let functionAliases: Set<Name>
+  private let spellings: [Name: String]
 
-  private var externals: [Name: TypeEntity] = [:]
-  private var spellings: [Name: String] = [:]
-  private var spelledFiles: Set<ObjectIdentifier> = []
+  init(_ sources: [ParsedSource]) {
+    let builder = IndexBuilder(sources)
+    files = builder.files
+    types = builder.types
+    functionCount = builder.functionCount
+    propertyCount = builder.propertyCount
+    lookup = builder.lookup
+    externals = builder.externals
+    globals = builder.globals
+    addedMethods = builder.addedMethods
+    functionAliases = builder.functionAliases
+    spellings = builder.spellings
+  }
 
-  init(files: [SourceFile]) {
-    self.files = files
-    let sharers = declareTypes()
-    for (index, file) in files.enumerated() { declareMembers(of: file, sharers: sharers[index]) }
-    for type in types { _ = lineage(of: type, depth: 0) }
-    for type in types where type.kind == .alias {
-      type.expansion = expand(type, depth: 0)
-      if type.expansion?.isFunction == true { functionAliases.insert(type.name) }
-    }
-    for type in types where type.kind == .class || type.isValue {
-      for ancestor in type.lineage.dropFirst() { ancestor.descendants.append(type) }
+  deinit { IndexBuilder.breakCycles(in: types, files) }
+
+  // MARK: Types
+
+  /// The type that a reference means, when it is written in a type's scope and in a file.
+  func resolve(_ reference: TypeReference, in scope: TypeEntity?, file: SourceFile) -> ValueType {
+    lookup.resolve(reference, in: scope, file: file) { externals[$0] }
+  }
+
+  /// The type that a reference means, when it is written in a function.
+  func resolve(_ reference: TypeReference, in function: Function) -> ValueType {
+    resolve(reference, in: function.owner, file: function.file)
+  }
+
+  /// The placeholder for a type that is listed in ``FrameworkClasses/impliedTypes``.
+  func frameworkType(_ name: String) -> TypeEntity? { externals[Name(name)] }
+
+  /// The classes that a name in a nib may mean: those nearest to the nib's folder.
+  ///
+  /// - Parameter folders: The components of that folder's path.
+  func classes(named name: Name, nearestTo folders: [Substring]) -> [TypeEntity] {
+    lookup.nearestTypes(named: name, to: folders, from: nil).filter { $0.kind == .class }
+  }
+
+  /// The project's types that adopt a protocol. A type in a test counts only in its own file.
+  func adopters(of type: TypeEntity, from file: SourceFile) -> [TypeEntity] {
+    type.descendants.filter { adopter in
+      // The first part is the declaration, and the others are extensions.
+      let home = adopter.parts[0].file
+      return home === file || !home.isTest
     }
   }
 
-  /// The entities refer to each other strongly, so the index takes them apart.
-  deinit {
-    for type in types {
-      (type.lineage, type.descendants, type.nested) = ([], [], [:])
-      (type.parts, type.members, type.storedProperties, type.expansion) = ([], [:], [], nil)
-    }
-    for file in files {
-      for function in file.functions { (function.summary, function.calls) = (nil, []) }
-      (file.types, file.functions) = ([], [])
-    }
+  /// Whether a reference is to a function type, or has the name of an alias for one.
+  func isFunctionType(_ reference: TypeReference) -> Bool {
+    reference.isFunction || !reference.isCollection && functionAliases.contains(reference.name)
   }
 
-  /// - Parameter file: A file that has the name in it.
-  func spelling(of name: Name, in file: SourceFile) -> String {
-    if let known = spellings[name] { return known }
-    guard spelledFiles.insert(ObjectIdentifier(file)).inserted else { return "" }
-    for bytes in file.facts.spellings.split(separator: 0) {
-      let name = Name(bytes: bytes)
-      if spellings[name] == nil { spellings[name] = String(decoding: bytes, as: UTF8.self) }
-    }
-    return spellings[name] ?? ""
+  // MARK: Members
+
+  /// The global variables of a name that a file can see.
+  func globalVariables(named name: Name, from file: SourceFile) -> [Property] {
+    globals[name]?.properties.filter { $0.file === file || !$0.fact.traits.contains(.private) }
+      ?? []
   }
 
+  /// The global functions of a name that a file can see.
+  func globalFunctions(named name: Name, from file: SourceFile) -> [Function] {
+    globals[name]?.functions.filter { $0.file === file || !$0.fact.traits.contains(.private) } ?? []
+  }
+
+  /// The methods named `name` that the project's extensions add to external types.
+  func addedMethods(named name: Name) -> [Function] { addedMethods[name] ?? [] }
+
+  /// The property whose initial value a function computes.
+  func property(initializedBy function: Function) -> Property? {
+    let scope = function.owner?.members ?? globals
+    return scope[function.name]?.properties.first { $0.getter === function }
+  }
+
+  // MARK: Spellings
+
+  func spelling(of name: Name) -> String { spellings[name] ?? "" }
+
+  func spelling(of property: Property) -> String { spelling(of: property.name) }
+
+  /// As in `Screen.Header`.
   func spelling(of type: TypeEntity) -> String {
-    let own = type.parts.first.map { spelling(of: type.name, in: $0.file) } ?? spellings[type.name]
-    return (type.parent.map { spelling(of: $0) + "." } ?? "") + (own ?? "")
+    guard let parent = type.parent else { return spelling(of: type.name) }
+    return spelling(of: parent) + "." + spelling(of: type.name)
   }
 
-  /// The one entity for a type that the project uses and does not declare.
-  func external(_ name: Name, in file: SourceFile) -> TypeEntity {
-    externals[name] ?? external(spelling(of: name, in: file), as: name)
-  }
-
-  func external(_ text: String) -> TypeEntity {
-    externals[Name(text)] ?? external(text, as: Name(text))
-  }
-
-  private func external(_ text: String, as name: Name) -> TypeEntity {
-    let type = TypeEntity(name: name, kind: .external)
-    (externals[name], spellings[name]) = (type, text)
-    types.append(type)
-    type.lineage = [type] + (FrameworkClasses.superclass(of: text).map(external)?.lineage ?? [])
-    return type
-  }
-
-  /// Returns, for each file, the further types that each of its extensions may belong to.
-  private func declareTypes() -> [[Int: [TypeEntity]]] {
-    var sharers = [[Int: [TypeEntity]]](repeating: [:], count: files.count)
-    let unresolved = TypeEntity(name: .none, kind: .external)
-    types.append(unresolved)
-    for file in files { file.types = file.facts.types.map { _ in unresolved } }
-    // An extension can extend a type that another extension declares, so this takes a few rounds.
-    for round in 0..<5 {
-      for (number, file) in files.enumerated() {
-        for (index, fact) in file.facts.types.enumerated() where file.types[index] === unresolved {
-          let parent = fact.parent.map { file.types[Int($0)] }
-          if fact.kind != .extension {
-            if parent !== unresolved { file.types[index] = declare(fact, in: file, parent: parent) }
-          } else if round > 0 {
-            var extended = extendedTypes(fact, in: file)
-            if extended.isEmpty, round == 4 || fact.qualifier == .none {
-              extended = [external(fact.name, in: file)]
-            }
-            for type in extended { type.parts.append(TypeEntity.Part(file: file, fact: fact)) }
-            file.types[index] = extended.first ?? unresolved
-            if extended.count > 1 { sharers[number][index] = Array(extended.dropFirst()) }
-          }
-        }
-      }
+  /// As in `Screen.open(_:animated:)`, or `Screen.open:animated:` in Objective-C.
+  func spelling(of function: Function) -> String {
+    if function.kind == .topLevelCode { return "top-level code" }
+    var text = spelling(of: function.name)
+    if function.file.isObjectiveC {
+      if function.fact.selector != .none { text = spelling(of: function.fact.selector) }
+    } else if function.kind == .method || function.kind == .initializer {
+      let labels = function.parameters.map { $0.label == .none ? "_" : spelling(of: $0.label) }
+      text += "(" + labels.map { $0 + ":" }.joined() + ")"
     }
-    return sharers
-  }
-
-  private func declare(_ fact: TypeFact, in file: SourceFile, parent: TypeEntity?) -> TypeEntity {
-    let part = TypeEntity.Part(file: file, fact: fact)
-    // The sides of an `#if` may each declare it.
-    let twin = parent.map { $0.nested[fact.name] } ?? topLevel[fact.name]?.last
-    if let twin, twin.parts[0].file === file, twin.kind == fact.kind, fact.kind != .alias {
-      twin.parts.append(part)
-      return twin
-    }
-    let type = TypeEntity(name: fact.name, kind: fact.kind, parent: parent)
-    type.parts = [part]
-    types.append(type)
-    parent?.nested[fact.name] = type
-    if parent == nil { topLevel[fact.name, default: []].append(type) }
-    if fact.runtimeName != .none, fact.runtimeName != fact.name || parent != nil {
-      topLevel[fact.runtimeName, default: []].append(type)
-    }
-    return type
-  }
-
-  private func extendedTypes(_ fact: TypeFact, in file: SourceFile) -> [TypeEntity] {
-    guard fact.qualifier == .none else {
-      let reference = TypeReference(name: fact.name, qualifier: fact.qualifier)
-      return declaredType(reference, in: nil, file: file).map { [$0] } ?? []
-    }
-    return nearestTypes(named: fact.name, to: file.folders, from: file).compactMap {
-      $0.kind == .alias ? expand($0, depth: 0).nominal : $0
-    }
-  }
-
-  private func declareMembers(of file: SourceFile, sharers: [Int: [TypeEntity]]) {
-    func owners(_ index: Int32) -> [TypeEntity] {
-      [file.types[Int(index)]] + (sharers[Int(index)] ?? [])
-    }
-    for fact in file.facts.functions {
-      let function = Function(fact, in: file, owner: fact.owner.map { file.types[Int($0)] })
-      file.functions.append(function)
-      guard [.method, .initializer, .deinitializer, .enumCase].contains(fact.kind) else { continue }
-      guard let owner = fact.owner else {
-        globals[fact.name, default: .init()].functions.append(function)
-        continue
-      }
-      for type in owners(owner) {
-        type.members[fact.name, default: .init()].functions.append(function)
-      }
-      if function.owner?.kind == .external { addedMethods[fact.name, default: []].append(function) }
-    }
-    for fact in file.facts.properties {
-      let property = Property(fact, in: file, owner: fact.owner.map { file.types[Int($0)] })
-      guard let owner = fact.owner else {
-        globals[fact.name, default: .init()].properties.append(property)
-        continue
-      }
-      for type in owners(owner) {
-        type.members[fact.name, default: .init()].properties.append(property)
-        if !fact.traits.contains(.computed) { type.storedProperties.append(property) }
-      }
-    }
-  }
-
-  private func lineage(of type: TypeEntity, depth: Int) -> [TypeEntity] {
-    let isDone = type.kind != .external && !type.lineage.isEmpty
-    if isDone || depth > 100 || type.kind == .external && depth > 0 { return type.lineage }
-    if type.lineage.isEmpty { type.lineage = [type] }
-    var (all, seen) = (type.lineage, Set(type.lineage))
-    for part in type.parts where type.kind != .alias {
-      for reference in part.file.facts.typeReferences[part.fact.inherited.range] {
-        guard let parent = resolve(reference, in: type.parent, file: part.file).nominal else {
-          continue
-        }
-        for ancestor in lineage(of: parent, depth: depth + 1) where seen.insert(ancestor).inserted {
-          all.append(ancestor)
-        }
-      }
-    }
-    type.lineage = [type] + all.dropFirst().filter { $0.kind != .protocol }
-    type.lineage += all.dropFirst().filter { $0.kind == .protocol }
-    return type.lineage
+    guard let owner = function.owner else { return text }
+    return spelling(of: owner) + "." + text
   }
 }

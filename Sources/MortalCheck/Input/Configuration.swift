@@ -1,73 +1,179 @@
+import Foundation
 import MortalReport
 import MortalSystem
-
-#if canImport(FoundationEssentials)
-  import FoundationEssentials
-#else
-  import Foundation
-#endif
 
 /// The contents of a `.mortal.json`. People store these files, so keys may only be added.
 package struct Configuration: Sendable {
   package static let fileName = ".mortal.json"
+  private static let sizeLimit = 16 << 20
 
   var exclude: [Glob] = []
   var include: [Glob] = []
   var disabled: Set<Rule> = []
-  var keeps: [Keeping] = []
+  /// The project's own rows for the table of what frameworks retain.
+  var rows: [FrameworkRow] = []
   var immortal: [String] = []
 
   /// The components of the real path of the folder that the patterns start from.
-  private var folder: [Substring]?
+  private var folder: [String]?
 
   package init() {}
 
   package init(path: String) throws(CheckError) {
     do {
-      let bytes = try WholeFile.read(path, limit: 16 << 20) { $0.mayOpen(with: "{") }
-      self = try JSONDecoder().decode(Document.self, from: Data(bytes)).contents
+      let bytes = try WholeFile.read(path, limit: Self.sizeLimit) { $0.mayOpen(with: "{") }
+      self = try JSONDecoder().decode(Document.self, from: Data(bytes)).configuration
     } catch let error as DecodingError {
-      throw CheckError("cannot use '\(path)': \(Self.explanation(of: error))")
+      throw CheckError("cannot use '\(path)': \(error.explanation)")
     } catch {
       throw CheckError("cannot use '\(path)': \(error)")
     }
-    let folder = path.lastIndex(of: "/").map { String(path[...$0]) } ?? "."
-    self.folder = FileSystem.resolved(folder)?.pathComponents
+    let parent = FileSystem.url(of: path).deletingLastPathComponent()
+    folder = parent.resolvingSymlinksInPath().pathComponents
   }
 
   /// The nearest configuration file in or above a path, up to the top of its repository.
   package static func find(from path: String) -> String? {
-    var components = FileSystem.resolved(path)?.pathComponents ?? []
+    var folder = FileSystem.url(of: path).resolvingSymlinksInPath()
     while true {
-      let folder = components.map { "/\($0)" }.joined() + "/"
-      if access(folder + fileName, F_OK) == 0 { return folder + fileName }
-      if access(folder + ".git", F_OK) == 0 || components.popLast() == nil { return nil }
+      let file = folder.appending(path: fileName).path
+      if FileManager.default.fileExists(atPath: file) { return file }
+      let isRepository = FileManager.default.fileExists(atPath: folder.appending(path: ".git").path)
+      if isRepository || folder.pathComponents.count <= 1 { return nil }
+      folder.deleteLastPathComponent()
     }
   }
 
-  /// The path from the configuration's folder. One outside it starts afresh.
-  func components(of path: String) -> [Substring]? {
-    guard let folder, let real = FileSystem.resolved(path)?.pathComponents else { return nil }
+  /// The components that the patterns see of a path, or `nil` if there is no configuration file.
+  ///
+  /// For a path outside the configuration's folder, the patterns start from that path.
+  func components(of path: String) -> [String]? {
+    guard let folder else { return nil }
+    let real = FileSystem.url(of: path).resolvingSymlinksInPath().pathComponents
     return real.starts(with: folder) ? Array(real.dropFirst(folder.count)) : []
   }
 
-  func excludes(_ components: [Substring]) -> Bool { exclude.contains { $0.covers(components) } }
-  func includes(_ components: [Substring]) -> Bool { include.contains { $0.covers(components) } }
+  func excludes(_ components: [String]) -> Bool { exclude.contains { $0.covers(components) } }
+  func includes(_ components: [String]) -> Bool { include.contains { $0.covers(components) } }
+}
 
-  private static func explanation(of error: DecodingError) -> String {
-    func place(_ keys: [any CodingKey]) -> String {
-      let path = keys.map { key in key.intValue.map { "[\($0)]" } ?? "." + key.stringValue }
-      return keys.isEmpty ? "the file" : "'\(path.joined().dropFirst())'"
+// MARK: - Decoding
+
+/// The file's top-level object.
+private struct Document: Decodable {
+  private static let version = 1
+
+  var configuration = Configuration()
+
+  init(from decoder: any Decoder) throws {
+    let object = try decoder.container(keyedBy: Key.self)
+    let version = try object.decodeIfPresent(Int.self, forKey: "version") ?? Self.version
+    guard version == Self.version else {
+      throw CheckError("it has version \(version), and this mortal reads version \(Self.version)")
     }
-    switch error {
+    try object.refuseKeys(otherThan: "version exclude include disable immortal keeps".words)
+
+    configuration.exclude = try object.patterns(for: "exclude")
+    configuration.include = try object.patterns(for: "include")
+    configuration.immortal = try object.strings(for: "immortal")
+    configuration.rows = try object.decodeIfPresent([Row].self, forKey: "keeps")?.map(\.row) ?? []
+    configuration.disabled = Set(try object.strings(for: "disable").map(Self.rule))
+  }
+
+  private static func rule(named name: String) throws -> Rule {
+    if let rule = Rule(rawValue: name), Rule.ofSource.contains(rule) { return rule }
+    let known = Rule.ofSource.map(\.rawValue).joined(separator: ", ")
+    throw CheckError("unknown rule '\(name)' in 'disable'; the rules are \(known)")
+  }
+}
+
+/// An entry of `keeps`.
+private struct Row: Decodable {
+  private static let holders: [String: FrameworkRow.Holder] = [
+    "receiver": .receiver, "result": .result,
+  ]
+
+  let row: FrameworkRow
+
+  init(from decoder: any Decoder) throws {
+    let object = try decoder.container(keyedBy: Key.self)
+    try object.refuseKeys(otherThan: ["call", "argument", "by"])
+    let call = try object.decode(String.self, forKey: "call")
+    let argument = try object.decode(String.self, forKey: "argument")
+    let holderName = try object.decode(String.self, forKey: "by")
+
+    guard let holder = Self.holders[holderName] else {
+      throw CheckError("'by' is '\(holderName)', and must be 'receiver' or 'result'")
+    }
+    let parts = call.split(separator: ".", omittingEmptySubsequences: false)
+    guard parts.count <= 2, parts.allSatisfy(Self.isIdentifier) else {
+      throw CheckError("'call' is '\(call)', and must be like 'Type.method', 'method' or 'Type'")
+    }
+    guard Self.isIdentifier(argument[...]) else {
+      throw CheckError("'argument' is '\(argument)', and must be a label with no colon, or '_'")
+    }
+    row = FrameworkRow(call, keeps: argument, by: holder)
+  }
+
+  private static func isIdentifier(_ text: Substring) -> Bool {
+    !text.isEmpty && text.allSatisfy { $0.isLetter || $0.isNumber || $0 == "_" }
+  }
+}
+
+/// Any key, so that an unknown key can be named.
+private struct Key: CodingKey, ExpressibleByStringLiteral {
+  let stringValue: String
+  var intValue: Int? { nil }
+
+  init(stringValue: String) { self.stringValue = stringValue }
+  init(stringLiteral text: String) { stringValue = text }
+  init?(intValue: Int) { nil }
+}
+
+extension KeyedDecodingContainer {
+  /// A misspelled key must not be ignored.
+  fileprivate func refuseKeys(otherThan known: [String]) throws(CheckError) {
+    let unknown = allKeys.map(\.stringValue).filter { !known.contains($0) }
+    guard let first = unknown.min() else { return }
+    throw CheckError("unknown key '\(first)'; the keys are \(known.joined(separator: ", "))")
+  }
+
+  fileprivate func strings(for key: K) throws -> [String] {
+    try decodeIfPresent([String].self, forKey: key) ?? []
+  }
+
+  fileprivate func patterns(for key: K) throws -> [Glob] {
+    try strings(for: key).map { pattern in
+      guard let glob = Glob(pattern) else {
+        throw CheckError("'\(key.stringValue)' has an empty pattern")
+      }
+      return glob
+    }
+  }
+}
+
+extension DecodingError {
+  /// As in `'exclude[0]' must be a string`.
+  fileprivate var explanation: String {
+    switch self {
     case .keyNotFound(let key, let context):
-      return "\(place(context.codingPath)) lacks the key '\(key.stringValue)'"
+      "\(Self.name(of: context.codingPath)) lacks the key '\(key.stringValue)'"
     case .typeMismatch(let type, let context), .valueNotFound(let type, let context):
-      let names = ["Str": "a string", "Int": "a number", "Arr": "a list"]
-      return "\(place(context.codingPath)) must be "
-        + (names[String("\(type)".prefix(3))] ?? "an object")
-    case .dataCorrupted: return "it is not valid JSON"
-    @unknown default: return "\(error)"
+      "\(Self.name(of: context.codingPath)) must be \(Self.name(of: type))"
+    case .dataCorrupted: "it is not valid JSON"
+    @unknown default: "\(self)"
     }
+  }
+
+  private static func name(of keys: [any CodingKey]) -> String {
+    guard !keys.isEmpty else { return "the file" }
+    let path = keys.map { key in key.intValue.map { "[\($0)]" } ?? "." + key.stringValue }
+    return "'\(path.joined().dropFirst())'"
+  }
+
+  private static func name(of type: any Any.Type) -> String {
+    if type == String.self { return "a string" }
+    if type == Int.self { return "a number" }
+    return type is any RandomAccessCollection.Type ? "a list" : "an object"
   }
 }

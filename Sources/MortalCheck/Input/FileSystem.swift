@@ -1,32 +1,44 @@
+import Foundation
 import MortalSystem
 
 /// The few questions that the check asks of the file system.
 enum FileSystem {
-  struct Entry {
+  /// What `stat` says about a file.
+  ///
+  /// `FileManager.attributesOfItem` does not follow symbolic links, and looks up the names of each
+  /// file's owner and group.
+  struct Status {
+    enum Kind { case file, folder, other }
+
     struct Identity: Hashable {
-      let device, inode: UInt64
+      let device: UInt64
+      let inode: UInt64
     }
 
+    let kind: Kind
     let identity: Identity
-    let isFolder, isFile: Bool
     let size: Int
     let modified: timespec
   }
 
   /// Follows symbolic links.
-  static func entry(at path: String) throws(SystemError) -> Entry {
+  static func status(of path: String) throws(SystemError) -> Status {
     var status = stat()
-    guard stat(path, &status) == 0 else { throw SystemError(code: errno) }
+    guard stat(path, &status) == 0 else { throw .last }
+    let kind: Status.Kind =
+      switch status.st_mode & S_IFMT {
+      case S_IFREG: .file
+      case S_IFDIR: .folder
+      default: .other
+      }
+    let identity = Status.Identity(
+      device: UInt64(truncatingIfNeeded: status.st_dev), inode: UInt64(status.st_ino))
     #if canImport(Darwin)
       let modified = status.st_mtimespec
     #else
       let modified = status.st_mtim
     #endif
-    return Entry(
-      identity: .init(
-        device: .init(truncatingIfNeeded: status.st_dev), inode: .init(status.st_ino)),
-      isFolder: status.st_mode & S_IFMT == S_IFDIR, isFile: status.st_mode & S_IFMT == S_IFREG,
-      size: Int(status.st_size), modified: modified)
+    return Status(kind: kind, identity: identity, size: Int(status.st_size), modified: modified)
   }
 
   static func isLink(_ path: String) -> Bool {
@@ -34,42 +46,37 @@ enum FileSystem {
     return lstat(path, &status) == 0 && status.st_mode & S_IFMT == S_IFLNK
   }
 
-  /// In order, and less the hidden ones.
+  /// The names in a folder, sorted, and without the hidden files.
   static func names(in folder: String) throws(SystemError) -> [String] {
-    guard let stream = opendir(folder) else { throw SystemError(code: errno) }
-    defer { closedir(stream) }
-    var names: [String] = []
-    while let entry = readdir(stream) {
-      let start = UnsafeRawPointer(entry) + (MemoryLayout<dirent>.offset(of: \.d_name) ?? 0)
-      let name = String(cString: start.assumingMemoryBound(to: CChar.self))
-      if name.utf8.first != UInt8(ascii: ".") { names.append(name) }
+    do {
+      let names = try FileManager.default.contentsOfDirectory(atPath: folder)
+      return names.filter { !$0.hasPrefix(".") }.sorted()
+    } catch {
+      throw cause(of: error)
     }
-    return names.sorted()
   }
 
-  static func resolved(_ path: String) -> String? {
-    guard let real = realpath(path, nil) else { return nil }
-    defer { free(real) }
-    return String(cString: real)
-  }
-
-  /// Makes a folder and those above it.
+  /// Makes a folder, and the folders above it.
   static func makeFolder(_ path: String) throws(SystemError) {
-    for end in path.indices.dropFirst() where path[end] == "/" {
-      mkdir(String(path[..<end]), 0o777)
+    if let existing = try? status(of: path), existing.kind != .folder {
+      throw SystemError(code: ENOTDIR)
     }
-    guard mkdir(path, 0o777) == 0 || errno == EEXIST else { throw SystemError(code: errno) }
-    guard try entry(at: path).isFolder else { throw SystemError(code: ENOTDIR) }
+    do {
+      try FileManager.default.createDirectory(at: url(of: path), withIntermediateDirectories: true)
+    } catch {
+      throw cause(of: error)
+    }
   }
-}
 
-extension String {
-  var pathComponents: [Substring] { utf8.split(separator: UInt8(ascii: "/")).map(Substring.init) }
+  /// The path is made absolute first, since `URL` would expand a leading `~` in a file's name.
+  static func url(of path: String) -> URL {
+    URL(
+      filePath: path.hasPrefix("/") ? path : FileManager.default.currentDirectoryPath + "/" + path)
+  }
 
-  /// The last component of a path, less its extension.
-  var fileStem: Substring { pathComponents.last?.prefix { $0 != "." } ?? "" }
-
-  var pathExtension: Substring {
-    utf8.lastIndex(of: UInt8(ascii: ".")).map { Substring(utf8[$0...].dropFirst()) } ?? ""
+  /// The system's own reason, which is shorter and more exact than Foundation's.
+  private static func cause(of error: any Error) -> SystemError {
+    let cause = (error as? CocoaError)?.underlying as? POSIXError
+    return SystemError(code: cause?.code.rawValue ?? EIO)
   }
 }

@@ -5,101 +5,147 @@
 struct ObjectiveCBody {
   typealias Token = ObjectiveCLexer.Token
 
-  /// A message whose closing bracket has not come yet.
-  private struct Send {
+  /// A message whose closing bracket has not come yet. It holds indices of tokens.
+  private struct OpenMessage {
+    /// Where its receiver begins.
     let start: Int
     var keywords: [Int] = []
   }
 
+  /// A longer string is not taken for the name of a nib.
+  private static let nibNameLimit = 100
+
   private let tokens: ArraySlice<Token>
   private let builder: FactBuilder
-  private var instructions: [Instruction] = []
-  private var position = Position(line: 1, column: 1)
+  private let code: BodyBuilder
+  /// The base of a member of `self`.
+  private let ownBase: Instruction.Base
 
   static func instructions(of tokens: ArraySlice<Token>, builder: FactBuilder) -> [Instruction] {
     guard !tokens.isEmpty else { return [] }
-    var body = ObjectiveCBody(tokens: tokens, builder: builder)
+    let body = ObjectiveCBody(tokens: tokens, builder: builder)
     body.read()
-    return body.instructions
+    return body.code.instructions
   }
 
+  private init(tokens: ArraySlice<Token>, builder: FactBuilder) {
+    self.tokens = tokens
+    self.builder = builder
+    code = BodyBuilder(start: Position(line: 1, column: 1))
+    let receiver = code.emit(.receiver)
+    ownBase = .implicit(receiver: code.declare(.receiver, as: receiver))
+  }
+
+  /// The text of a token. It is empty for a string, and outside the body.
   private func text(_ index: Int) -> String {
-    tokens.indices.contains(index) && tokens[index].kind != .string ? tokens[index].text : ""
+    guard tokens.indices.contains(index), tokens[index].kind != .string else { return "" }
+    return tokens[index].text
   }
 
   private func isWord(_ index: Int) -> Bool {
     tokens.indices.contains(index) && tokens[index].kind == .word
   }
 
+  private func position(_ index: Int) -> Position { builder.position(at: tokens[index].offset) }
+
+  /// Branches are not known, so each instruction is a basic block of its own.
   @discardableResult
-  private mutating func emit(_ operation: Instruction.Operation) -> Slot {
-    // Each has a stretch of its own, since the branches are not known.
-    instructions.appendIndexed(
-      Instruction(operation: operation, position: position, stretch: Int32(instructions.count)))
+  private func emit(_ operation: Instruction.Operation, at position: Position? = nil) -> Slot {
+    code.startBlock()
+    return code.emit(operation, at: position)
   }
 
-  private mutating func read() {
-    emit(.declare(.receiver, value: emit(.receiver), strength: .strong, isMutable: false))
-    var open: [Send] = []
+  private func read() {
+    var messages: [OpenMessage] = []
     for index in tokens.indices {
       switch text(index) {
-      case "[": open.append(Send(start: index + 1))
-      case "]": if let send = open.popLast() { add(send, end: index) }
-      case ":" where isWord(index - 1) && !open.isEmpty && text(index - 2) != "?":
-        if text(index - 2) != "(" { open[open.count - 1].keywords.append(index - 1) }
+      case "[":
+        messages.append(OpenMessage(start: index + 1))
+      case "]":
+        if let message = messages.popLast() { add(message, end: index) }
+      case ":" where !messages.isEmpty && isKeyword(index - 1):
+        messages[messages.count - 1].keywords.append(index - 1)
       case "=" where isWord(index - 1) && text(index + 1) != "=":
         let isOwn = text(index - 2) != "." || text(index - 3) == "self"
-        store(text(index - 1), isOwn: isOwn, valueAt: index + 1)
+        addStore(to: text(index - 1), isOwn: isOwn, operatorAt: index)
       case "CFRelease", "CFBridgingRelease", "CFAutorelease", "__bridge_transfer":
-        emit(.call(builder.name("release"), arguments: Run(), of: .unknown))
+        addCallOnUnknownReceiver("release")
       case "@selector" where isWord(index + 2):
-        emit(.call(builder.name(text(index + 2)), arguments: Run(), of: .unknown))
-      default: break
+        addCallOnUnknownReceiver(text(index + 2))
+      default:
+        break
       }
     }
   }
 
-  private var ownBase: Instruction.Base { .implicit(receiver: 1) }
+  /// Whether the word before a colon is a keyword. It is not in `a ? b : c` or `@selector(b:)`.
+  private func isKeyword(_ index: Int) -> Bool {
+    isWord(index) && text(index - 1) != "?" && text(index - 1) != "("
+  }
 
-  private mutating func store(_ name: String, isOwn: Bool, valueAt index: Int) {
-    position = builder.position(at: tokens[index - 1].offset)
-    let value = ["nil", "NULL"].contains(text(index)) ? emit(.constant(.nothing)) : nil
-    for spelling in name.hasPrefix("_") ? [name, String(name.dropFirst())] : [name] {
-      emit(.store(builder.name(spelling), of: isOwn ? ownBase : .unknown, value: value))
+  private func addCallOnUnknownReceiver(_ name: String) {
+    emit(.call(builder.name(name), arguments: IndexRange(), of: .unknown))
+  }
+
+  /// - Parameter index: The `=`, or the colon of a setter. The value comes after it.
+  private func addStore(to name: String, isOwn: Bool, operatorAt index: Int) {
+    let position = position(index)
+    let isNil = text(index + 1) == "nil" || text(index + 1) == "NULL"
+    let value = isNil ? emit(.constant(.nothing), at: position) : nil
+    let base = isOwn ? ownBase : .unknown
+    emit(.store(builder.name(name), of: base, value: value), at: position)
+    // The instance variable `_name` is also the storage of the property `name`.
+    if name.hasPrefix("_") {
+      emit(.store(builder.name(String(name.dropFirst())), of: base, value: value), at: position)
     }
   }
 
-  private mutating func add(_ send: Send, end: Int) {
-    let first = send.keywords.first ?? end - 1
-    guard first > send.start, isWord(first) else { return }
-    let (name, receiver) = (text(first), tokens[send.start..<first].prefix(4).map(\.text))
-    if name.hasPrefix("set"), name.count > 3, send.keywords.count == 1 {
-      let property = name.dropFirst(3).prefix(1).lowercased() + name.dropFirst(4)
-      store(property, isOwn: receiver == ["self"], valueAt: first + 2)
+  /// - Parameter end: The message's closing bracket.
+  private func add(_ message: OpenMessage, end: Int) {
+    let nameIndex = message.keywords.first ?? end - 1
+    guard nameIndex > message.start, isWord(nameIndex) else { return }
+    let name = text(nameIndex)
+    let receiver = tokens[message.start..<nameIndex]
+    let isToSelf = receiver.count == 1 && receiver.first?.text == "self"
+
+    if message.keywords.count == 1, let property = Self.property(setBy: name) {
+      addStore(to: property, isOwn: isToSelf, operatorAt: nameIndex + 1)
     }
     if name == "release" || name == "autorelease" {
       builder.facts.header.countsReferencesByHand = true
     }
-    position = builder.position(at: tokens[first].offset)
-    var base = Instruction.Base.unknown
-    if receiver.count == 1 || receiver.count == 3 && receiver.starts(with: ["self", "."]) {
-      let member = builder.name(receiver[receiver.count - 1])
-      base = receiver == ["self"] ? ownBase : .value(emit(.member(member, of: ownBase)))
+
+    let position = position(nameIndex)
+    let base = isToSelf ? ownBase : lowerReceiver(receiver, at: position)
+    let values = message.keywords.map { keyword in
+      let label = keyword == nameIndex ? .none : builder.name(text(keyword))
+      return Argument(label: label, value: lowerString(keyword + 2, at: position))
     }
-    let arguments = send.keywords.map { keyword in
-      Argument(
-        label: keyword == first ? .none : builder.name(text(keyword)), value: value(at: keyword + 2)
-      )
-    }
-    emit(
-      .call(builder.name(name), arguments: builder.facts.arguments.appendRun(arguments), of: base))
+    let arguments = builder.facts.arguments.appendIndexed(contentsOf: values)
+    emit(.call(builder.name(name), arguments: arguments, of: base), at: position)
   }
 
-  /// A lone word in a string may name a nib.
-  private mutating func value(at index: Int) -> Slot? {
-    guard tokens.indices.contains(index), tokens[index].kind == .string,
-      tokens[index].text.utf8.count < 100, !tokens[index].text.utf8.contains(0)
-    else { return nil }
-    return emit(.text(builder.name(tokens[index].text)))
+  /// `setTimer` gives `timer`.
+  private static func property(setBy method: String) -> String? {
+    guard method.hasPrefix("set") else { return nil }
+    let rest = method.dropFirst("set".count)
+    return rest.first.map { $0.lowercased() + rest.dropFirst() }
+  }
+
+  /// Only a receiver of the form `name` or `self.name` is followed.
+  private func lowerReceiver(_ receiver: ArraySlice<Token>, at position: Position)
+    -> Instruction.Base
+  {
+    let isOwnProperty = receiver.count == 3 && receiver.map(\.text).starts(with: ["self", "."])
+    guard receiver.count == 1 || isOwnProperty, let member = receiver.last else { return .unknown }
+    return .value(emit(.member(builder.name(member.text), of: ownBase), at: position))
+  }
+
+  /// Lowers an argument if it is a string that may name a nib.
+  private func lowerString(_ index: Int, at position: Position) -> Slot? {
+    guard tokens.indices.contains(index), tokens[index].kind == .string else { return nil }
+    let text = tokens[index].text
+    guard text.utf8.count < Self.nibNameLimit else { return nil }
+    return emit(.text(builder.name(text)), at: position)
   }
 }

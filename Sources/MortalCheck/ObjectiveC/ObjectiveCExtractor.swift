@@ -9,151 +9,224 @@ struct ObjectiveCExtractor {
   private var cursor = 0
 
   static func facts(of source: [UInt8]) -> FileFacts {
+    let builder = FactBuilder(source: source)
+    builder.facts.header.isObjectiveC = true
     var extractor = ObjectiveCExtractor(
-      builder: FactBuilder(source: source), tokens: ObjectiveCLexer.tokens(of: source))
-    extractor.builder.facts.header.isObjectiveC = true
+      builder: builder, tokens: ObjectiveCLexer.tokens(of: source))
     extractor.readFile()
-    return extractor.builder.facts
+    return builder.facts
   }
 
-  private func text(_ ahead: Int = 0) -> String {
-    cursor + ahead < tokens.count && tokens[cursor + ahead].kind != .string
-      ? tokens[cursor + ahead].text : ""
+  // MARK: Tokens
+
+  private var isAtEnd: Bool { cursor >= tokens.count }
+  private var isAtWord: Bool { !isAtEnd && tokens[cursor].kind == .word }
+
+  /// Whether the cursor is at `- (` or `+ (` in the first column.
+  private var isAtMethod: Bool {
+    (text() == "-" || text() == "+") && text(ahead: 1) == "("
+      && position(of: tokens[cursor]).column == 1
   }
 
-  private func position(_ token: Token) -> Position { builder.position(at: token.offset) }
+  /// The text of a token. It is empty for a string, and past the end.
+  private func text(ahead: Int = 0) -> String {
+    let index = cursor + ahead
+    guard index < tokens.count, tokens[index].kind != .string else { return "" }
+    return tokens[index].text
+  }
+
+  private func position(of token: Token) -> Position { builder.position(at: token.offset) }
+
+  private mutating func skip(until stops: [String]) {
+    while !isAtEnd, !stops.contains(text()) { cursor += 1 }
+  }
+
+  /// Consumes a bracketed group if one begins here, and returns the tokens inside it.
+  ///
+  /// The two sides of an `#if` can each open a brace, so the next method or `@end` also ends it.
+  @discardableResult
+  private mutating func readGroup(_ open: String, _ close: String) -> ArraySlice<Token> {
+    guard text() == open else { return [] }
+    cursor += 1
+    let start = cursor
+    var depth = 1
+    while !isAtEnd, text() != "@end", !isAtMethod {
+      if text() == open { depth += 1 }
+      if text() == close { depth -= 1 }
+      cursor += 1
+      if depth == 0 { return tokens[start..<cursor - 1] }
+    }
+    return tokens[start..<cursor]
+  }
+
+  // MARK: Types
 
   private mutating func readFile() {
+    // The type whose `@end` has not come yet.
     var owner: Int32?
-    while cursor < tokens.count {
+    while !isAtEnd {
       let keyword = text()
       cursor += 1
       switch keyword {
-      case "@interface", "@implementation": owner = readType(keyword)
-      case "@protocol" where !["(", ";", ","].contains(text(1)) && text() != "(":
-        owner = readType(keyword)
+      case "@interface", "@implementation": owner = readType(after: keyword)
+      case "@protocol" where isAtProtocolDefinition: owner = readType(after: keyword)
       case "@end": owner = nil
       case "@property": readProperty(of: owner)
-      case "-" where owner != nil, "+" where owner != nil:
-        readMethod(of: owner, isStatic: keyword == "+")
+      case "-" where owner != nil: readMethod(of: owner, isStatic: false)
+      case "+" where owner != nil: readMethod(of: owner, isStatic: true)
       default: break
       }
     }
     if let owner {
-      builder.facts.header.damage = .syntax(line: builder.facts.types[Int(owner)].position.line)
+      let line = builder.facts.types[Int(owner)].position.line
+      builder.facts.header.damage = .syntax(line: line)
     }
   }
 
-  /// Passes over a bracketed group if one begins here, and returns what is inside.
-  @discardableResult
-  private mutating func group(_ open: String, _ close: String) -> ArraySlice<Token> {
-    guard text() == open else { return [] }
-    var (start, depth) = (cursor + 1, 0)
-    // The sides of an `#if` can each open a brace. The next method or `@end` closes them all.
-    repeat {
-      if text() == open { depth += 1 } else if text() == close { depth -= 1 }
-      cursor += 1
-    } while depth > 0 && cursor < tokens.count && text() != "@end" && !startsMethod
-    start = min(start, cursor)
-    return tokens[start..<max(start, depth == 0 ? cursor - 1 : cursor)]
+  /// `@protocol A;` and `@protocol(A)` only mention a protocol.
+  private var isAtProtocolDefinition: Bool {
+    text() != "(" && !["(", ";", ","].contains(text(ahead: 1))
   }
 
-  private var startsMethod: Bool {
-    (text() == "-" || text() == "+") && text(1) == "(" && position(tokens[cursor]).column == 1
-  }
-
-  private mutating func readType(_ keyword: String) -> Int32? {
-    guard cursor < tokens.count, tokens[cursor].kind == .word else { return nil }
+  /// Only an `@interface` with a superclass declares a class. A category or an `@implementation`
+  /// extends the class.
+  private mutating func readType(after keyword: String) -> Int32? {
+    guard isAtWord else { return nil }
     var fact = TypeFact(
       name: builder.name(text()), kind: keyword == "@protocol" ? .protocol : .extension,
-      traits: .exposed, position: position(tokens[cursor]))
+      traits: .exposed, position: position(of: tokens[cursor]))
     cursor += 1
-    var inherited = group("<", ">").filter { $0.kind == .word }.map(\.text)
+
+    var inherited = readNamesInAngles()
     if text() == ":" {
       if keyword == "@interface" { fact.kind = .class }
-      inherited = [text(1)]
+      // The names before the colon were generic parameters.
+      inherited = [text(ahead: 1)]
       cursor += 2
     }
-    group("(", ")")
-    inherited += group("<", ">").filter { $0.kind == .word }.map(\.text)
-    fact.inherited = builder.facts.typeReferences.appendRun(
-      inherited.map { TypeReference(name: builder.name($0)) })
+    readGroup("(", ")")
+    inherited += readNamesInAngles()
+    let references = inherited.map { TypeReference(name: builder.name($0)) }
+    fact.inherited = builder.facts.typeReferences.appendIndexed(contentsOf: references)
     let owner = builder.facts.types.appendIndexed(fact)
-    for variable in group("{", "}").split(whereSeparator: { $0.text == ";" }) {
-      addProperties(variable, attributes: [], owner: owner)
-    }
+
+    let variables = readGroup("{", "}").split { $0.text == ";" }
+    for declaration in variables { addProperties(declaration, attributes: [], owner: owner) }
     return owner
   }
 
+  private mutating func readNamesInAngles() -> [String] {
+    readGroup("<", ">").filter { $0.kind == .word }.map(\.text)
+  }
+
+  // MARK: Properties
+
   private mutating func readProperty(of owner: Int32?) {
-    let attributes = group("(", ")").map(\.text)
-    let start = min(cursor, tokens.count)
-    while cursor < tokens.count, text() != ";", text() != "@end" { cursor += 1 }
+    let attributes = readGroup("(", ")").map(\.text)
+    let start = cursor
+    skip(until: [";", "@end"])
     if let owner { addProperties(tokens[start..<cursor], attributes: attributes, owner: owner) }
   }
 
-  /// Adds each name that a declaration such as `IBOutlet NSView *left, *right` declares.
+  /// Adds a property for each name in a declaration such as `IBOutlet NSView *left, *right`.
   private func addProperties(_ declaration: ArraySlice<Token>, attributes: [String], owner: Int32) {
+    let declarators = Self.declarators(in: declaration)
+    // The first declarator needs both a type and a name.
+    guard declarators[0].count > 1 else { return }
     let marks = Set(attributes + declaration.map(\.text))
-    var (words, depth) = ([[Token]](repeating: [], count: 1), 0)
-    for (index, token) in zip(declaration.indices, declaration) {
-      if token.text == "(" || token.text == "<" { depth += 1 }
-      if token.text == ")" || token.text == ">" { depth -= 1 }
-      if token.text == ",", depth == 0 { words.append([]) }
-      let isBlockName = depth == 1 && declaration[..<index].suffix(2).contains { $0.text == "^" }
-      if token.kind == .word, depth == 0 || isBlockName, !Self.isQualifier(token.text) {
-        words[words.count - 1].append(token)
-      }
-    }
-    guard words[0].count > 1 else { return }
-    var fact = PropertyFact(
-      name: .none, owner: owner, traits: .exposed, position: position(words[0][0]))
-    fact.type =
-      marks.contains("^")
-      ? TypeReference(isFunction: true) : TypeReference(name: builder.name(words[0][0].text))
-    if marks.contains("IBOutlet") || marks.contains("IBOutletCollection") {
-      fact.traits.insert(.outlet)
-    }
-    if marks.contains("class") { fact.traits.insert(.static) }
-    if marks.contains("weak") || marks.contains("__weak") {
-      fact.strength = .weak
-    } else if !marks.isDisjoint(with: ["assign", "unsafe_unretained", "__unsafe_unretained"]) {
-      fact.strength = .unowned
-    } else if marks.isDisjoint(with: ["strong", "retain", "copy", "__strong"]) {
-      fact.traits.insert(.strongByDefault)
-    }
-    for token in words.compactMap(\.last) {
-      (fact.name, fact.position) = (builder.name(token.text), position(token))
+    let isBlock = marks.contains("^")
+    let typeName = isBlock ? .none : builder.name(declarators[0][0].text)
+
+    var traits = Traits.exposed
+    if !marks.isDisjoint(with: ["IBOutlet", "IBOutletCollection"]) { traits.insert(.outlet) }
+    if marks.contains("class") { traits.insert(.static) }
+    let strength = Self.strength(in: marks)
+    if strength == nil { traits.insert(.strongByDefault) }
+
+    for token in declarators.compactMap(\.last) {
+      let fact = PropertyFact(
+        name: builder.name(token.text), owner: owner,
+        type: TypeReference(name: typeName, isFunction: isBlock), strength: strength ?? .strong,
+        traits: traits, position: position(of: token))
       builder.facts.properties.append(fact)
     }
   }
 
-  private static func isQualifier(_ word: String) -> Bool {
-    word.hasPrefix("__") || word.hasPrefix("@") || word.hasPrefix("IB") || word.hasPrefix("_N")
-      || word.contains("_") && !word.contains(where: \.isLowercase) || word == "const"
-      || word.first?.isNumber == true
+  /// Splits a declaration at its commas, and keeps the words that may be a type or a name.
+  ///
+  /// `IBOutlet NSView *left, *right` gives `[[NSView, left], [right]]`, and
+  /// `void (^done)(BOOL ok)` gives `[[void, done]]`.
+  private static func declarators(in declaration: ArraySlice<Token>) -> [[Token]] {
+    var declarators: [[Token]] = [[]]
+    var depth = 0
+    for (index, token) in zip(declaration.indices, declaration) {
+      if token.text == "(" || token.text == "<" { depth += 1 }
+      if token.text == ")" || token.text == ">" { depth -= 1 }
+      if token.text == ",", depth == 0 { declarators.append([]) }
+      // A qualifier such as `_Nullable` may stand between the caret and a block's name.
+      let isBlockName = depth == 1 && declaration[..<index].suffix(2).contains { $0.text == "^" }
+      if token.kind == .word, depth == 0 || isBlockName, !isQualifier(token.text) {
+        declarators[declarators.count - 1].append(token)
+      }
+    }
+    return declarators
   }
 
+  /// Whether a word is like `__weak`, `@private`, `IBOutlet`, `_Nullable`, `API_AVAILABLE` or `4`.
+  private static func isQualifier(_ word: String) -> Bool {
+    if ["__", "@", "IB", "_N"].contains(where: word.hasPrefix) { return true }
+    let isMacro = word.contains("_") && !word.contains(where: \.isLowercase)
+    return isMacro || word == "const" || word.first?.isNumber == true
+  }
+
+  /// The strength that a declaration spells out, if it does.
+  private static func strength(in marks: Set<String>) -> Strength? {
+    func has(_ words: String...) -> Bool { !marks.isDisjoint(with: words) }
+    if has("weak", "__weak") { return .weak }
+    if has("assign", "unsafe_unretained", "__unsafe_unretained") { return .unowned }
+    if has("strong", "retain", "copy", "__strong") { return .strong }
+    return nil
+  }
+
+  // MARK: Methods
+
   private mutating func readMethod(of owner: Int32?, isStatic: Bool) {
-    group("(", ")")
-    guard cursor < tokens.count, tokens[cursor].kind == .word else { return }
-    let first = tokens[cursor]
+    readGroup("(", ")")
+    guard isAtWord else { return }
+    let firstWord = tokens[cursor]
+    let selector = readKeywords() ?? firstWord.text
+    skip(until: ["{", ";", "@end", "-", "+"])
+    // A definition may have a semicolon before its body.
+    if text() == ";", text(ahead: 1) == "{" { cursor += 1 }
+
+    var fact = FunctionFact(
+      name: builder.name(firstWord.text), kind: Self.kind(ofMethod: firstWord.text), owner: owner,
+      traits: isStatic ? [.exposed, .static] : .exposed, selector: builder.name(selector),
+      position: position(of: firstWord))
+    let body = ObjectiveCBody.instructions(of: readGroup("{", "}"), builder: builder)
+    fact.body = builder.facts.instructions.appendIndexed(contentsOf: body)
+    builder.facts.functions.append(fact)
+  }
+
+  /// Consumes each `keyword:(Type)name`, and returns the selector. It is `nil` if there is none.
+  private mutating func readKeywords() -> String? {
     var selector = ""
-    while text(1) == ":" || text() == ":" {
-      selector += text() == ":" ? ":" : text() + ":"
-      cursor += text() == ":" ? 1 : 2
-      group("(", ")")
+    while text() == ":" || text(ahead: 1) == ":" {
+      if text() != ":" {
+        selector += text()
+        cursor += 1
+      }
+      selector += ":"
+      cursor += 1
+      readGroup("(", ")")
+      // This skips the parameter's name.
       cursor += 1
     }
-    while cursor < tokens.count, !["{", ";", "@end", "-", "+"].contains(text()) { cursor += 1 }
-    if text() == ";", text(1) == "{" { cursor += 1 }
-    var fact = FunctionFact(
-      name: builder.name(first.text), kind: first.text == "dealloc" ? .deinitializer : .method,
-      owner: owner, traits: isStatic ? [.exposed, .static] : .exposed,
-      selector: builder.name(selector.isEmpty ? first.text : selector), position: position(first))
-    if first.text.hasPrefix("init") { fact.kind = .initializer }
-    let body = ObjectiveCBody.instructions(of: group("{", "}"), builder: builder)
-    fact.body = builder.facts.instructions.appendRun(body)
-    builder.facts.functions.append(fact)
+    return selector.isEmpty ? nil : selector
+  }
+
+  private static func kind(ofMethod name: String) -> FunctionFact.Kind {
+    if name == "dealloc" { return .deinitializer }
+    return name.hasPrefix("init") ? .initializer : .method
   }
 }

@@ -13,36 +13,37 @@ struct ObjectiveCLexer {
   private var offset = 0
 
   static func tokens(of source: [UInt8]) -> [Token] {
-    var (lexer, tokens) = (ObjectiveCLexer(source: source), [Token]())
+    var lexer = ObjectiveCLexer(source: source)
+    var tokens: [Token] = []
     while lexer.offset < source.count {
       if let token = lexer.next() { tokens.append(token) }
     }
     return tokens
   }
 
+  /// Consumes at least one byte. Returns `nil` if what it consumed is no token.
   private mutating func next() -> Token? {
     let start = offset
     offset += 1
     switch Unicode.Scalar(source[start]) {
-    case "/" where isAt("/"), "#": skipLine()
+    case "/" where isAt("/"), "#":
+      skipLine()
+      return nil
     case "/" where isAt("*"):
-      offset += 1
-      while offset < source.count, !(isAt("*") && isAt("/", ahead: 1)) { offset += 1 }
-      offset += 2
+      skipBlockComment()
+      return nil
     case "\"", "'":
-      while offset < source.count, source[offset] != source[start], !isAt("\n") {
-        offset += isAt("\\") ? 2 : 1
-      }
-      defer { offset += 1 }
-      return token(.string, from: start + 1)
-    case "@" where isAt("\""): break
+      return string(closedBy: source[start])
+    case "@" where isAt("\""):
+      return nil
     case "@", "_", "a"..."z", "A"..."Z", "0"..."9":
       while offset < source.count, Self.continuesWord(source[offset]) { offset += 1 }
       return token(.word, from: start)
-    case "!"..."~": return token(.symbol, from: start)
-    default: break
+    case "!"..."~":
+      return token(.symbol, from: start)
+    default:
+      return nil
     }
-    return nil
   }
 
   private func token(_ kind: Token.Kind, from start: Int) -> Token {
@@ -54,9 +55,31 @@ struct ObjectiveCLexer {
     offset + ahead < source.count && source[offset + ahead] == UInt8(ascii: character)
   }
 
+  /// A string that is not closed ends with its line.
+  private mutating func string(closedBy quote: UInt8) -> Token {
+    let start = offset
+    while offset < source.count, source[offset] != quote, !isAt("\n") {
+      offset += isAt("\\") ? 2 : 1
+    }
+    let string = token(.string, from: start)
+    offset += 1
+    return string
+  }
+
+  private mutating func skipBlockComment() {
+    offset += 1
+    while offset < source.count, !(isAt("*") && isAt("/", ahead: 1)) { offset += 1 }
+    offset += 2
+  }
+
+  /// A backslash before the line's end, which may be CRLF, continues the line.
   private mutating func skipLine() {
     while offset < source.count, !isAt("\n"), !isAt("\r") {
-      offset += !isAt("\\") ? 1 : isAt("\r", ahead: 1) ? 3 : 2
+      if isAt("\\") {
+        offset += isAt("\r", ahead: 1) ? 3 : 2
+      } else {
+        offset += 1
+      }
     }
   }
 

@@ -2,49 +2,70 @@ import MortalNib
 import MortalReport
 
 /// A nib sends an action to an object whose class has no such method.
-enum ActionMissingRule: CheckRule {
+enum ActionMissingRule: SourceRule {
   static let rule = Rule.actionMissing
 
+  /// A class with one of these methods can answer any selector.
+  private static let forwardingSelectors = ["forwardInvocation:", "forwardingTargetForSelector:"]
+
   static func findings(in evidence: Evidence) -> [Finding] {
-    evidence.nibs.flatMap { nib in
-      var selectors: [TypeEntity: Set<String>] = [:]
-      func lacks(_ selector: String, in type: TypeEntity) -> Bool {
-        guard let base = evidence.frameworkBase(of: type), NibCalls.plainBases.contains(base.name),
-          !NibCalls.inheritedActions.contains(String(selector.prefix { $0 != ":" }))
-        else { return false }
-        let known = selectors[type] ?? Self.selectors(of: type, in: evidence.project)
-        selectors[type] = known
-        return known.isDisjoint(with: [
-          selector, "forwardInvocation:", "forwardingTargetForSelector:",
-        ])
-      }
-      return nib.nib.connections.compactMap { action -> Finding? in
+    var selectorsByType: [TypeEntity: Set<String>] = [:]
+    func lacks(_ selector: String, in type: TypeEntity) -> Bool {
+      guard !mayInherit(selector, type, evidence: evidence) else { return false }
+      let known = selectorsByType[type] ?? selectors(of: type, in: evidence.project)
+      selectorsByType[type] = known
+      return !known.contains(selector) && known.isDisjoint(with: forwardingSelectors)
+    }
+
+    var findings: [Finding] = []
+    for nib in evidence.nibs {
+      for action in nib.nib.connections where action.kind == .action {
         let types = nib.classes[action.destination]
-        guard action.kind == .action, let type = types.first,
-          types.allSatisfy({ lacks(action.label, in: $0) })
-        else { return nil }
-        let name = evidence.project.spelling(of: type)
-        return finding(
-          "the action '\(action.label)' is connected, but \(name) has no such method; "
-            + (nib.isForMac ? "the control does nothing" : "sending it crashes"),
-          at: nib.location(line: action.line),
-          chain: [
-            nib.link(
-              action,
-              phrase: "sends \(action.label) from a \(nib.nib.objects[action.source].className)"),
-            evidence.link(
-              to: type, via: action.label, phrase: "has no such method", at: type.place),
-          ], target: "nothing",
-          fix: "remove the connection, or add an @IBAction with that selector to \(name)",
-          doubt: evidence.doubtAboutSources)
+        guard let type = types.first, types.allSatisfy({ lacks(action.label, in: $0) }) else {
+          continue
+        }
+        findings.append(finding(for: action, to: type, in: nib, evidence: evidence))
       }
     }
+    return findings
+  }
+
+  private static func finding(
+    for action: Nib.Connection, to type: TypeEntity, in nib: ProjectNib, evidence: Evidence
+  ) -> Finding {
+    let selector = action.label
+    let name = evidence.project.spelling(of: type)
+    let site = nib.location(line: action.line)
+    let consequence = nib.isForMac ? "the control does nothing" : "sending it crashes"
+    let links = [
+      nib.link(action, phrase: "sends \(selector) from a \(nib[action.source].className)"),
+      evidence.chains.link(from: type, via: selector, phrase: "has no such method", at: type.site),
+    ]
+    let fix = Fix(
+      Fix.Change(.reconnect, selector, at: site, advice: "remove the connection"),
+      Fix.Change(
+        .reconnect, selector, at: type.site?.location,
+        advice: "add an @IBAction with that selector to \(name)"))
+    return finding(
+      "the action '\(selector)' is connected, but \(name) has no such method; \(consequence)",
+      at: site, chain: .path(links, to: "nothing"), fix: fix, doubt: evidence.doubtAboutMembers)
+  }
+
+  /// Whether a class may get an action from a framework.
+  private static func mayInherit(_ selector: String, _ type: TypeEntity, evidence: Evidence) -> Bool
+  {
+    guard let base = evidence.frameworkBase(of: type),
+      NibCalls.fullyListedClasses.contains(base.name)
+    else { return true }
+    return NibCalls.inheritedActions.contains(String(selector.prefix { $0 != ":" }))
   }
 
   private static func selectors(of type: TypeEntity, in project: Project) -> Set<String> {
     var selectors: Set<String> = []
     for members in type.lineage.flatMap(\.members.values) {
-      selectors.formUnion(members.functions.flatMap { spellings(of: $0, in: project) })
+      for method in members.functions {
+        selectors.formUnion(possibleSelectors(of: method, in: project))
+      }
       for name in members.properties.map(project.spelling(of:)) {
         selectors.formUnion([name, "set\(name.capitalizedFirst):"])
       }
@@ -52,14 +73,13 @@ enum ActionMissingRule: CheckRule {
     return selectors
   }
 
-  /// The selectors that a method may have. Swift leaves out `With` beside a preposition.
-  private static func spellings(of method: Function, in project: Project) -> [String] {
-    func text(_ name: Name) -> String {
-      name == .none ? "" : project.spelling(of: name, in: method.file)
-    }
-    guard method.fact.selector == .none else { return [text(method.fact.selector)] }
-    let (name, labels) = (text(method.name), method.parameters.map { text($0.label) })
+  /// `tap(sender:)` is `tapWithSender:`, but `move(to:)` is `moveTo:`, since Swift leaves `With`
+  /// out beside a preposition. Both forms are accepted for any label.
+  private static func possibleSelectors(of method: Function, in project: Project) -> [String] {
+    guard method.fact.selector == .none else { return [project.spelling(of: method.fact.selector)] }
+    let name = project.spelling(of: method.name)
     if name == "forwardingTarget" { return ["forwardingTargetForSelector:"] }
+    let labels = method.parameters.map { project.spelling(of: $0.label) }
     guard let first = labels.first?.capitalizedFirst else { return [name] }
     let rest = ":" + labels.dropFirst().map { $0 + ":" }.joined()
     return first.isEmpty ? [name + rest] : [name + first + rest, name + "With" + first + rest]

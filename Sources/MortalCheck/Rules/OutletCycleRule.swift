@@ -2,96 +2,126 @@ import MortalGraph
 import MortalNib
 import MortalReport
 
-/// Strong outlets close a loop, alone or with the hold that a view has on its subviews.
-enum OutletCycleRule: CheckRule {
+/// Strong outlets close a loop, alone or with the references from a view to its subviews.
+enum OutletCycleRule: SourceRule {
   static let rule = Rule.outletCycle
 
-  private struct Hold {
-    let holder, held: Int
-    var connection: Nib.Connection?
+  /// A strong reference between two objects of a nib.
+  private struct Reference {
+    let holder: Int
+    let held: Int
+    /// It is `nil` if the holder contains the object.
+    var outlet: Nib.Connection?
+    /// The project's property behind the outlet.
     var property: Property?
   }
 
+  /// Where an outlet leads, from the clearest back reference to the least clear.
+  ///
+  /// The objects of a nib come after their containers.
+  private enum Direction: Comparable {
+    case toOwner
+    case fromNestedObjectOutwards
+    case toEarlierTopLevelObject
+    case fromNestedObjectOnwards
+    case fromTopLevelObjectOnwards
+  }
+
   static func findings(in evidence: Evidence) -> [Finding] {
+    var findings: [Finding] = []
     var reported: Set<Property> = []
-    return evidence.nibs.flatMap { nib in
-      let byHolder = holds(in: nib, evidence: evidence)
-      let holds = byHolder.flatMap { $0 }
-      let graph = CompactGraph(adjacency: byHolder.map { $0.map { Node($0.held) } })
-      let groups = StrongComponents(of: graph)
-      var (finder, cut) = (PathFinder(graph: graph), Set<Int>())
-      let ranks = holds.map { $0.property == nil ? 0 : rank($0, in: nib) }
-      let suspects = holds.indices.sorted { ranks[$0] < ranks[$1] }
-      return suspects.compactMap { edge -> Finding? in
-        let back = holds[edge]
-        guard let property = back.property,
-          groups.component(of: Node(back.holder)) == groups.component(of: Node(back.held))
-        else { return nil }
-        let way =
-          back.held == back.holder
-          ? []
-          : finder.shortestPath(from: Node(back.held), following: { !cut.contains($0) }) {
-            $0 == back.holder
-          }
-        guard let way else { return nil }
-        cut.insert(edge)
-        let loop = way.map { holds[$0.edge] } + [back]
-        guard
-          !loop.contains(where: {
-            nib.type(of: $0.holder).map(evidence.lifetimes.span) ?? .mortal != .mortal
-          }),
-          reported.insert(property).inserted
-        else { return nil }
-        let name = evidence.project.spelling(of: property)
-        return finding(
-          "the strong outlet '\(name)' refers back to \(nib.nib.objects[back.held].className), which keeps its holder",
-          at: property.place.location, chain: loop.map { link($0, in: nib) },
-          fix: "declare \(name) weak")
+    for nib in evidence.nibs {
+      for loop in loops(in: nib, evidence: evidence) {
+        let types = loop.compactMap { nib.type(of: $0.holder) }
+        guard types.allSatisfy({ evidence.lifetimes.span(of: $0) == .mortal }),
+          let property = loop.last?.property, reported.insert(property).inserted
+        else { continue }
+        findings.append(finding(for: loop, closedBy: property, in: nib, evidence: evidence))
       }
     }
+    return findings
   }
 
-  /// Lower for an outlet that more plainly points back. Objects come after their containers.
-  private static func rank(_ hold: Hold, in nib: ProjectNib) -> Int {
-    let (holder, held) = (nib.nib.objects[hold.holder], nib.nib.objects[hold.held])
-    if held.role == .owner || nib.nib.scenes.contains(where: { $0.controller == held.index }) {
-      return 0
+  /// The loops that have to be broken so that none is left. Each ends in the outlet to make weak.
+  private static func loops(in nib: ProjectNib, evidence: Evidence) -> [[Reference]] {
+    let byHolder = referencesByHolder(in: nib, evidence: evidence)
+    // The graph numbers its edges in this same order.
+    let references = byHolder.flatMap(\.self)
+    let graph = CompactGraph(adjacency: byHolder.map { $0.map { Node($0.held) } })
+    let components = StrongComponents(of: graph)
+    let candidates = references.indices.filter { edge in
+      let reference = references[edge]
+      return reference.property != nil
+        && components.component(of: Node(reference.holder))
+          == components.component(of: Node(reference.held))
     }
-    if holder.parent != nil { return held.parent == nil || held.index <= holder.index ? 1 : 3 }
-    return held.parent == nil && held.index <= holder.index ? 2 : 4
+    let clearestFirst = candidates.sorted {
+      direction(of: references[$0], in: nib) < direction(of: references[$1], in: nib)
+    }
+
+    var loops: [[Reference]] = []
+    var finder = PathFinder(graph: graph)
+    var cut: Set<Int> = []
+    for edge in clearestFirst {
+      let closing = references[edge]
+      var loop = [closing]
+      if closing.held != closing.holder {
+        func isUncut(_ edge: Int) -> Bool { !cut.contains(edge) }
+        let way = finder.shortestPath(from: Node(closing.held), following: isUncut) {
+          $0 == closing.holder
+        }
+        guard let way else { continue }
+        loop = way.map { references[$0.edge] } + loop
+      }
+      cut.insert(edge)
+      loops.append(loop)
+    }
+    return loops
   }
 
-  /// What each object keeps.
-  private static func holds(in nib: ProjectNib, evidence: Evidence) -> [[Hold]] {
-    var holds = [[Hold]](repeating: [], count: nib.nib.objects.count)
-    let keeper = nib.nib.owner.flatMap { owner in
-      nib.type(of: owner.index).map { NibCalls.keepingOwners.contains(where: $0.inherits) } == true
-        ? owner.index : nil
+  private static func direction(of reference: Reference, in nib: ProjectNib) -> Direction {
+    let holder = nib[reference.holder]
+    let held = nib[reference.held]
+    let isSceneController = nib.nib.scenes.contains { $0.controller == held.index }
+    if held.role == .owner || isSceneController { return .toOwner }
+
+    let leadsToTopLevel = held.parent == nil
+    let leadsBack = held.index <= holder.index
+    if holder.parent != nil {
+      return leadsToTopLevel || leadsBack ? .fromNestedObjectOutwards : .fromNestedObjectOnwards
     }
+    return leadsToTopLevel && leadsBack ? .toEarlierTopLevelObject : .fromTopLevelObjectOnwards
+  }
+
+  private static func referencesByHolder(in nib: ProjectNib, evidence: Evidence) -> [[Reference]] {
+    var references = [[Reference]](repeating: [], count: nib.nib.objects.count)
+    let ownerRetains = nib.ownerType?.inherits(anyOf: NibCalls.retainingOwners) == true
     for object in nib.nib.objects {
-      let holder =
-        object.parent ?? nib.nib.sceneController(keeping: object)
-        ?? (object.isTopLevel ? keeper : nil)
-      if let holder { holds[holder].append(Hold(holder: holder, held: object.index)) }
+      var container = object.parent ?? nib.nib.sceneController(keeping: object)
+      if container == nil, object.isTopLevel, ownerRetains { container = nib.nib.owner?.index }
+      guard let container else { continue }
+      references[container].append(Reference(holder: container, held: object.index))
     }
     for outlet in nib.outlets {
-      let property = nib.type(of: outlet.source).flatMap {
-        evidence.property(forOutlet: outlet.label, of: $0, in: nib)
-      }
-      guard
-        property.map({ isStrong($0, evidence: evidence) })
-          ?? evidence.frameworkRetains(outlet, in: nib) == true
-      else { continue }
-      holds[outlet.source] += outlet.destinations.map {
-        Hold(holder: outlet.source, held: $0, connection: outlet, property: property)
+      let type = nib.type(of: outlet.source)
+      let property = type.flatMap { nib.property(forOutlet: outlet.label, of: $0) }
+      let retains =
+        if let property {
+          staysStrong(property, evidence: evidence)
+        } else {
+          evidence.frameworkRetains(outlet, in: nib) == true
+        }
+      guard retains else { continue }
+      references[outlet.source] += outlet.destinations.map {
+        Reference(holder: outlet.source, held: $0, outlet: outlet, property: property)
       }
     }
-    return holds
+    return references
   }
 
-  /// An outlet that the code clears at a proper moment does not count.
-  private static func isStrong(_ property: Property, evidence: Evidence) -> Bool {
-    guard property.isStored, property.fact.strength == .strong, let owner = property.owner else {
+  /// Whether an outlet is strong, and the code does not clear it in time.
+  private static func staysStrong(_ property: Property, evidence: Evidence) -> Bool {
+    guard property.isStored, property.strength == .strong, let owner = property.owner else {
       return false
     }
     if property.fact.traits.contains(.strongByDefault), !evidence.usesAutomaticCounting(owner) {
@@ -100,11 +130,23 @@ enum OutletCycleRule: CheckRule {
     return !evidence.releases.isCleared(property)
   }
 
-  private static func link(_ hold: Hold, in nib: ProjectNib) -> ChainLink {
-    let (object, label) = (nib.nib.objects[hold.holder], hold.connection?.label)
+  private static func finding(
+    for loop: [Reference], closedBy property: Property, in nib: ProjectNib, evidence: Evidence
+  ) -> Finding {
+    let name = evidence.project.spelling(of: property)
+    let owner = nib[loop[0].holder].className
+    let site = property.site.location
+    return finding(
+      "the strong outlet '\(name)' refers back to \(owner), which keeps its holder", at: site,
+      chain: .loop(loop.map { link($0, in: nib) }),
+      fix: Fix(Fix.Change(.declareWeak, name, at: site, advice: "declare \(name) weak")))
+  }
+
+  private static func link(_ reference: Reference, in nib: ProjectNib) -> ChainLink {
+    let holder = nib[reference.holder]
+    let label = reference.outlet?.label
     return ChainLink(
-      holder: object.className, shortHolder: object.className, via: label ?? "",
-      phrase: label.map { ".\($0)" } ?? "contains",
-      location: nib.location(line: hold.connection?.line ?? object.line))
+      holder: holder.className, via: label ?? "", phrase: label.map { ".\($0)" } ?? "contains",
+      at: nib.location(line: reference.outlet?.line ?? holder.line))
   }
 }

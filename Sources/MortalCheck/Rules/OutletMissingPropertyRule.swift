@@ -2,55 +2,73 @@ import MortalNib
 import MortalReport
 
 /// A nib connects an outlet that its class does not have.
-enum OutletMissingPropertyRule: CheckRule {
+enum OutletMissingPropertyRule: SourceRule {
   static let rule = Rule.outletMissingProperty
 
   static func findings(in evidence: Evidence) -> [Finding] {
     evidence.nibs.flatMap { nib in
-      var seen: Set<String> = []
+      // An outlet collection has a connection for each of its objects.
+      var reportedLabels: [Int: Set<String>] = [:]
       return nib.outlets.compactMap { outlet -> Finding? in
         let types = nib.classes[outlet.source]
         guard let type = types.first,
-          types.allSatisfy({ lacks(outlet, in: $0, nib: nib, evidence: evidence) }),
-          seen.insert("\(outlet.source) \(outlet.label)").inserted
+          !types.contains(where: { mayHave(outlet, $0, in: nib, evidence: evidence) }),
+          reportedLabels[outlet.source, default: []].insert(outlet.label).inserted
         else { return nil }
-        let name = evidence.project.spelling(of: type)
-        let isHidden = evidence.property(forOutlet: outlet.label, of: type, in: nib) != nil
-        let lack = isHidden ? "does not mark it @IBOutlet" : "has no such property"
-        return finding(
-          "the outlet '\(outlet.label)' is connected, but \(name) \(lack); loading "
-            + (nib.isForMac ? "logs a failure" : "crashes"),
-          at: nib.location(line: outlet.line),
-          chain: [
-            nib.link(outlet, phrase: "connects \(outlet.label)"),
-            evidence.link(to: type, via: outlet.label, phrase: lack, at: type.place),
-          ], target: nib.nib.objects[outlet.destination].className,
-          fix: "remove the connection, or declare @IBOutlet var \(outlet.label) in \(name)",
-          doubt: evidence.doubtAboutSources)
+        return finding(for: outlet, of: type, in: nib, evidence: evidence)
       }
     }
   }
 
-  private static func lacks(
-    _ outlet: Nib.Connection, in type: TypeEntity, nib: ProjectNib, evidence: Evidence
+  private static func finding(
+    for outlet: Nib.Connection, of type: TypeEntity, in nib: ProjectNib, evidence: Evidence
+  ) -> Finding {
+    let label = outlet.label
+    let name = evidence.project.spelling(of: type)
+    let site = nib.location(line: outlet.line)
+    let isDeclared = nib.property(forOutlet: label, of: type) != nil
+    let fault = isDeclared ? "does not mark it @IBOutlet" : "has no such property"
+    let consequence = nib.isForMac ? "logs a failure" : "crashes"
+    let links = [
+      nib.link(outlet, phrase: "connects \(label)"),
+      evidence.chains.link(from: type, via: label, phrase: fault, at: type.site),
+    ]
+    let fix = Fix(
+      Fix.Change(.reconnect, label, at: site, advice: "remove the connection"),
+      Fix.Change(
+        .reconnect, label, at: type.site?.location,
+        advice: "declare @IBOutlet var \(label) in \(name)"))
+    return finding(
+      "the outlet '\(label)' is connected, but \(name) \(fault); loading \(consequence)", at: site,
+      chain: .path(links, to: nib[outlet.destination].className), fix: fix,
+      doubt: evidence.doubtAboutMembers)
+  }
+
+  /// Whether loading may find something in a class to set for an outlet.
+  private static func mayHave(
+    _ outlet: Nib.Connection, _ type: TypeEntity, in nib: ProjectNib, evidence: Evidence
   ) -> Bool {
-    guard let base = evidence.frameworkBase(of: type),
-      evidence.frameworkRetains(outlet, in: nib) == nil,
-      !NibCalls.inheritedOutlets(of: base.name).contains(outlet.label)
-    else { return false }
-    if let property = evidence.property(forOutlet: outlet.label, of: type, in: nib) {
-      return !property.fact.traits.contains(.exposed)
-        && !type.lineage.contains { $0.kind == .protocol && $0.members[property.name] != nil }
-        && !type.lineage.contains {
-          $0.declaration?.fact.traits.contains(.exposed) == true
-            && $0.declaration?.file.facts.header.isObjectiveC == false
-        }
+    guard let base = evidence.frameworkBase(of: type) else { return true }
+    if evidence.frameworkRetains(outlet, in: nib) != nil { return true }
+    if NibCalls.inheritedOutlets(of: base.name).contains(outlet.label) { return true }
+    if let property = nib.property(forOutlet: outlet.label, of: type) {
+      return isVisibleToObjectiveC(property, of: type)
     }
     let setter = Name("set" + outlet.label.capitalizedFirst)
-    return !type.lineage.contains { ancestor in
+    return type.lineage.contains { ancestor in
       ancestor.members[setter] != nil
         || ancestor.members[Name(outlet.label)]?.properties.isEmpty == false
         || ancestor.members["setValue"]?.functions.contains(where: takesUndefinedKeys) == true
+    }
+  }
+
+  /// A property needs no attribute if it meets a protocol, or if its class has `@objcMembers`.
+  private static func isVisibleToObjectiveC(_ property: Property, of type: TypeEntity) -> Bool {
+    if property.fact.traits.contains(.exposed) { return true }
+    return type.lineage.contains { ancestor in
+      if ancestor.kind == .protocol, ancestor.members[property.name] != nil { return true }
+      guard let declaration = ancestor.declaration else { return false }
+      return declaration.fact.traits.contains(.exposed) && !declaration.file.isObjectiveC
     }
   }
 

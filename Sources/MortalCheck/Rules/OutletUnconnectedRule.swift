@@ -2,86 +2,121 @@ import MortalNib
 import MortalReport
 
 /// An implicitly unwrapped outlet is used, and nothing connects or assigns it.
-enum OutletUnconnectedRule: CheckRule {
+enum OutletUnconnectedRule: SourceRule {
   static let rule = Rule.outletUnconnected
 
-  /// An object of a nib that is an instance of some class.
-  private typealias Appearance = (nib: ProjectNib, object: Nib.Object)
+  /// An object of a nib that is an instance of one of the project's classes.
+  private struct Instance {
+    let nib: ProjectNib
+    let object: Nib.Object
+  }
 
   static func findings(in evidence: Evidence) -> [Finding] {
-    var (appearances, connected) = ([TypeEntity: Appearance](), [Name: Set<Name>]())
-    for nib in evidence.nibs {
-      // A plain view in another nib is only a place for the class, which loads its own.
-      let wired = Set(nib.outlets.map(\.source))
-      for object in nib.nib.objects {
-        for type in nib.classes[object.index].flatMap(\.lineage)
-        where appearances[type] == nil || wired.contains(object.index) && object.parent == nil {
-          appearances[type] = (nib, object)
-        }
+    let instances = instancesByClass(in: evidence.nibs)
+    let connected = connectedLabelsByClass(in: evidence.nibs)
+    var findings: [Finding] = []
+    for type in evidence.project.types {
+      guard let instance = instances[type] else { continue }
+      let labels = connected[type.name] ?? []
+      for outlet in type.storedProperties {
+        guard labels.isDisjoint(with: [outlet.name, outlet.fact.runtimeName]),
+          let use = forcedUse(ofUnassigned: outlet, evidence: evidence)
+        else { continue }
+        findings.append(
+          finding(for: outlet, of: type, usedAt: use, in: instance, evidence: evidence))
       }
-      // Going by names, a connection counts for a class of that name in any target.
-      for outlet in nib.outlets {
-        let source = nib.nib.objects[outlet.source]
-        for name in [Name(source.className)]
-          + nib.classes[source.index].flatMap(\.lineage).map(\.name)
-        {
-          connected[name, default: []].insert(Name(outlet.label))
+    }
+    return findings + evidence.nibs.compactMap { missingView(in: $0, evidence: evidence) }
+  }
+
+  /// For each class, the object in which its outlets are best connected.
+  private static func instancesByClass(in nibs: [ProjectNib]) -> [TypeEntity: Instance] {
+    var instances: [TypeEntity: Instance] = [:]
+    for nib in nibs {
+      let sources = Set(nib.outlets.map(\.source))
+      for object in nib.nib.objects {
+        // A view with no outlets may only stand in for a class that loads its own nib.
+        let isPreferred = object.parent == nil && sources.contains(object.index)
+        for type in nib.classes[object.index].flatMap(\.lineage) {
+          if isPreferred || instances[type] == nil {
+            instances[type] = Instance(nib: nib, object: object)
+          }
         }
       }
     }
-    return evidence.project.types.flatMap { type -> [Finding] in
-      guard let appearance = appearances[type] else { return [] }
-      let labels = connected[type.name, default: []]
-      return type.storedProperties.filter {
-        !labels.contains($0.name) && !labels.contains($0.fact.runtimeName)
+    return instances
+  }
+
+  /// This goes by names, so a connection counts for a class of that name in any target.
+  private static func connectedLabelsByClass(in nibs: [ProjectNib]) -> [Name: Set<Name>] {
+    var labels: [Name: Set<Name>] = [:]
+    for nib in nibs {
+      for outlet in nib.outlets {
+        let lineage = nib.classes[outlet.source].flatMap(\.lineage).map(\.name)
+        for name in [Name(nib[outlet.source].className)] + lineage {
+          labels[name, default: []].insert(Name(outlet.label))
+        }
       }
-      .compactMap { finding(for: $0, of: type, in: appearance, evidence: evidence) }
-    } + evidence.nibs.compactMap { missingView(in: $0, evidence: evidence) }
+    }
+    return labels
+  }
+
+  /// The first use that traps on `nil`, if no code assigns the outlet or tests it.
+  private static func forcedUse(ofUnassigned outlet: Property, evidence: Evidence) -> ProgramPoint?
+  {
+    let traits = outlet.fact.traits
+    guard traits.isSuperset(of: [.outlet, .implicitlyUnwrapped]), !traits.contains(.override),
+      outlet.getter == nil, !evidence.outlets.unresolvedStores.contains(outlet.name),
+      evidence.outlets.points(where: outlet, is: .assigned, .checked).isEmpty
+    else { return nil }
+    return evidence.outlets.points(where: outlet, is: .read).first
   }
 
   private static func finding(
-    for outlet: Property, of type: TypeEntity, in appearance: Appearance, evidence: Evidence
-  ) -> Finding? {
-    guard outlet.fact.traits.isSuperset(of: [.outlet, .implicitlyUnwrapped]), outlet.getter == nil,
-      !outlet.fact.traits.contains(.override),
-      !evidence.analysis.usage.unresolvedStores.contains(outlet.name),
-      evidence.uses(of: outlet, .assigned, .checked).isEmpty,
-      let use = evidence.uses(of: outlet, .read).first
-    else { return nil }
-    let (name, nib) = (evidence.project.spelling(of: outlet), appearance.nib)
-    let place = ChainLink(
-      holder: nib.name, shortHolder: nib.name, via: name, phrase: "does not connect \(name)",
-      location: nib.location(line: appearance.object.line))
+    for outlet: Property, of type: TypeEntity, usedAt use: ProgramPoint, in instance: Instance,
+    evidence: Evidence
+  ) -> Finding {
+    let name = evidence.project.spelling(of: outlet)
+    let nib = instance.nib
+    let links = [
+      nib.link(via: name, phrase: "does not connect \(name)", line: instance.object.line),
+      evidence.chains.link(from: type, via: name, phrase: ".\(name)", at: outlet.site),
+    ]
+    let fix = Fix(
+      Fix.Change(.reconnect, name, at: links[0].location, advice: "connect \(name) in \(nib.name)"),
+      Fix.Change(.restructure, name, at: outlet.site.location, advice: "remove it"))
     return finding(
-      "the outlet '\(name)' is used at \(use.place.shortText), but nothing connects or assigns it",
-      at: outlet.place.location,
-      chain: [place, evidence.link(to: type, via: name, phrase: ".\(name)", at: outlet.place)],
-      target: "nil", fix: "connect \(name) in \(nib.name), or remove it",
-      doubt: evidence.lacksNibs ? "a nib that could not be read may connect it" : nil)
+      "the outlet '\(name)' is used at \(use.shortText), but nothing connects or assigns it",
+      at: outlet.site.location, chain: .path(links, to: "nil"), fix: fix,
+      doubt: evidence.doubtAboutConnections)
   }
 
   /// A view controller's own nib must give it a view.
   private static func missingView(in nib: ProjectNib, evidence: Evidence) -> Finding? {
-    guard let owner = nib.nib.owner, let type = nib.type(of: owner.index),
-      type.inherits("UIViewController") || type.inherits("NSViewController"),
-      [nib.path.fileStem, nib.path.fileStem + "Controller"].contains(owner.className[...]),
-      !nib.outlets.contains(where: { $0.source == owner.index && $0.label == "view" }),
-      evidence.frameworkBase(of: type) != nil,
-      !type.lineage.contains(where: {
-        $0.members["loadView"] != nil || evidence.analysis.usage.viewSetters.contains($0)
-      })
+    guard let owner = nib.nib.owner, let type = nib.ownerType,
+      type.inherits(anyOf: FrameworkClasses.viewControllers),
+      evidence.frameworkBase(of: type) != nil
     else { return nil }
+    // `ProfileViewController` loads the nib of its own name, or else `ProfileView`.
+    let hasOwnersName = owner.className == nib.resourceName
+    guard hasOwnersName || owner.className == nib.resourceName + "Controller" else { return nil }
+
+    let isConnected = nib.outlets.contains { $0.source == owner.index && $0.label == "view" }
+    let makesOwnView = type.lineage.contains {
+      $0.members["loadView"] != nil || evidence.outlets.typesWithAssignedView.contains($0)
+    }
+    guard !isConnected, !makesOwnView else { return nil }
+
     let site = nib.location(line: owner.line)
+    let links = [
+      nib.link(via: "view", phrase: "does not connect view", line: owner.line),
+      evidence.chains.link(from: type, via: "view", phrase: ".view", at: type.site),
+    ]
+    let advice = "connect the view outlet of File's Owner"
     return finding(
       "the 'view' outlet of \(owner.className) is not connected, so loading its view crashes",
-      at: site,
-      chain: [
-        ChainLink(
-          holder: nib.name, shortHolder: nib.name, via: "view", phrase: "does not connect view",
-          location: site),
-        evidence.link(to: type, via: "view", phrase: ".view", at: type.place),
-      ], target: "nil", fix: "connect the view outlet of File's Owner",
-      doubt: nib.path.fileStem == owner.className
-        ? nil : "the controller may load its view from elsewhere")
+      at: site, chain: .path(links, to: "nil"),
+      fix: Fix(Fix.Change(.reconnect, "view", at: site, advice: advice)),
+      doubt: hasOwnersName ? nil : "the controller may load its view from elsewhere")
   }
 }

@@ -1,116 +1,134 @@
 import MortalNib
 import MortalReport
 
-/// A weak outlet is all that refers to a top-level object, or to one that the code takes out.
-enum OutletWeakSoleOwnerRule: CheckRule {
+/// Only a weak outlet refers to a top-level object, or to a view that the code detaches.
+enum OutletWeakSoleOwnerRule: SourceRule {
   static let rule = Rule.outletWeakSoleOwner
 
   private struct Outlet {
+    let nib: ProjectNib
     let connection: Nib.Connection
     let type: TypeEntity
     let property: Property
   }
 
   static func findings(in evidence: Evidence) -> [Finding] {
+    var findings: [Finding] = []
     var reported: Set<Property> = []
-    return evidence.nibs.flatMap { nib in
-      let verdicts = Dictionary(
-        uniqueKeysWithValues: nib.nib.verdicts(under: nib.policy).map { ($0.object, $0) })
-      return weakOutlets(in: nib, evidence: evidence).compactMap { outlet -> Finding? in
-        guard !reported.contains(outlet.property) else { return nil }
-        let found =
-          if let verdict = verdicts[outlet.connection.destination] {
-            topLevel(outlet, verdict: verdict, in: nib, evidence: evidence)
-          } else {
-            takenOut(outlet, in: nib, evidence: evidence)
-          }
-        if found != nil { reported.insert(outlet.property) }
-        return found
+    for nib in evidence.nibs {
+      // Only a top-level object has a verdict.
+      let verdicts = Dictionary(grouping: nib.nib.verdicts(under: nib.policy), by: \.object)
+      for outlet in weakOutlets(in: nib) where !reported.contains(outlet.property) {
+        let verdict = verdicts[outlet.connection.destination]?.first
+        guard let finding = finding(for: outlet, verdict: verdict, evidence: evidence) else {
+          continue
+        }
+        findings.append(finding)
+        reported.insert(outlet.property)
       }
     }
+    return findings
   }
 
-  /// The weak outlets to objects that no other connection may keep.
-  private static func weakOutlets(in nib: ProjectNib, evidence: Evidence) -> [Outlet] {
-    var (weak, kept) = ([Outlet](), Set<Int>())
+  /// The weak outlets to objects that no other connection may retain.
+  private static func weakOutlets(in nib: ProjectNib) -> [Outlet] {
+    var outlets: [Outlet] = []
+    var retained: Set<Int> = []
     for connection in nib.nib.connections where nib.nib.retains(connection) != false {
-      guard connection.kind == .outlet, let type = nib.type(of: connection.source),
-        let property = evidence.property(forOutlet: connection.label, of: type, in: nib),
-        property.fact.strength == .weak
-      else {
-        kept.formUnion(connection.destinations)
-        continue
+      if connection.kind == .outlet, let type = nib.type(of: connection.source),
+        let property = nib.property(forOutlet: connection.label, of: type),
+        property.strength == .weak
+      {
+        outlets.append(Outlet(nib: nib, connection: connection, type: type, property: property))
+      } else {
+        retained.formUnion(connection.destinations)
       }
-      weak.append(Outlet(connection: connection, type: type, property: property))
     }
-    return weak.filter {
-      !kept.contains($0.connection.destination)
-        && nib.nib.objects[$0.connection.destination].role == .object
+    return outlets.filter {
+      let object = $0.connection.destination
+      return !retained.contains(object) && nib[object].role == .object
     }
   }
 
-  private static func topLevel(
-    _ outlet: Outlet, verdict: Verdict, in nib: ProjectNib, evidence: Evidence
-  ) -> Finding? {
-    let object = nib.nib.objects[verdict.object]
-    let statement = "only the weak outlet '\(outlet.connection.label)' refers to a top-level object"
-    if verdict.keepers.contains(.application) {
-      guard object.customClass != nil, object.stockClass == "NSObject",
-        evidence.lifetimes.span(of: outlet.type) == .immortal,
-        outlet.connection.label != "delegate",
-        !nib.outlets.contains(where: {
-          $0.destination == object.index && nib.nib.objects[$0.source].role != .object
-        })
-      else { return nil }
-      return finding(
-        statement + ", so it has no owner", for: outlet, in: nib, evidence: evidence,
-        doubt: "the objects of the main nib are never released")
-    }
-    // An object that is put somewhere right after loading is kept there in time.
-    guard verdict.fate != .kept,
-      evidence.uses(of: outlet.property, .handedOver, .stored, .putBack).isEmpty,
-      !outlet.property.file.facts.header.isObjectiveC,
-      let owner = nib.nib.owner.flatMap({ nib.type(of: $0.index) }),
-      evidence.frameworkBase(of: owner) != nil,
-      !NibCalls.keepingOwners.contains(where: owner.inherits)
-    else { return nil }
-    return finding(
-      statement + ", so it is freed after loading", for: outlet, in: nib, evidence: evidence,
-      doubt: owner.inherits("UIViewController")
-        || evidence.analysis.usage.carelessOwners.contains(owner)
-        ? nil : "the code that loads the nib may keep its objects")
-  }
-
-  private static func takenOut(_ outlet: Outlet, in nib: ProjectNib, evidence: Evidence) -> Finding?
+  private static func finding(for outlet: Outlet, verdict: Verdict?, evidence: Evidence) -> Finding?
   {
-    let property = outlet.property
-    guard evidence.uses(of: property, .assigned).isEmpty,
-      evidence.uses(of: property, .stored).isEmpty
-    else { return nil }
-    let returns = evidence.uses(of: property, .putBack, .toggled)
-    for removal in evidence.uses(of: property, .takenOut, .toggled) {
-      // One that is put straight back lives on in the autorelease pool, and set-up comes first.
-      guard !evidence.uses(of: property, .putBack).contains(where: removal.leads),
-        let again = returns.first(where: { !evidence.lifetimes.runsOnce($0.function) })
-      else { continue }
-      return finding(
-        "the weak outlet '\(outlet.connection.label)' can lose its object at "
-          + "\(removal.place.shortText), and needs it again at \(again.place.shortText)",
-        for: outlet, in: nib, evidence: evidence, doubt: nil)
+    guard let verdict else { return detachedObject(of: outlet, evidence: evidence) }
+    if verdict.keepers.contains(.application) {
+      return objectOfMainNib(of: outlet, evidence: evidence)
     }
-    return nil
+    return verdict.fate == .kept ? nil : topLevelObject(of: outlet, evidence: evidence)
+  }
+
+  /// A helper object in the main nib survives only because that nib is never released.
+  private static func objectOfMainNib(of outlet: Outlet, evidence: Evidence) -> Finding? {
+    let nib = outlet.nib
+    let object = nib[outlet.connection.destination]
+    let isHelper = object.customClass != nil && object.stockClass == "NSObject"
+    guard isHelper, evidence.lifetimes.span(of: outlet.type) == .immortal,
+      outlet.connection.label != "delegate"
+    else { return nil }
+    // For example, the application refers to its delegate.
+    let isKnownToPlaceholder = nib.outlets.contains {
+      $0.destination == object.index && nib[$0.source].role != .object
+    }
+    guard !isKnownToPlaceholder else { return nil }
+    return finding(
+      aboutTopLevelObject(of: outlet) + ", so it has no owner", for: outlet, evidence: evidence,
+      doubt: "the objects of the main nib are never released")
+  }
+
+  private static func topLevelObject(of outlet: Outlet, evidence: Evidence) -> Finding? {
+    // Code that puts the object somewhere right after loading retains it in time.
+    guard evidence.outlets.points(where: outlet.property, is: .passed, .stored, .attached).isEmpty,
+      !outlet.property.file.isObjectiveC, let owner = outlet.nib.ownerType,
+      evidence.frameworkBase(of: owner) != nil, !owner.inherits(anyOf: NibCalls.retainingOwners)
+    else { return nil }
+    let dropsObjects =
+      owner.inherits("UIViewController") || evidence.outlets.ownersThatDropObjects.contains(owner)
+    return finding(
+      aboutTopLevelObject(of: outlet) + ", so it is freed after loading", for: outlet,
+      evidence: evidence,
+      doubt: dropsObjects ? nil : "the code that loads the nib may keep its objects")
+  }
+
+  private static func aboutTopLevelObject(of outlet: Outlet) -> String {
+    "only the weak outlet '\(outlet.connection.label)' refers to a top-level object"
+  }
+
+  /// A view or a constraint dies when it is detached, so it cannot be attached again later.
+  private static func detachedObject(of outlet: Outlet, evidence: Evidence) -> Finding? {
+    let property = outlet.property
+    let log = evidence.outlets
+    guard log.points(where: property, is: .assigned, .stored).isEmpty else { return nil }
+    // An object that is attached again at once lives on in the autorelease pool.
+    let attachments = log.points(where: property, is: .attached)
+    let removal = log.points(where: property, is: .detached, .toggled).first { removal in
+      !attachments.contains(where: removal.leads)
+    }
+    // Set-up code runs before any removal.
+    let laterNeed = log.points(where: property, is: .attached, .toggled).first {
+      !evidence.lifetimes.runsOnce($0.function)
+    }
+    guard let removal, let laterNeed else { return nil }
+    return finding(
+      "the weak outlet '\(outlet.connection.label)' can lose its object at \(removal.shortText), "
+        + "and needs it again at \(laterNeed.shortText)",
+      for: outlet, evidence: evidence, doubt: nil)
   }
 
   private static func finding(
-    _ statement: String, for outlet: Outlet, in nib: ProjectNib, evidence: Evidence, doubt: String?
+    _ statement: String, for outlet: Outlet, evidence: Evidence, doubt: String?
   ) -> Finding {
-    let (label, place) = (outlet.connection.label, outlet.property.place)
+    let label = outlet.connection.label
+    let site = outlet.property.site
+    let links = [
+      outlet.nib.link(outlet.connection, phrase: "connects \(label)"),
+      evidence.chains.link(from: outlet.type, via: label, phrase: ".\(label) (weak)", at: site),
+    ]
+    let target = outlet.nib[outlet.connection.destination].className
+    let change = Fix.Change(
+      .declareStrong, label, at: site.location, advice: "remove 'weak' from \(label)")
     return finding(
-      statement, at: place.location,
-      chain: [
-        nib.link(outlet.connection, phrase: "connects \(label)"),
-        evidence.link(to: outlet.type, via: label, phrase: ".\(label) (weak)", at: place),
-      ], target: nib.nib.objects[outlet.connection.destination].className,
-      fix: "remove 'weak' from \(label)", doubt: doubt)
+      statement, at: site.location, chain: .path(links, to: target), fix: Fix(change), doubt: doubt)
   }
 }

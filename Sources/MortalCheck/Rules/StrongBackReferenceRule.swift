@@ -1,25 +1,35 @@
 import MortalReport
 
-/// An owner hands itself to something that it owns, which keeps it strongly.
-enum StrongBackReferenceRule: CheckRule {
+/// An owner hands itself to something that it owns, which holds it strongly.
+enum StrongBackReferenceRule: SourceRule {
   static let rule = Rule.strongBackReference
 
   static func findings(in evidence: Evidence) -> [Finding] {
     evidence.cycles.compactMap { cycle in
-      guard cycle.rule == nil, !ClosureCycleRule.isOfClosure(cycle),
-        let property = cycle.last.property
-      else { return nil }
-      let chain = evidence.chain(cycle.steps)
-      let (owner, back) = (chain[0].shortHolder, chain[chain.count - 1])
-      let isCollection = evidence.analysis.type(of: property).isCollection
+      guard cycle.rule == nil, let property = cycle.blamed.property else { return nil }
+      let links = evidence.chains.links(cycle.steps)
+      let owner = links[0].shortHolder
+      let backReference = links[links.count - 1]
       return finding(
-        "\(back.holder).\(back.via) strongly refers back to its owner, \(owner)"
-          + evidence.remark(on: cycle.vainReleases),
-        at: property.place.location, chain: chain,
-        fix: isCollection
-          ? "hold the elements of \(back.via) weakly, or remove the owner when the work ends"
-          : "declare \(back.via) weak, or set it to nil when the work ends",
-        confidence: evidence.confidence(of: cycle.steps), doubt: cycle.doubt)
+        "\(backReference.holder).\(backReference.via) strongly refers back to its owner, \(owner)"
+          + cycle.unreachableReleases.remark,
+        at: property.site.location, chain: .loop(links), fix: fix(for: property, in: evidence),
+        confidence: cycle.confidence, doubt: cycle.doubt)
     }
+  }
+
+  private static func fix(for property: Property, in evidence: Evidence) -> Fix {
+    let name = evidence.project.spelling(of: property)
+    func change(_ action: Fix.Action, _ advice: String) -> Fix.Change {
+      Fix.Change(action, name, at: property.site.location, advice: advice)
+    }
+    if evidence.analysis.type(of: property).isCollection {
+      return Fix(
+        change(.restructure, "hold the elements of \(name) weakly"),
+        change(.removeElement, "remove the owner when the work ends"))
+    }
+    return Fix(
+      change(.declareWeak, "declare \(name) weak"),
+      change(.clear, "set it to nil when the work ends"))
   }
 }

@@ -1,64 +1,64 @@
 import MortalReport
 
 /// The holder of an `unowned` or unsafe reference can outlive the object that it refers to.
-enum UnsafeReferenceRule: CheckRule {
+enum UnsafeReferenceRule: SourceRule {
   static let rule = Rule.unsafeReference
 
   static func findings(in evidence: Evidence) -> [Finding] {
-    var seen: Set<Place> = []
-    return evidence.analysis.holds.compactMap { hold in
-      guard !hold.isStrong, let last = hold.steps.last, canOutlive(hold, in: evidence),
-        seen.insert(last.moment.place).inserted
+    var reported: Set<FilePosition> = []
+    return evidence.analysis.referencePaths.compactMap { path in
+      guard !path.isStrong, let reference = path.steps.last, canOutlive(path, in: evidence),
+        reported.insert(reference.point.site).inserted
       else { return nil }
-      let (owner, project) = (evidence.project.spelling(of: hold.held), evidence.project)
-      var chain = evidence.chain(hold.steps)
-      guard let reference = chain.indices.last else { return nil }
-      chain[reference].phrase += " (unowned)"
-      let fix =
-        last.isClosure
-        ? "capture [weak \(chain[reference].via)] instead" : "declare \(chain[reference].via) weak"
-      if case .global(let global) = hold.holder {
-        let holder = global.owner.map(project.spelling(of:)) ?? "a global"
-        let name = project.spelling(of: global)
-        chain.insert(
-          ChainLink(
-            holder: holder, shortHolder: holder, via: name, phrase: ".\(name)",
-            location: global.place.location),
-          at: 0)
-      }
-      return finding(
-        "an unowned reference to \(owner) can outlive it, and using it then crashes",
-        at: last.moment.place.location, chain: chain, target: owner, fix: fix,
-        doubt: doubt(about: hold, owner: owner, in: evidence))
+      return finding(for: path, endingIn: reference, evidence: evidence)
     }
   }
 
-  /// Since the object is free to die, even its `deinit` is in time to take the reference away.
-  private static func canOutlive(_ hold: Analysis.Hold, in evidence: Evidence) -> Bool {
-    if case .survivor = hold.holder { return true }
-    guard evidence.lifetimes.span(of: hold.held) != .immortal,
-      hold.steps.allSatisfy({ !$0.moment.function.file.isTest })
-    else { return false }
-    let scope = Releases.Scope(hold.steps, keeping: [])
-    var undoing = evidence.releases.candidates(for: hold.steps, in: scope)
-    if let registration = evidence.registration(of: hold) {
-      if registration.isAwaited { return false }
-      undoing += evidence.releases.candidates(for: registration, in: scope)
-    }
-    return !undoing.contains { evidence.releases.canRun($0, in: scope) }
-  }
-
-  private static func doubt(about hold: Analysis.Hold, owner: String, in evidence: Evidence)
-    -> String?
+  private static func finding(for path: ReferencePath, endingIn reference: Step, evidence: Evidence)
+    -> Finding?
   {
-    if case .survivor = hold.holder { return nil }
-    if evidence.lifetimes.span(of: hold.held) != .mortal {
-      return "\(owner) may be meant to last for ever"
+    var links = evidence.chains.links(path.steps)
+    guard let last = links.last else { return nil }
+    links[links.count - 1].phrase += " (unowned)"
+    if case .global(let property) = path.holder {
+      links.insert(evidence.chains.link(fromGlobal: property), at: 0)
     }
-    guard let registration = evidence.registration(of: hold) else { return nil }
-    if evidence.mayBeStoppedElsewhere(registration) {
-      return "its handle is passed on, and other code may stop it"
+
+    let name = last.via
+    let change =
+      reference.isClosure
+      ? Fix.Change(
+        .captureWeakly, name, at: last.location, advice: "capture [weak \(name)] instead")
+      : Fix.Change(.declareWeak, name, at: last.location, advice: "declare \(name) weak")
+    let target = evidence.project.spelling(of: path.held)
+    return finding(
+      "an unowned reference to \(target) can outlive it, and using it then crashes",
+      at: reference.point.location, chain: .path(links, to: target), fix: Fix(change),
+      doubt: doubt(about: path, in: evidence))
+  }
+
+  private static func canOutlive(_ path: ReferencePath, in evidence: Evidence) -> Bool {
+    if case .survivor = path.holder { return true }
+    if evidence.lifetimes.span(of: path.held) == .immortal { return false }
+    if path.steps.contains(where: \.point.function.file.isTest) { return false }
+
+    // Nothing retains the object, so even its `deinit` is in time to take the reference away.
+    let scope = evidence.releases.scope(of: path.steps, retaining: [])
+    var candidates = evidence.releases.candidates(for: path.steps, in: scope)
+    if let registration = path.registration {
+      if registration.isAwaited { return false }
+      candidates += evidence.releases.candidates(for: registration, in: scope)
     }
-    return hold.steps.last?.isClosure == true ? nil : "the work may never use that reference"
+    return !candidates.contains { evidence.releases.canRun($0, in: scope) }
+  }
+
+  private static func doubt(about path: ReferencePath, in evidence: Evidence) -> String? {
+    if case .survivor = path.holder { return nil }
+    if evidence.lifetimes.span(of: path.held) != .mortal {
+      return Doubt.mayBeImmortal(evidence.project.spelling(of: path.held))
+    }
+    guard let registration = path.registration else { return nil }
+    if evidence.releases.mayBeStoppedElsewhere(registration) { return Doubt.handleEscapes }
+    return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"
   }
 }

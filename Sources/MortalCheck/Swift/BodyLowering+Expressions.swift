@@ -1,41 +1,33 @@
 internal import SwiftSyntax
 
 extension BodyLowering {
-  /// Returns the slot of the expression's value, unless that is of no interest.
+  /// Returns the slot of the expression's value, or `nil` if that value is not followed.
+  @discardableResult
   func lower(_ expression: ExprSyntax) -> Slot? {
     guard builder.descend(at: expression.position.utf8Offset) else { return nil }
     defer { builder.ascend() }
     switch Syntax(expression).as(SyntaxEnum.self) {
     case .declReferenceExpr(let reference): return lowerIdentifier(reference.baseName)
-    case .memberAccessExpr(let access):
-      if access.declName.baseName.text == "none",
-        access.base.map({ $0.as(DeclReferenceExprSyntax.self)?.baseName.text == "Optional" })
-          ?? true
-      {
-        return emit(.constant(.nothing))
-      }
-      guard access.base != nil else { return nil }
-      let (base, token) = (lowerBase(access.base), access.declName.baseName)
-      return emit(.member(extractor.name(token), of: base), at: extractor.position(of: token))
+    case .memberAccessExpr(let access): return lower(access)
     case .functionCallExpr(let call): return lower(call)
     case .closureExpr(let closure): return lower(closure)
     case .sequenceExpr(let sequence): return lowerOperators(Array(sequence.elements)[...])
     case .subscriptCallExpr(let access):
-      let base = lower(access.calledExpression)
+      let collection = lower(access.calledExpression)
       lowerParts(of: access.arguments)
-      return base.map { emit(.element(of: $0)) }
+      return collection.map { code.emit(.element(of: $0)) }
     case .optionalChainingExpr(let chain):
       let value = lower(chain.expression)
-      unwrap(value, isChecked: false)
+      noteUnwrapping(of: value, isChecked: false)
       return value
     case .forceUnwrapExpr(let wrapper): return lower(wrapper.expression)
+    case .inOutExpr(let wrapper): return lower(wrapper.expression)
+    case .genericSpecializationExpr(let wrapper): return lower(wrapper.expression)
     case .tryExpr(let attempt):
       noteError(from: attempt)
       return lower(attempt.expression)
-    case .inOutExpr(let wrapper): return lower(wrapper.expression)
-    case .genericSpecializationExpr(let wrapper): return lower(wrapper.expression)
     case .awaitExpr(let wrapper):
-      exits.awaits += 1
+      flow.awaits += 1
       return lower(wrapper.expression)
     case .tupleExpr(let tuple):
       let parts = tuple.elements.map(\.expression)
@@ -44,25 +36,29 @@ extension BodyLowering {
     case .dictionaryExpr(let dictionary):
       guard case .elements(let pairs) = dictionary.content else { return lowerCollection([]) }
       return lowerCollection(pairs.map(\.value))
-    case .nilLiteralExpr: return emit(.constant(.nothing))
+    case .nilLiteralExpr: return code.emit(.constant(.nothing))
     case .booleanLiteralExpr(let flag):
-      return emit(.constant(flag.literal.text == "true" ? .true : .false))
-    case .superExpr: return variable(.receiver).map { emit(.read(variable: $0)) }
+      return code.emit(.constant(flag.literal.text == "true" ? .true : .false))
+    case .superExpr: return code.variable(.receiver).map { code.emit(.read(variable: $0)) }
     case .ifExpr(let choice): return lower(choice)
     case .switchExpr(let choice): return lower(choice)
-    case .integerLiteralExpr, .floatLiteralExpr, .keyPathExpr: break
+    case .integerLiteralExpr, .floatLiteralExpr, .keyPathExpr: return nil
     case .macroExpansionExpr(let macro):
-      if !["selector", "keyPath"].contains(macro.macroName.text) { lowerParts(of: macro) }
-    default: lowerParts(of: expression)
+      // `#selector(self.tap)` names a member, and does not use it.
+      let onlyNames = macro.macroName.text == "selector" || macro.macroName.text == "keyPath"
+      if !onlyNames { lowerParts(of: macro) }
+      return nil
+    default:
+      lowerParts(of: expression)
+      return nil
     }
-    return nil
   }
 
-  /// Lowers the expressions inside a node whose own value is of no interest.
+  /// Lowers the expressions inside a node whose own value is not followed.
   func lowerParts(of node: some SyntaxProtocol) {
     for child in node.children(viewMode: .sourceAccurate) where !child.is(TokenSyntax.self) {
       if let expression = child.as(ExprSyntax.self) {
-        _ = lower(expression)
+        lower(expression)
       } else if builder.descend(at: child.position.utf8Offset) {
         lowerParts(of: child)
         builder.ascend()
@@ -70,110 +66,339 @@ extension BodyLowering {
     }
   }
 
+  // MARK: Names and members
+
+  private var implicitBase: Instruction.Base { .implicit(receiver: code.variable(.receiver)) }
+
   func lowerIdentifier(_ token: TokenSyntax) -> Slot {
-    let (name, position) = (extractor.name(token), extractor.position(of: token))
-    if let variable = variable(name) { return emit(.read(variable: variable), at: position) }
-    return emit(.member(name, of: implicitBase), at: position)
+    let name = reader.name(token)
+    let position = reader.position(of: token)
+    if let variable = code.variable(name) {
+      return code.emit(.read(variable: variable), at: position)
+    }
+    return code.emit(.member(name, of: implicitBase), at: position)
   }
 
-  func lowerBase(_ base: ExprSyntax?) -> Instruction.Base {
+  private func lower(_ access: MemberAccessExprSyntax) -> Slot? {
+    if Self.spellsNil(access) { return code.emit(.constant(.nothing)) }
+    guard access.base != nil else { return nil }
+    let base = lowerBase(access.base)
+    let token = access.declName.baseName
+    return code.emit(.member(reader.name(token), of: base), at: reader.position(of: token))
+  }
+
+  /// Whether an expression is `.none` or `Optional.none`.
+  private static func spellsNil(_ access: MemberAccessExprSyntax) -> Bool {
+    guard access.declName.baseName.text == "none" else { return false }
+    guard let base = access.base else { return true }
+    return base.as(DeclReferenceExprSyntax.self)?.baseName.text == "Optional"
+  }
+
+  private func lowerBase(_ base: ExprSyntax?) -> Instruction.Base {
     guard let base else { return .inferred }
     guard let value = lower(base) else { return .unknown }
     return base.is(SuperExprSyntax.self) ? .superclass(value) : .value(value)
   }
 
-  func unwrap(_ value: Slot?, isChecked: Bool) {
-    guard value == Slot(instructions.count - 1), case .member = instructions.last?.operation else {
+  /// Notes that the code allows for `nil` in a value, if that value is a member that was just read.
+  func noteUnwrapping(of value: Slot?, isChecked: Bool) {
+    guard let value, value == code.instructions.count - 1, case .member = code[value] else {
       return
     }
-    emit(.unwrap(isChecked: isChecked))
+    code.emit(.unwrap(isChecked: isChecked))
+  }
+
+  // MARK: Values
+
+  func cast(_ value: Slot?, to type: TypeReference) -> Slot? {
+    guard type.isKnown else { return value }
+    let index = builder.facts.typeReferences.appendIndexed(type)
+    return code.emit(.cast(value, to: index))
+  }
+
+  /// A value that is one of two.
+  ///
+  /// It gets an instruction even if only one of them is followed. Otherwise `flag ? nil : 1` would
+  /// pass for the constant `nil`.
+  func either(_ first: Slot?, _ second: Slot?) -> Slot? {
+    guard let first = first ?? second else { return nil }
+    return code.emit(.either(first, second ?? first))
   }
 
   private func lowerCollection(_ elements: [ExprSyntax]) -> Slot? {
-    if elements.isEmpty { return emit(.constant(.nothing)) }
+    if elements.isEmpty { return code.emit(.constant(.nothing)) }
     let values = elements.compactMap(lower).map { Argument(value: $0) }
-    return emit(.collection(builder.facts.arguments.appendRun(values)))
+    let parts = builder.facts.arguments.appendIndexed(contentsOf: values)
+    return code.emit(.collection(parts))
   }
 
-  /// The parser leaves operands and operators in one list. Few of them pass a reference on.
+  // MARK: Operators
+
+  /// Lowers operands and operators, which the parser leaves in one flat list.
+  ///
+  /// Only assignment, `+=`, `?:`, `??` and `as` pass a reference on.
+  @discardableResult
   private func lowerOperators(_ parts: ArraySlice<ExprSyntax>) -> Slot? {
     guard let first = parts.first else { return nil }
-    let start = parts.startIndex
     if parts.count > 2, builder.descend(at: first.position.utf8Offset) {
       defer { builder.ascend() }
-      if parts[start + 1].is(AssignmentExprSyntax.self) {
-        assign(lowerOperators(parts.dropFirst(2)), to: first)
+      let firstOperator = parts[parts.startIndex + 1]
+      let rightSide = parts.dropFirst(2)
+      if firstOperator.is(AssignmentExprSyntax.self) {
+        assign(lowerOperators(rightSide), to: first)
         return nil
       }
-      if Self.symbol(parts[start + 1]) == "+=" {
-        let value = lowerOperators(parts.dropFirst(2))
-        if let target = lower(first), value != nil { emit(.insert(value, into: target)) }
+      if Self.symbol(of: firstOperator) == "+=" {
+        let value = lowerOperators(rightSide)
+        if let target = lower(first), let value { code.emit(.insert(value, into: target)) }
         return nil
       }
       if let split = parts.firstIndex(where: { $0.is(UnresolvedTernaryExprSyntax.self) }) {
-        _ = lowerOperators(parts[..<split])
-        let chosen = parts[split].as(UnresolvedTernaryExprSyntax.self)?.thenExpression
-        var (first, second) = (Slot?.none, Slot?.none)
-        inBranch { first = chosen.flatMap(lower) }
-        inBranch { second = lowerOperators(parts[(split + 1)...]) }
-        return either(first, second)
+        return lowerTernary(parts, at: split)
       }
     }
-    var (value, operand) = (lower(first), Slot?.none)
-    operand = value
-    for index in stride(from: start + 1, to: parts.endIndex - 1, by: 2) {
-      let (symbol, right) = (Self.symbol(parts[index]), parts[index + 1])
+    return lowerLeftToRight(parts)
+  }
+
+  private func lowerTernary(_ parts: ArraySlice<ExprSyntax>, at split: Int) -> Slot? {
+    lowerOperators(parts[..<split])
+    let thenExpression = parts[split].as(UnresolvedTernaryExprSyntax.self)?.thenExpression
+    var thenValue: Slot?
+    var elseValue: Slot?
+    inBranch { thenValue = thenExpression.flatMap(lower) }
+    inBranch { elseValue = lowerOperators(parts[(split + 1)...]) }
+    return either(thenValue, elseValue)
+  }
+
+  private func lowerLeftToRight(_ parts: ArraySlice<ExprSyntax>) -> Slot? {
+    var lastOperand = lower(parts[parts.startIndex])
+    var value = lastOperand
+    for index in stride(from: parts.startIndex + 1, to: parts.endIndex - 1, by: 2) {
+      let right = parts[index + 1]
       if let type = right.as(TypeExprSyntax.self)?.type {
         let isCast = parts[index].is(UnresolvedAsExprSyntax.self)
-        value = isCast ? cast(value, to: extractor.reference(to: type)) : nil
+        value = isCast ? cast(value, to: reader.reference(to: type)) : nil
         continue
       }
-      if symbol == "??" || right.is(NilLiteralExprSyntax.self) { unwrap(operand, isChecked: true) }
-      operand = lower(right)
-      value = symbol == "??" ? either(value, operand) : nil
+      let isCoalescing = Self.symbol(of: parts[index]) == "??"
+      if isCoalescing || right.is(NilLiteralExprSyntax.self) {
+        noteUnwrapping(of: lastOperand, isChecked: true)
+      }
+      lastOperand = lower(right)
+      value = isCoalescing ? either(value, lastOperand) : nil
     }
     return value
   }
 
-  /// A choice between constants is no constant.
-  func either(_ first: Slot?, _ second: Slot?) -> Slot? {
-    guard let first = first ?? second else { return nil }
-    return emit(.either(first, second ?? first))
-  }
-
-  private static func symbol(_ part: ExprSyntax) -> String? {
+  private static func symbol(of part: ExprSyntax) -> String? {
     part.as(BinaryOperatorExprSyntax.self)?.operator.text
   }
 
   private func assign(_ value: Slot?, to target: ExprSyntax) {
-    let position = extractor.position(of: target)
+    let position = reader.position(of: target)
     switch Syntax(target).as(SyntaxEnum.self) {
     case .declReferenceExpr(let reference):
-      let name = extractor.name(reference.baseName)
-      if let variable = variable(name) {
-        emit(.write(variable: variable, value: value), at: position)
+      let name = reader.name(reference.baseName)
+      if let variable = code.variable(name) {
+        code.emit(.write(variable: variable, value: value), at: position)
       } else {
-        emit(.store(name, of: implicitBase, value: value), at: position)
+        code.emit(.store(name, of: implicitBase, value: value), at: position)
       }
     case .memberAccessExpr(let access):
       let base = lowerBase(access.base)
-      emit(.store(extractor.name(access.declName.baseName), of: base, value: value), at: position)
+      let name = reader.name(access.declName.baseName)
+      code.emit(.store(name, of: base, value: value), at: position)
     case .subscriptCallExpr(let access):
       lowerParts(of: access.arguments)
       guard let collection = lower(access.calledExpression) else { return }
-      emit(.insert(value, into: collection), at: position)
+      code.emit(.insert(value, into: collection), at: position)
     case .tupleExpr(let tuple):
       let parts = elements(of: value, count: tuple.elements.count)
       for (element, part) in zip(tuple.elements, parts) { assign(part, to: element.expression) }
     case .tryExpr(let wrapper): assign(value, to: wrapper.expression)
-    default: _ = lower(target)
+    default: lower(target)
     }
   }
 
+  /// The values of a tuple's elements. They are known only if the tuple is a literal.
   private func elements(of tuple: Slot?, count: Int) -> [Slot?] {
-    guard let tuple, case .collection(let run) = instructions[Int(tuple)].operation,
-      run.range.count == count
-    else { return Array(repeating: nil, count: count) }
-    return builder.facts.arguments[run.range].map(\.value)
+    guard let tuple, case .collection(let parts) = code[tuple], parts.range.count == count else {
+      return Array(repeating: nil, count: count)
+    }
+    return builder.facts.arguments[parts.range].map(\.value)
+  }
+
+  // MARK: Calls
+
+  private func lower(_ call: FunctionCallExprSyntax) -> Slot? {
+    var callee = call.calledExpression
+    if let specialized = callee.as(GenericSpecializationExprSyntax.self) {
+      callee = specialized.expression
+      let name = callee.as(DeclReferenceExprSyntax.self).map { reader.name($0.baseName) }
+      if let name, Language.collections.contains(name) {
+        let type = reader.reference(named: name, arguments: specialized.genericArgumentClause)
+        return lowerNewCollection(call, type: type)
+      }
+    }
+    switch Syntax(callee).as(SyntaxEnum.self) {
+    case .memberAccessExpr(let access):
+      return lower(call, named: access.declName.baseName, on: lowerBase(access.base))
+    case .declReferenceExpr(let reference) where !callsVariable(call, named: reference.baseName):
+      return lower(call, named: reference.baseName, on: implicitBase)
+    case .arrayExpr(let array):
+      return lowerNewCollection(call, type: elementType(array.elements.first?.expression))
+    case .dictionaryExpr(let dictionary):
+      guard case .elements(let pairs) = dictionary.content else { return nil }
+      return lowerNewCollection(call, type: elementType(pairs.first?.value))
+    case .closureExpr(let closure):
+      return lowerInvocation(call, of: lower(closure, isCalledAtOnce: true))
+    default:
+      return lowerInvocation(call, of: lower(callee))
+    }
+  }
+
+  /// Whether a call is of a local function, or of a closure in a variable.
+  ///
+  /// A closure takes no labels. So `load(from: url)` calls a method even if a variable is named
+  /// `load`.
+  private func callsVariable(_ call: FunctionCallExprSyntax, named token: TokenSyntax) -> Bool {
+    guard let variable = code.variable(reader.name(token)) else { return false }
+    let next = code.instructions.dropFirst(Int(variable) + 1).first?.operation
+    if case .beginClosure(let localFunction, _) = next, localFunction != .none { return true }
+    return call.arguments.allSatisfy { $0.label == nil }
+  }
+
+  private func lower(
+    _ call: FunctionCallExprSyntax, named token: TokenSyntax, on base: Instruction.Base
+  ) -> Slot {
+    let name = reader.name(token)
+    var iterated: Slot?
+    if case .value(let slot) = base, Language.iterators.contains(name) { iterated = slot }
+    let values = lowerArguments(of: call, iterating: iterated)
+    let arguments = builder.facts.arguments.appendIndexed(contentsOf: values)
+    return code.emit(.call(name, arguments: arguments, of: base), at: reader.position(of: token))
+  }
+
+  private func lowerInvocation(_ call: FunctionCallExprSyntax, of closure: Slot?) -> Slot? {
+    lowerArguments(of: call)
+    return closure.map { code.emit(.invoke($0)) }
+  }
+
+  /// - Parameter collection: The collection on whose elements the call runs its closure.
+  @discardableResult
+  private func lowerArguments(of call: FunctionCallExprSyntax, iterating collection: Slot? = nil)
+    -> [Argument]
+  {
+    var arguments: [Argument] = []
+    for argument in call.arguments {
+      let value: Slot? =
+        if let closure = argument.expression.as(ClosureExprSyntax.self) {
+          lower(closure, iterating: collection)
+        } else {
+          lower(argument.expression)
+        }
+      arguments.append(Argument(label: argument.label.map(reader.name) ?? .none, value: value))
+    }
+    if let closure = call.trailingClosure {
+      arguments.append(Argument(value: lower(closure, iterating: collection), isTrailing: true))
+    }
+    for extra in call.additionalTrailingClosures {
+      arguments.append(Argument(label: reader.name(extra.label), value: lower(extra.closure)))
+    }
+    return arguments
+  }
+
+  /// Lowers `[Element]()` or `Set<Element>()`.
+  private func lowerNewCollection(_ call: FunctionCallExprSyntax, type: TypeReference) -> Slot? {
+    let isEmpty = lowerArguments(of: call).isEmpty
+    let value = isEmpty ? code.emit(.constant(.nothing)) : nil
+    return cast(value, to: type.collection)
+  }
+
+  private func elementType(_ expression: ExprSyntax?) -> TypeReference {
+    guard let token = expression?.as(DeclReferenceExprSyntax.self)?.baseName else {
+      return TypeReference()
+    }
+    return reader.reference(named: reader.name(token))
+  }
+
+  // MARK: Closures
+
+  /// - Parameter collection: The collection on whose elements the closure is run.
+  private func lower(
+    _ closure: ClosureExprSyntax, iterating collection: Slot? = nil, isCalledAtOnce: Bool = false
+  ) -> Slot {
+    // The code around a closure evaluates its capture list. So an outer closure captures `self`
+    // strongly in order to give it to an inner `[weak self]`.
+    let captures = closure.signature?.capture?.items ?? []
+    let capturedValues = captures.map { capture -> Slot? in
+      guard let initializer = capture.initializer else { return lowerIdentifier(capture.name) }
+      return lower(initializer.value)
+    }
+    let element = collection.map { code.emit(.element(of: $0)) }
+    let isInline = isCalledAtOnce || collection != nil
+    return inClosure(named: .none, isInline: isInline, at: reader.position(of: closure)) {
+      for (capture, value) in zip(captures, capturedValues) {
+        code.declareCapture(reader.name(capture.name), as: value, strength: Self.strength(capture))
+      }
+      let parameters = parameters(of: closure)
+      let argument = parameters.count == 1 ? element : nil
+      for (name, type) in parameters { code.declare(name, as: cast(argument, to: type)) }
+      lowerBody(closure.statements)
+    }
+  }
+
+  private static func strength(_ capture: ClosureCaptureSyntax) -> Strength {
+    switch capture.specifier?.specifier.text {
+    case nil: .strong
+    case "weak": .weak
+    default: .unowned
+    }
+  }
+
+  private func parameters(of closure: ClosureExprSyntax) -> [(name: Name, type: TypeReference)] {
+    switch closure.signature?.parameterClause {
+    case .simpleInput(let list):
+      list.map { (reader.name($0.name), TypeReference()) }
+    case .parameterClause(let clause):
+      clause.parameters.map {
+        (reader.name($0.secondName ?? $0.firstName), reader.reference(to: $0.type))
+      }
+    default:
+      [(builder.name("$0"), TypeReference())]
+    }
+  }
+
+  /// A local function is a named closure in a variable. The variable comes first, for recursion.
+  func lowerLocalFunction(_ function: FunctionDeclSyntax) {
+    let name = reader.name(function.name)
+    let variable = code.declare(name, as: nil)
+    let closure = inClosure(named: name, isInline: false, at: reader.position(of: function)) {
+      for parameter in function.signature.parameterClause.parameters {
+        let name = reader.name(parameter.secondName ?? parameter.firstName)
+        code.declare(name, as: cast(nil, to: reader.reference(to: parameter.type)))
+      }
+      lowerBody(function.body?.statements)
+    }
+    code.emit(.write(variable: variable, value: closure))
+  }
+
+  private func inClosure(named name: Name, isInline: Bool, at position: Position, body: () -> Void)
+    -> Slot
+  {
+    code.emit(.beginClosure(name: name, isInline: isInline), at: position)
+    let outerFlow = flow
+    flow = ControlFlow(firstVariable: code.variableNames.count)
+    if isInline {
+      inScope(body)
+    } else {
+      inBranch {
+        body()
+        // A `return` leaves only the closure, so the code after the closure still runs.
+        flow.jumps = 0
+      }
+    }
+    flow = outerFlow
+    return code.emit(.endClosure, at: position)
   }
 }

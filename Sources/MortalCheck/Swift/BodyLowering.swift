@@ -1,167 +1,175 @@
 internal import SwiftSyntax
 
-/// Turns the body of one function, with its closures, into instructions.
+/// Turns the body of one Swift function, with its closures, into instructions.
+///
+/// This file has the statements and the control flow. The expressions are in an extension.
 final class BodyLowering {
-  let extractor: SwiftExtractor
-  private(set) var instructions: [Instruction] = []
-  /// The variables in scope, the innermost last.
-  var scope: [Name] = []
-  /// Where in `scope` the innermost closure's variables begin.
-  var closureStart = 0
-  var exits = Exits()
-  private(set) var stretch: Int32 = 0
-
-  /// The declarations of each name in scope, the innermost last.
-  private var variables: [Name: [Slot]] = [:]
-  private var stretches: Int32 = 0
-  private var openAssumptions = 0
-  private let function: FunctionFact
-
-  /// The ways out that have been seen in the innermost closure.
-  struct Exits {
-    /// Every `return`, `throw`, `break` and `continue`.
+  /// What has been seen so far of the control flow in one function or closure.
+  ///
+  /// A loop or a branch compares the counts from before and after its body.
+  struct ControlFlow {
+    /// The index in ``BodyBuilder/variableNames`` at which the closure's own variables begin.
+    var firstVariable = 0
+    /// The number of `return`, `throw`, `break` and `continue` statements.
     var jumps = 0
-    /// Those that end a loop of its own accord.
-    var fromLoop = 0
+    /// The number of jumps that can end a loop while its task and its owner are still alive.
+    var loopExits = 0
     var awaits = 0
-    /// Every `try` whose error would leave the innermost loop.
-    var errors = 0
+    /// The number of `try` expressions whose error would leave the innermost loop.
+    var throwingCalls = 0
+    /// Whether `break` would leave a `switch`, and not a loop.
     var isInSwitch = false
-    var isCaught = false
-    /// Whether this code runs only once the task is cancelled or its owner has gone.
-    var isAfterEnd = false
+    /// Whether an error would be caught inside the innermost loop.
+    var catchesErrors = false
+    /// Whether the code runs only once the task is cancelled or its owner has gone.
+    var isWindingDown = false
   }
 
-  var builder: FactBuilder { extractor.builder }
-  var owner: Int32? { function.owner }
-  var implicitBase: Instruction.Base { .implicit(receiver: variable(.receiver)) }
+  let code: BodyBuilder
+  let builder: FactBuilder
+  let reader: SyntaxReader
+  var flow = ControlFlow()
+
+  /// Takes the types that are declared inside the function.
+  private let extractor: SwiftExtractor
+  private let owner: Int32?
 
   init(of function: FunctionFact, extractor: SwiftExtractor) {
-    (self.function, self.extractor) = (function, extractor)
-    let hasReceiver = function.kind != .initialValue || function.traits.contains(.lazy)
-    if function.owner != nil, hasReceiver {
-      let receiver = emit(.receiver, at: function.position)
-      declare(builder.name("self"), as: receiver, at: function.position)
+    self.extractor = extractor
+    code = BodyBuilder(start: function.position)
+    builder = extractor.builder
+    reader = extractor.reader
+    owner = function.owner
+
+    // Of the initial values, only a lazy one can use `self`.
+    let canUseSelf = function.kind != .initialValue || function.traits.contains(.lazy)
+    if owner != nil, canUseSelf {
+      let receiver = code.emit(.receiver)
+      code.declare(builder.name("self"), as: receiver)
     }
   }
 
-  /// Only instructions that a report can point at need a position.
-  @discardableResult
-  func emit(_ operation: Instruction.Operation, at position: Position? = nil) -> Slot {
-    let position = position ?? instructions.last?.position ?? function.position
-    return instructions.appendIndexed(
-      Instruction(operation: operation, position: position, stretch: stretch))
-  }
-
-  func variable(_ name: Name) -> Slot? { variables[name]?.last }
-
-  @discardableResult
-  func declare(
-    _ name: Name, as value: Slot?, strength: Strength = .strong, isMutable: Bool = false,
-    at position: Position? = nil
-  ) -> Slot {
-    introduce(
-      name, by: .declare(name, value: value, strength: strength, isMutable: isMutable), at: position
-    )
-  }
-
-  @discardableResult
-  func introduce(_ name: Name, by operation: Instruction.Operation, at position: Position?) -> Slot
-  {
-    let slot = emit(operation, at: position)
-    scope.append(name)
-    variables[name, default: []].append(slot)
-    return slot
-  }
-
-  func declareParameters(_ names: [Name]) {
-    for (index, name) in names.enumerated() where name != .none {
-      declare(name, as: emit(.parameter(Int32(index))))
-    }
-  }
+  // MARK: Scopes and branches
 
   /// Lowers code whose variables end with it.
-  func inScope<Result>(_ body: () -> Result) -> Result {
-    let (outer, assumptions) = (scope.count, openAssumptions)
-    defer {
-      while scope.count > outer { variables[scope.removeLast()]?.removeLast() }
-      for _ in assumptions..<openAssumptions { emit(.endAssumption) }
-      openAssumptions = assumptions
-    }
-    return body()
+  func inScope(_ body: () -> Void) {
+    let scope = code.beginScope()
+    body()
+    code.endScope(scope)
   }
 
-  /// Notes what the flags among some conditions are, from here to the end of the scope.
-  func assume(_ conditions: ConditionElementListSyntax, are value: Bool) {
-    for element in conditions {
-      guard case .expression(let test) = element.condition, value || conditions.count == 1,
-        let (parameter, isNegated) = flag(testedBy: test)
-      else { continue }
-      emit(.assume(parameter: parameter, is: value != isNegated))
-      openAssumptions += 1
-    }
-  }
-
-  /// Lowers code that may not run. If it can jump away, what follows it may not run either.
+  /// Lowers code that may not run. If it can jump away, the code after it may not run either.
   func inBranch(_ body: () -> Void) {
-    let (outer, jumps) = (stretch, exits.jumps)
-    startStretch()
+    let outerBlock = code.block
+    let jumpsBefore = flow.jumps
+    code.startBlock()
     inScope(body)
-    if exits.jumps == jumps { stretch = outer } else { startStretch() }
+    if flow.jumps == jumpsBefore {
+      code.block = outerBlock
+    } else {
+      code.startBlock()
+    }
   }
 
-  /// Counts the instructions from `start` on as part of the present stretch.
-  func mergeStretch(from start: Int) {
-    for index in start..<instructions.count { instructions[index].stretch = stretch }
+  private func inBranch(isWindingDown: Bool, _ body: () -> Void) {
+    let wasWindingDown = flow.isWindingDown
+    flow.isWindingDown = wasWindingDown || isWindingDown
+    inBranch(body)
+    flow.isWindingDown = wasWindingDown
   }
 
-  private func startStretch() {
-    stretches += 1
-    stretch = stretches
-  }
+  // MARK: Statements
 
-  func cast(_ value: Slot?, to type: TypeReference) -> Slot? {
-    guard type.isKnown else { return value }
-    return emit(.cast(value, to: builder.facts.typeReferences.appendIndexed(type)))
+  /// Lowers the statements of a function or a closure. A lone expression is returned.
+  func lowerBody(_ statements: CodeBlockItemListSyntax?) {
+    guard let statements, let value = lower(statements) else { return }
+    code.emit(.return(value))
   }
 
   func lowerReturn(_ expression: ExprSyntax) {
-    if let value = lower(expression) { emit(.return(value)) }
-  }
-
-  /// Lowers the statements of a function or a closure, which returns a lone expression.
-  func lowerBody(_ statements: CodeBlockItemListSyntax?) {
-    if let value = statements.flatMap(lowerValue) { emit(.return(value)) }
+    if let value = lower(expression) { code.emit(.return(value)) }
   }
 
   /// Lowers some statements, and returns their value if they are a lone expression.
-  func lowerValue(of statements: CodeBlockItemListSyntax) -> Slot? {
-    if statements.count == 1, let only = statements.first { return lower(only) }
-    lower(statements)
-    return nil
+  @discardableResult
+  private func lower(_ statements: CodeBlockItemListSyntax) -> Slot? {
+    var value: Slot?
+    for statement in statements { value = lower(statement) }
+    return statements.count == 1 ? value : nil
   }
 
-  func lower(_ statements: CodeBlockItemListSyntax) {
-    for statement in statements { _ = lower(statement) }
-  }
-
+  @discardableResult
   func lower(_ item: CodeBlockItemSyntax) -> Slot? {
     guard builder.descend(at: item.position.utf8Offset) else { return nil }
     defer { builder.ascend() }
     switch item.item {
-    case .expr(let expression): return lower(expression)
+    case .expr(let expression):
+      return lower(expression)
     case .stmt(let statement):
       if let wrapper = statement.as(ExpressionStmtSyntax.self) { return lower(wrapper.expression) }
       lower(statement)
-    case .decl(let declaration): lower(declaration)
-    @unknown default: break
+    case .decl(let declaration):
+      lower(declaration)
+    @unknown default:
+      break
     }
     return nil
   }
 
+  private func lower(_ statement: StmtSyntax) {
+    switch Syntax(statement).as(SyntaxEnum.self) {
+    case .expressionStmt(let wrapper): lower(wrapper.expression)
+    case .labeledStmt(let labeled): lower(labeled.statement)
+    case .returnStmt(let exit):
+      if let value = exit.expression { lowerReturn(value) }
+      noteJump(leavesLoop: true)
+    case .throwStmt(let exit):
+      lower(exit.expression)
+      noteJump(leavesLoop: true)
+    case .breakStmt(let exit): noteJump(leavesLoop: !flow.isInSwitch || exit.label != nil)
+    case .continueStmt: noteJump(leavesLoop: false)
+    case .guardStmt(let check): lower(check)
+    case .deferStmt(let deferred): inBranch { lower(deferred.body.statements) }
+    case .doStmt(let attempt): lower(attempt)
+    case .forStmt(let loop): lower(loop)
+    case .whileStmt(let loop):
+      lowerLoop(loop, isEndless: Self.isEndless(loop.conditions)) {
+        lower(loop.conditions)
+        lower(loop.body.statements)
+      }
+    case .repeatStmt(let loop):
+      lowerLoop(loop, isEndless: Self.isEndless(loop.condition)) {
+        lower(loop.body.statements)
+        lower(loop.condition)
+      }
+    default: lowerParts(of: statement)
+    }
+  }
+
+  private func noteJump(leavesLoop: Bool) {
+    flow.jumps += 1
+    if leavesLoop, !flow.isWindingDown { flow.loopExits += 1 }
+  }
+
+  private func lower(_ attempt: DoStmtSyntax) {
+    let caughtErrors = flow.catchesErrors
+    flow.catchesErrors = caughtErrors || !attempt.catchClauses.isEmpty
+    inScope { lower(attempt.body.statements) }
+    flow.catchesErrors = caughtErrors
+    for clause in attempt.catchClauses {
+      inBranch {
+        code.declare(builder.name("error"), as: nil)
+        bind(clause.catchItems, to: nil)
+        lower(clause.body.statements)
+      }
+    }
+  }
+
+  // MARK: Local declarations
+
   private func lower(_ declaration: DeclSyntax) {
     switch Syntax(declaration).as(SyntaxEnum.self) {
-    case .variableDecl(let variable): lowerVariables(variable)
+    case .variableDecl(let variable): lower(variable)
     case .functionDecl(let function): lowerLocalFunction(function)
     case .ifConfigDecl(let conditional):
       for case .statements(let statements) in conditional.clauses.compactMap(\.elements) {
@@ -171,23 +179,21 @@ final class BodyLowering {
     }
   }
 
-  private func lowerVariables(_ variable: VariableDeclSyntax) {
-    let strength = extractor.marks(variable.attributes, variable.modifiers).strength
+  private func lower(_ variable: VariableDeclSyntax) {
+    let strength = reader.modifiers(of: variable).strength
+    let isMutable = variable.bindingSpecifier.text == "var"
     for binding in variable.bindings {
-      let value = cast(
-        binding.initializer.flatMap { lower($0.value) },
-        to: extractor.reference(to: binding.typeAnnotation?.type))
+      let initialValue = binding.initializer.flatMap { lower($0.value) }
+      let value = cast(initialValue, to: reader.reference(to: binding.typeAnnotation?.type))
       if case .getter(let statements) = binding.accessorBlock?.accessors {
         inBranch { lower(statements) }
       }
-      bind(
-        binding.pattern, to: value, strength: strength,
-        isMutable: variable.bindingSpecifier.text == "var")
+      bind(binding.pattern, to: value, strength: strength, isMutable: isMutable)
     }
   }
 
-  /// Declares the variables of a pattern. Only one that stands for the whole gets the value.
-  func bind(
+  /// Declares the variables of a pattern. Only a variable for the whole value gets the value.
+  private func bind(
     _ pattern: some SyntaxProtocol, to value: Slot?, strength: Strength = .strong,
     isMutable: Bool = false
   ) {
@@ -195,20 +201,263 @@ final class BodyLowering {
     defer { builder.ascend() }
     switch Syntax(pattern).as(SyntaxEnum.self) {
     case .identifierPattern(let name):
-      declare(
-        extractor.name(name.identifier), as: value, strength: strength, isMutable: isMutable,
-        at: extractor.position(of: name))
+      code.declare(
+        reader.name(name.identifier), as: value, strength: strength, isMutable: isMutable,
+        at: reader.position(of: name))
     case .valueBindingPattern(let binding):
       bind(binding.pattern, to: value, isMutable: binding.bindingSpecifier.text == "var")
     case .expressionPattern(let wrapper): bind(wrapper.expression, to: value, isMutable: isMutable)
     case .patternExpr(let wrapper): bind(wrapper.pattern, to: value, isMutable: isMutable)
     case .optionalChainingExpr(let some): bind(some.expression, to: value, isMutable: isMutable)
     case .sequenceExpr(let sequence):
+      // As in `case let screen as Screen`.
       guard let first = sequence.elements.first else { return }
-      let type = extractor.reference(to: sequence.elements.last?.as(TypeExprSyntax.self)?.type)
+      let type = reader.reference(to: sequence.elements.last?.as(TypeExprSyntax.self)?.type)
       bind(first, to: cast(value, to: type), isMutable: isMutable)
     default:
       for child in pattern.children(viewMode: .sourceAccurate) { bind(child, to: nil) }
     }
+  }
+
+  // MARK: Conditions
+
+  private func lower(_ conditions: ConditionElementListSyntax) {
+    for element in conditions {
+      switch element.condition {
+      case .expression(let expression): lower(expression)
+      case .matchingPattern(let match): bind(match.pattern, to: lower(match.initializer.value))
+      case .optionalBinding(let binding):
+        let value = lowerSource(of: binding)
+        noteUnwrapping(of: value, isChecked: true)
+        bind(binding.pattern, to: value, isMutable: binding.bindingSpecifier.text == "var")
+      default: break
+      }
+    }
+  }
+
+  /// Lowers the `x` of `if let y = x`, or of `if let x`.
+  private func lowerSource(of binding: OptionalBindingConditionSyntax) -> Slot? {
+    if let source = binding.initializer { return lower(source.value) }
+    return binding.pattern.as(IdentifierPatternSyntax.self).map { lowerIdentifier($0.identifier) }
+  }
+
+  /// Notes what some conditions say about the function's `Bool` parameters, until the scope ends.
+  private func assume(_ conditions: ConditionElementListSyntax, are value: Bool) {
+    // When a list of conditions fails, it is not known which of them did.
+    guard value || conditions.count == 1 else { return }
+    for element in conditions {
+      guard case .expression(let test) = element.condition else { continue }
+      let negation = test.as(PrefixOperatorExprSyntax.self)
+      guard let parameter = parameter(namedBy: negation?.expression ?? test) else { continue }
+      code.assume(parameter: parameter, is: negation == nil ? value : !value)
+    }
+  }
+
+  private func parameter(namedBy expression: ExprSyntax) -> Int32? {
+    guard let token = expression.as(DeclReferenceExprSyntax.self)?.baseName,
+      let variable = code.variable(reader.name(token)),
+      case .declare(_, let value?, _, _) = code[variable],
+      case .parameter(let index) = code[value]
+    else { return nil }
+    return index
+  }
+
+  // MARK: Choices
+
+  private func lower(_ check: GuardStmtSyntax) {
+    lower(check.conditions)
+    let failsOnlyAtEnd = check.conditions.allSatisfy {
+      Self.testsCancellation($0) || Self.unwrapsSelf($0)
+    }
+    inBranch(isWindingDown: failsOnlyAtEnd) {
+      assume(check.conditions, are: false)
+      lower(check.body.statements)
+    }
+    assume(check.conditions, are: true)
+  }
+
+  /// Lowers an `if`, and returns its value if it is an expression.
+  func lower(_ choice: IfExprSyntax) -> Slot? {
+    let start = code.instructions.count
+    let jumpsBefore = flow.jumps
+    var thenStart = start
+    var thenValue: Slot?
+    inBranch(isWindingDown: choice.conditions.contains(where: Self.testsCancellation)) {
+      lower(choice.conditions)
+      assume(choice.conditions, are: true)
+      thenStart = code.instructions.count
+      thenValue = lower(choice.body.statements)
+    }
+    let thenSlots = IndexRange(thenStart..<code.instructions.count)
+
+    var elseValue: Slot?
+    switch choice.elseBody {
+    case .codeBlock(let block):
+      inBranch {
+        assume(choice.conditions, are: false)
+        elseValue = lower(block.statements)
+      }
+    case .ifExpr(let next):
+      inScope {
+        assume(choice.conditions, are: false)
+        elseValue = lower(ExprSyntax(next))
+      }
+    default:
+      if flow.jumps == jumpsBefore, isGuardedRelease(from: start) {
+        code.mergeIntoCurrentBlock(from: start)
+      }
+      // After `if … { return }`, the rest of the function is the `else` branch.
+      if choice.body.statements.last?.item.is(ReturnStmtSyntax.self) == true {
+        if flow.firstVariable == 0 { code.emit(.excludes(thenSlots, upTo: .max)) }
+        assume(choice.conditions, are: false)
+      }
+      return nil
+    }
+    code.emit(.excludes(thenSlots, upTo: Slot(code.instructions.count)))
+    return either(thenValue, elseValue)
+  }
+
+  /// Whether the instructions from `start` on test for `nil`, and then only stop or clear things.
+  ///
+  /// Such an `if` is no real branch: `if let timer { timer.invalidate() }` does just what
+  /// `timer?.invalidate()` does.
+  private func isGuardedRelease(from start: Int) -> Bool {
+    var testsForNil = false
+    for instruction in code.instructions[start...] {
+      switch instruction.operation {
+      case .unwrap(isChecked: true): testsForNil = true
+      case .call(let name, _, _) where FrameworkCalls.releasingCalls.contains(name): continue
+      case .store(_, _, let value?):
+        guard case .constant = code[value] else { return false }
+      case .call, .beginClosure, .store: return false
+      default: continue
+      }
+    }
+    return testsForNil
+  }
+
+  private struct Case {
+    let slots: Range<Int>
+    let value: Slot?
+  }
+
+  /// Lowers a `switch`, and returns its value if it is an expression.
+  func lower(_ choice: SwitchExprSyntax) -> Slot? {
+    let subject = lower(choice.subject)
+    let wasInSwitch = flow.isInSwitch
+    flow.isInSwitch = true
+    let cases = lower(choice.cases, subject: subject)
+    flow.isInSwitch = wasInSwitch
+
+    let end = Slot(code.instructions.count)
+    // A single instruction cannot both compute a value and store it, so it makes no reference.
+    for branch in cases.dropLast() where branch.slots.count > 1 {
+      code.emit(.excludes(IndexRange(branch.slots), upTo: end))
+    }
+    return cases.map(\.value).reduce(nil, either)
+  }
+
+  private func lower(_ list: SwitchCaseListSyntax, subject: Slot?) -> [Case] {
+    var cases: [Case] = []
+    for element in list {
+      switch element {
+      case .switchCase(let branch):
+        inBranch { cases.append(lower(branch, subject: subject)) }
+      case .ifConfigDecl(let conditional):
+        for case .switchCases(let list) in conditional.clauses.compactMap(\.elements) {
+          cases += lower(list, subject: subject)
+        }
+      @unknown default:
+        break
+      }
+    }
+    return cases
+  }
+
+  private func lower(_ branch: SwitchCaseSyntax, subject: Slot?) -> Case {
+    let start = code.instructions.count
+    if case .case(let label) = branch.label {
+      for item in label.caseItems {
+        bind(item.pattern, to: subject)
+        if let clause = item.whereClause { lower(clause.condition) }
+      }
+    }
+    let value = lower(branch.statements)
+    return Case(slots: start..<code.instructions.count, value: value)
+  }
+
+  // MARK: Loops
+
+  private func lower(_ loop: ForStmtSyntax) {
+    let sequence = lower(loop.sequence)
+    let isAsync = loop.awaitKeyword != nil
+    let isEndless = isAsync && sequence != nil
+    lowerLoop(loop, isEndless: isEndless, over: sequence, sequenceThrows: loop.tryKeyword != nil) {
+      var element: Slot?
+      if isAsync {
+        flow.awaits += 1
+      } else if let sequence {
+        element = code.emit(.element(of: sequence))
+      }
+      bind(loop.pattern, to: element)
+      if let clause = loop.whereClause { lower(clause.condition) }
+      lower(loop.body.statements)
+    }
+  }
+
+  /// - Parameter isEndless: Whether the loop's header alone might never end it.
+  private func lowerLoop(
+    _ loop: some SyntaxProtocol, isEndless: Bool, over sequence: Slot? = nil,
+    sequenceThrows: Bool = false, body: () -> Void
+  ) {
+    let before = flow
+    flow.isInSwitch = false
+    flow.catchesErrors = false
+    inBranch(body)
+    let bodyThrows = flow.throwingCalls > before.throwingCalls
+    flow.isInSwitch = before.isInSwitch
+    flow.catchesErrors = before.catchesErrors
+    // An error that is caught around this loop cannot end an outer loop.
+    if before.catchesErrors { flow.throwingCalls = before.throwingCalls }
+
+    guard isEndless, flow.loopExits == before.loopExits, flow.awaits > before.awaits else { return }
+    var thrower: Instruction.Thrower?
+    if bodyThrows { thrower = .body }
+    if sequenceThrows { thrower = .sequence }
+    let alive = code.variableNames[flow.firstVariable...].map { Argument(value: code.variable($0)) }
+    let variables = builder.facts.arguments.appendIndexed(contentsOf: alive)
+    code.emit(
+      .endlessLoop(variables: variables, sequence: sequence, thrower: thrower),
+      at: reader.position(of: loop))
+  }
+
+  /// Counts a `try` whose error may end the loop around it.
+  func noteError(from attempt: TryExprSyntax) {
+    guard attempt.questionOrExclamationMark == nil, !flow.catchesErrors else { return }
+    let operand = attempt.expression.as(AwaitExprSyntax.self)?.expression ?? attempt.expression
+    let callee = operand.as(FunctionCallExprSyntax.self)?.calledExpression
+    let name = callee?.as(MemberAccessExprSyntax.self)?.declName.baseName.text
+    if let name, Language.cancellationPoints.contains(name) { return }
+    flow.throwingCalls += 1
+  }
+
+  private static func isEndless(_ condition: some SyntaxProtocol) -> Bool {
+    Language.endlessConditions.contains(condition.trimmedDescription)
+  }
+
+  /// Whether a condition is `let self`, or `let name = self`.
+  private static func unwrapsSelf(_ element: ConditionElementSyntax) -> Bool {
+    guard case .optionalBinding(let binding) = element.condition else { return false }
+    guard let source = binding.initializer?.value else {
+      return binding.pattern.as(IdentifierPatternSyntax.self)?.identifier.text == "self"
+    }
+    return source.as(DeclReferenceExprSyntax.self)?.baseName.text == "self"
+  }
+
+  /// Whether a condition is `x.isCancelled`, or its negation.
+  private static func testsCancellation(_ element: ConditionElementSyntax) -> Bool {
+    guard case .expression(let test) = element.condition else { return false }
+    let operand = test.as(PrefixOperatorExprSyntax.self)?.expression ?? test
+    return operand.as(MemberAccessExprSyntax.self)?.declName.baseName.text == "isCancelled"
   }
 }

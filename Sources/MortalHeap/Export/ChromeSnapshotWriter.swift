@@ -1,5 +1,6 @@
 import MortalGraph
-import MortalReport
+import MortalHeapGraph
+import MortalSystem
 
 /// Writes a heap in the `.heapsnapshot` format of Chrome's memory panel.
 ///
@@ -80,9 +81,9 @@ package struct ChromeSnapshotWriter {
     }
     for node in heap.links.nodes {
       let bytes = heap[node].bytes
+      let kindIfRaw: NodeKind = bytes > 0 ? .native : .synthetic
       writeNode(
-        firstBlock + Int(node),
-        heap.kind(of: node).isSwiftObject ? .object : bytes > 0 ? .native : .synthetic,
+        firstBlock + Int(node), heap.kind(of: node).isSwiftObject ? .object : kindIfRaw,
         name: names.name(of: node), bytes: bytes, edges: heap.links.edges(from: node).count)
     }
   }
@@ -97,7 +98,8 @@ package struct ChromeSnapshotWriter {
     for node in heap.links.nodes {
       var elements = 0
       for edge in heap.links.edges(from: node) {
-        let (hop, target) = (Hop(source: node, edge: edge), heap.links.target(of: edge))
+        let hop = Hop(source: node, edge: edge)
+        let target = heap.target(of: hop)
         if let name = names.name(of: hop) {
           writeEdge(rooted.holds(hop) ? .property : .weak, name, to: firstBlock + Int(target))
         } else {

@@ -1,4 +1,6 @@
 import MortalGraph
+import MortalHeapGraph
+import MortalSystem
 
 /// Names each node and edge of a heap, as a position in one table of strings.
 struct ExportedNames {
@@ -15,7 +17,7 @@ struct ExportedNames {
 
   private let heap: HeapGraph
   /// By label; `nil` for what the compiler made, and for what has no symbol.
-  private let closures: [ClosureDescription?]
+  private let closures: [CodeDescription?]
   /// For each closure's context, the label of an edge that leads to it.
   private var closureOfNode: [UInt32]
   private var positions: [String: Int] = [:]
@@ -24,12 +26,12 @@ struct ExportedNames {
   private var edgeNames: [EdgeKey: Int?] = [:]
 
   init(_ snapshot: HeapSnapshot) {
-    let (heap, described) = (snapshot.graph, snapshot.describe(snapshot.graph.sites))
+    let heap = snapshot.graph
+    let described = snapshot.lookUpCode(heap.sites)
     self.heap = heap
     closures = heap.labels.map { label in
-      label.closure.flatMap { described[$0] }.flatMap {
-        $0.function == nil || $0.function?.kind == .thunk ? nil : $0
-      }
+      guard let site = label.closure, let function = described[site]?.function else { return nil }
+      return function.kind == .thunk ? nil : described[site]
     }
     closureOfNode = Array(repeating: Self.none, count: heap.links.nodeCount)
     let isClosure = closures.map { $0 != nil }
@@ -38,7 +40,7 @@ struct ExportedNames {
       if heap.kind(of: target) == .carrier { closureOfNode[Int(target)] = heap.labelOfEdge[edge] }
     }
     typeNames = heap.types.map {
-      position(of: $0.kind == .raw ? $0.holder?.title ?? $0.name : $0.name)
+      position(of: $0.kind == .raw ? $0.root?.title ?? $0.name : $0.name)
     }
     closureNames = closures.map { $0.map { position(of: $0.title) } }
   }
@@ -69,19 +71,19 @@ struct ExportedNames {
 
   private func words(for key: EdgeKey) -> String? {
     let label = heap.labels[Int(key.label)]
-    var words = label.place.path
-    if let capture = label.place.capture {
+    var words = label.field.text
+    if let capture = label.field.capture {
       let closure = key.closure == Self.none ? nil : closures[Int(key.closure)]
       words = (closure?.name(of: capture) ?? "capture \(capture.index + 1)") + words
     }
     if words.first == "." { words.removeFirst() }
     if words.isEmpty { words = "holds" }
     // A closure that captures one object uses it as its context, and so has no node of its own.
-    if let closure = closures[Int(key.label)], !key.leadsToContext {
-      words += " (\(closure.title))"
-    }
+    let nodeless = key.leadsToContext ? nil : closures[Int(key.label)]
+    if let nodeless { words += " (\(nodeless.title))" }
+    let isJustElement = label.field.isBareElement && label.field.capture == nil && nodeless == nil
     return switch label.strength {
-    case .strong: words == Place.subscriptMark ? nil : words
+    case .strong: isJustElement ? nil : words
     case .weak: words
     case .unowned: words + " (unowned)"
     case .unsafe: words + " (unsafe)"

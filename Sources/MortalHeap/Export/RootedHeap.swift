@@ -1,21 +1,22 @@
 import MortalGraph
+import MortalHeapGraph
 
 /// A heap as a tool for garbage-collected languages needs it: everything hangs from some root.
 struct RootedHeap {
   /// What has leaked gets a root of its own, or such a tool would take it for garbage.
   let groups: [(name: String, starts: [Node])]
 
-  private let holdings: Holdings
+  private let retention: RetentionGraph
   private let tree: SearchTree
 
   init(_ heap: HeapGraph) {
     let leaked = LeakedGraph(of: heap)
-    holdings = Holdings(of: heap, ownership: leaked.ownership)
-    var tree = holdings.tree
+    retention = RetentionGraph(of: heap, ownership: leaked.ownership)
+    var tree = retention.tree()
     let inUse = tree.order.count
     let causes = leaked.heads.compactMap { group in
-      let members = leaked.groups.members(of: group).map(leaked.heapNode)
-      return members.first { heap.type(of: $0).isUserClass } ?? members.first
+      let members = leaked.heapNodes(of: group)
+      return members.first(where: heap.isUserObject) ?? members.first
     }
     tree.grow(from: causes) { leaked.ownership.mayHoldLeak($0.edge) }
     let reached = tree.order.count
@@ -30,9 +31,10 @@ struct RootedHeap {
 
   /// Whether an edge is a reason why its target is alive.
   func holds(_ hop: Hop) -> Bool {
-    let (target, inUse) = (holdings.target(of: hop), holdings.ownership.inUse)
+    let target = retention.heap.target(of: hop)
+    let inUse = retention.ownership.inUse
     if tree.arrival(at: target)?.edge == hop.edge { return true }
-    if holdings.heap.strength(of: hop.edge) == .strong { return true }
-    return holdings.holds(hop) && inUse.contains(target) == inUse.contains(hop.source)
+    if retention.heap.strength(of: hop.edge) == .strong { return true }
+    return retention.holds(hop) && inUse.contains(target) == inUse.contains(hop.source)
   }
 }

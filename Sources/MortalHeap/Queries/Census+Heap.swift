@@ -1,71 +1,90 @@
 import MortalGraph
+import MortalHeapGraph
 import MortalReport
+import MortalSystem
 
 extension Census {
+  /// Counts a heap's Swift objects by type.
   package init(of snapshot: HeapSnapshot) {
     let heap = snapshot.graph
-    let leaked = LeakedGraph(of: heap)
-    let holdings = Holdings(of: heap, ownership: leaked.ownership)
-    let causes = leaked.heads.compactMap {
-      leaked.groups.members(of: $0).first.map(leaked.heapNode)
-    }
-    let dominators = Dominators(of: heap.links, from: heap.roots + causes) { hop in
-      holdings.holds(hop)
-        && (leaked.ownership.inUse.contains(holdings.target(of: hop))
-          || !leaked.ownership.inUse.contains(hop.source))
-    }
 
     // Types that differ only in their role are one row.
-    var positions: [String: Int] = [:]
     var rows: [Row] = []
+    var rowOfName: [String: Int] = [:]
     let rowOfType = heap.types.map { type in
-      if positions[type.name] == nil {
-        positions[type.name] = rows.count
-        rows.append(
-          Row(type: type.name, shortType: type.shortName, isSwift: type.kind.isSwiftObject))
-      }
-      return positions[type.name] ?? 0
+      if let known = rowOfName[type.name] { return known }
+      rowOfName[type.name] = rows.count
+      rows.append(Row(type: type.name, shortType: type.shortName, isSwift: type.kind.isSwiftObject))
+      return rows.count - 1
     }
-    let row = { (node: Node) in rowOfType[Int(heap[node].type)] }
+    func row(of node: Node) -> Int { rowOfType[heap.typeIndex(of: node)] }
+
     for node in heap.links.nodes where heap[node].bytes > 0 {
-      rows[row(node)].count += 1
-      rows[row(node)].bytes += heap[node].bytes
+      rows[row(of: node)].count += 1
+      rows[row(of: node)].bytes += heap[node].bytes
     }
-    for (position, bytes) in Self.retainedBytes(
-      in: heap, dominators, rowCount: rows.count, row: row
-    ).enumerated() {
-      rows[position].retainedBytes = max(bytes, rows[position].bytes)
+    let retained = DominatorTree(of: heap).retainedBytes(rowCount: rows.count, row: row(of:))
+    for position in rows.indices {
+      rows[position].retainedBytes = max(retained[position], rows[position].bytes)
     }
     self.init(
       rows: rows.filter { $0.isSwift && $0.count > 0 }, memory: snapshot.memory,
       program: snapshot.program, gaps: snapshot.gaps, notes: snapshot.notes)
   }
+}
 
-  /// For each row, the size of all that its objects dominate, with nothing counted twice.
-  private static func retainedBytes(
-    in heap: HeapGraph, _ dominators: Dominators, rowCount: Int, row: (Node) -> Int
-  ) -> [Int] {
-    var sizes = heap.entries.map(\.bytes)
-    var (firstChild, nextSibling) = (sizes.map { _ in Node.max }, sizes.map { _ in Node.max })
-    var waiting: [(node: Node, isLeaving: Bool)] = []
+/// Each node under the one that alone keeps it alive.
+private struct DominatorTree {
+  private static let none = Node.max
+
+  /// The size of each node together with all that it dominates.
+  private var sizes: [Int]
+  private var tops: [Node] = []
+  private var firstChild: [Node]
+  private var nextSibling: [Node]
+
+  init(of heap: HeapGraph) {
+    let leaked = LeakedGraph(of: heap)
+    let retention = RetentionGraph(of: heap, ownership: leaked.ownership)
+    let causes = leaked.heads.compactMap {
+      leaked.groups.members(of: $0).first.map(leaked.heapNode)
+    }
+    let dominators = Dominators(of: heap.links, from: heap.tracingRoots + causes) { hop in
+      // A stale word in memory that is in use does not hold a leak.
+      retention.holds(hop)
+        && (retention.leadsToUsedNode(hop) || !leaked.ownership.inUse.contains(hop.source))
+    }
+
+    sizes = heap.entries.map(\.bytes)
+    firstChild = Array(repeating: Self.none, count: sizes.count)
+    nextSibling = Array(repeating: Self.none, count: sizes.count)
     for node in dominators.order.reversed() {
       guard let parent = dominators.dominator(of: node).map(Int.init) else {
-        waiting.append((node, false))
+        tops.append(node)
         continue
       }
       sizes[parent] += sizes[Int(node)]
-      (nextSibling[Int(node)], firstChild[parent]) = (firstChild[parent], node)
+      nextSibling[Int(node)] = firstChild[parent]
+      firstChild[parent] = node
     }
-    var (totals, depths) = (
-      [Int](repeating: 0, count: rowCount), [Int](repeating: 0, count: rowCount)
-    )
+  }
+
+  /// For each row, the size of all that its objects dominate. An object under another of its own
+  /// row is already part of that one's size.
+  func retainedBytes(rowCount: Int, row: (Node) -> Int) -> [Int] {
+    var totals = [Int](repeating: 0, count: rowCount)
+    var objectsAbove = [Int](repeating: 0, count: rowCount)
+    var waiting = tops.map { (node: $0, isLeaving: false) }
     while let (node, isLeaving) = waiting.popLast() {
-      depths[row(node)] += isLeaving ? -1 : 1
-      if isLeaving { continue }
-      if depths[row(node)] == 1 { totals[row(node)] += sizes[Int(node)] }
+      if isLeaving {
+        objectsAbove[row(node)] -= 1
+        continue
+      }
+      if objectsAbove[row(node)] == 0 { totals[row(node)] += sizes[Int(node)] }
+      objectsAbove[row(node)] += 1
       waiting.append((node, true))
       var child = firstChild[Int(node)]
-      while child != .max {
+      while child != Self.none {
         waiting.append((child, false))
         child = nextSibling[Int(child)]
       }

@@ -1,144 +1,152 @@
-import MortalGraph
+import MortalHeapGraph
 import MortalReport
 
 /// Compares two heaps route by route. Routes are matched by their names, never by addresses.
 struct Growth {
-  private struct Step: Hashable {
-    let after: Int?
-    let words: String
+  private struct Gain {
+    var count = 0
+    var bytes = 0
   }
-
-  private(set) var keepings: [(keeping: Keeping, retained: [Retained])] = []
 
   private let heap: HeapGraph
   private let routes: Routes
   /// What each route of the new heap has gained.
-  private var gains: [(count: Int, bytes: Int)] = []
+  private var gains: [Gain]
 
-  init(
-    old: HeapGraph, new: HeapGraph,
-    closures: (old: [ClosureSite: ClosureDescription], new: [ClosureSite: ClosureDescription])
-  ) {
-    (heap, routes) = (new, Routes(everythingIn: new))
-    let before = Routes(everythingIn: old)
-    var steps: [Step: Int] = [:]
-    let oldNames = Self.names(of: before, in: old, closures: closures.old, steps: &steps)
-    let newNames = Self.names(of: routes, in: new, closures: closures.new, steps: &steps)
+  init(from old: HeapGraph, oldCode: CodeDescriptions, to new: HeapGraph, newCode: CodeDescriptions)
+  {
+    heap = new
+    routes = Routes(everythingIn: new)
+    gains = routes.indices.map { _ in Gain() }
+    let oldRoutes = Routes(everythingIn: old)
+    var numbering = RouteNumbering()
+    let oldNumbers = numbering.numbers(of: oldRoutes, in: old, code: oldCode)
+    let numbers = numbering.numbers(of: routes, in: new, code: newCode)
 
-    var byName = [(count: Int, bytes: Int)](repeating: (0, 0), count: steps.count)
-    var byType: [String: Int] = [:]
-    for (sign, routes, names, heap) in [(-1, before, oldNames, old), (1, routes, newNames, new)] {
-      for (route, name) in zip(routes.routes, names) {
-        byName[name] = (
-          byName[name].count + sign * route.count, byName[name].bytes + sign * route.bytes
-        )
-        byType[heap.type(of: route.example).name, default: 0] += sign * route.bytes
+    var gainOfNumber = [Gain](repeating: Gain(), count: numbering.count)
+    var gainOfType: [String: Int] = [:]
+    func add(_ routes: Routes, numbered numbers: [Int], in heap: HeapGraph, sign: Int) {
+      for route in routes.indices {
+        gainOfNumber[numbers[route]].count += sign * routes[route].count
+        gainOfNumber[numbers[route]].bytes += sign * routes[route].bytes
+        gainOfType[heap.type(of: routes[route].example).name, default: 0] +=
+          sign * routes[route].bytes
       }
     }
-    // An object whose shortest path has changed is no growth, so a type gives no more than it gained.
-    gains = Array(repeating: (0, 0), count: newNames.count)
-    for route in newNames.indices.sorted(by: {
-      (byName[newNames[$1]].bytes, $0) < (byName[newNames[$0]].bytes, $1)
-    }) {
-      let (type, gain) = (new.type(of: routes.routes[route].example).name, byName[newNames[route]])
-      let bytes = min(gain.bytes, byType[type, default: 0])
-      guard bytes > 0 else { continue }
-      gains[route] = (Int(Double(max(0, gain.count)) * Double(bytes) / Double(gain.bytes)), bytes)
-      (byName[newNames[route]], byType[type]) = ((0, 0), byType[type, default: 0] - bytes)
+    add(oldRoutes, numbered: oldNumbers, in: old, sign: -1)
+    add(routes, numbered: numbers, in: new, sign: 1)
+
+    // An object that has only moved to another route is no growth. So the routes of a type share
+    // what the type as a whole has gained, and the largest is served first.
+    let largestFirst = routes.indices.sorted {
+      (gainOfNumber[numbers[$1]].bytes, $0) < (gainOfNumber[numbers[$0]].bytes, $1)
     }
-    keepings = describe(heads)
+    for route in largestFirst {
+      let type = new.type(of: routes[route].example).name
+      let gain = gainOfNumber[numbers[route]]
+      let bytes = min(gain.bytes, gainOfType[type, default: 0])
+      guard bytes > 0 else { continue }
+      gains[route] = Gain(
+        count: Int(Double(max(0, gain.count)) * Double(bytes) / Double(gain.bytes)), bytes: bytes)
+      gainOfNumber[numbers[route]] = Gain()
+      gainOfType[type, default: 0] -= bytes
+    }
   }
+
+  /// Each path that growth is charged to, with what each type under it has gained.
+  var paths: [(path: RetainPath, gains: [Retained])] {
+    let heads = heads
+    let owners = owners(among: heads)
+    var gainsOfHead = [[Retained]](repeating: [], count: heads.count)
+    for route in routes.indices where gains[route].bytes > 0 {
+      guard let owner = owners[route] else { continue }
+      gainsOfHead[owner].append(
+        type(of: route).retained(count: gains[route].count, bytes: gains[route].bytes))
+    }
+    let paths = zip(ends(of: heads, owners: owners), routes.nodes(under: heads)).map { end, nodes in
+      RetainPath(
+        .growth, .suspect, to: routes[end].example, in: routes.tree, count: gains[end].count,
+        retained: nodes)
+    }
+    return Array(zip(paths, gainsOfHead))
+  }
+
+  private func type(of route: Int) -> NodeType { heap.type(of: routes[route].example) }
 
   /// The routes that growth is charged to: the first of the user's objects that became more, and
   /// for what lies under none of those, the first thing that grew.
   private var heads: [Int] {
-    let all = routes.routes
-    let users = routes.topmost { gains[$0].count > 0 && heap.type(of: all[$0].example).isUserClass }
-    var isCharged = [Bool](repeating: false, count: all.count)
-    for route in users { isCharged[route] = true }
-    for route in all.indices where all[route].parent.map({ isCharged[$0] }) == true {
-      isCharged[route] = true
+    let users = routes.topmost { gains[$0].count > 0 && type(of: $0).isUserClass }
+    // What lies under such a route is part of its finding, and so is the storage that leads to it.
+    var isCharged = routes.owners(among: users).map { $0 != nil }
+    for route in routes.indices.reversed() where isCharged[route] {
+      if let parent = routes[route].parent { isCharged[parent] = true }
     }
-    var holdsUsers = isCharged
-    for route in all.indices.reversed() where holdsUsers[route] {
-      if let parent = all[route].parent { holdsUsers[parent] = true }
-    }
-    // The storage and the contexts that lead to a head are part of its finding.
-    let others = routes.topmost { !holdsUsers[$0] && gains[$0].bytes > 0 }
-    return users + others
+    return users + routes.topmost { !isCharged[$0] && gains[$0].bytes > 0 }
   }
 
-  private func describe(_ heads: [Int]) -> [(Keeping, [Retained])] {
-    let all = routes.routes
-    var owners = [Int?](repeating: nil, count: all.count)
-    for (position, head) in heads.enumerated() { owners[head] = position }
-    for route in all.indices where owners[route] == nil {
-      owners[route] = all[route].parent.flatMap { owners[$0] }
-    }
+  /// The head that each route's gain belongs to. A route above several belongs to the largest.
+  private func owners(among heads: [Int]) -> [Int?] {
+    var owners = routes.owners(among: heads)
     let largestFirst = heads.indices.sorted { gains[heads[$0]].bytes > gains[heads[$1]].bytes }
     for position in largestFirst {
-      var next = all[heads[position]].parent
+      var next = routes[heads[position]].parent
       while let route = next, owners[route] == nil {
-        (owners[route], next) = (position, all[route].parent)
+        owners[route] = position
+        next = routes[route].parent
       }
     }
-    var retained = [[Retained]](repeating: [], count: heads.count)
-    for route in all.indices where gains[route].bytes > 0 {
-      guard let owner = owners[route] else { continue }
-      retained[owner].append(
-        heap.type(of: all[route].example).retained(
-          count: gains[route].count, bytes: gains[route].bytes))
-    }
-    let ends = ends(of: heads, owners: owners)
-    return zip(ends, zip(routes.nodes(under: heads), retained)).map { end, parts in
-      (
-        Keeping(
-          .growth, .suspect, to: all[end].example, in: routes.tree, count: gains[end].count,
-          retained: parts.0), parts.1
-      )
-    }
+    return owners
   }
 
-  /// Where each path should end. If a global's growth begins in some library's objects, it goes on to
-  /// the first growing object of the global's own module, which is the one that its author knows.
+  /// Where each path should end. If a global's growth begins in some library's objects, it goes on
+  /// to the first growing object of the global's own module, which is the one that its author
+  /// knows.
   private func ends(of heads: [Int], owners: [Int?]) -> [Int] {
-    var (ends, modules) = (heads, [Substring?]())
-    var isSettled = heads.map { _ in false }
-    for (position, route) in routes.routes.enumerated() {
-      let type = heap.type(of: route.example)
-      let own = type.holder.flatMap {
-        $0.kind == .global ? $0.title.split(separator: " ").last?.prefix { $0 != "." } : nil
-      }
-      modules.append(route.parent.map { modules[$0] } ?? own)
-      guard let owner = owners[position], !isSettled[owner], position >= heads[owner],
-        gains[position].count > 0,
-        type.isUserClass, type.name.prefix(while: { $0 != "." }) == modules[position]
+    var ends = [Int?](repeating: nil, count: heads.count)
+    var moduleOfRoot: [String?] = []
+    for route in routes.indices {
+      let type = type(of: route)
+      moduleOfRoot.append(routes[route].parent.map { moduleOfRoot[$0] } ?? type.root?.module)
+      guard let owner = owners[route], ends[owner] == nil, route >= heads[owner],
+        gains[route].count > 0,
+        type.isUserClass, type.module == moduleOfRoot[route]
       else { continue }
-      (ends[owner], isSettled[owner]) = (position, true)
+      ends[owner] = route
     }
-    return ends
+    return zip(ends, heads).map { $0 ?? $1 }
+  }
+}
+
+/// Gives each route a number, which is the same for a route of the same names in another heap.
+private struct RouteNumbering {
+  private struct Step: Hashable {
+    let parent: Int?
+    let field: String?
+    let closure: String?
+    let boundMethod: String?
+    let root: String?
+    let type: String
   }
 
-  /// A number for each route, which is the same for a route of the same names in another heap.
-  private static func names(
-    of routes: Routes, in heap: HeapGraph, closures: [ClosureSite: ClosureDescription],
-    steps: inout [Step: Int]
-  ) -> [Int] {
-    var names: [Int] = []
-    for route in routes.routes {
-      let (type, label) = (
-        heap.type(of: route.example),
-        routes.tree.arrival(at: route.example).map { heap.label(of: $0.edge) }
-      )
-      let words = [
-        label?.place.path, label?.closure.flatMap { closures[$0]?.title }, type.holder?.identity,
-        type.name,
-      ]
+  private var numberOfStep: [Step: Int] = [:]
+
+  var count: Int { numberOfStep.count }
+
+  mutating func numbers(of routes: Routes, in heap: HeapGraph, code: CodeDescriptions) -> [Int] {
+    var numbers: [Int] = []
+    for route in routes.indices.map({ routes[$0] }) {
+      let type = heap.type(of: route.example)
+      let label = routes.tree.arrival(at: route.example).map { heap.label(of: $0.edge) }
+      let closure = label?.closure.flatMap { code[$0] }
       let step = Step(
-        after: route.parent.map { names[$0] }, words: words.map { $0 ?? "" }.joined(separator: " "))
-      if steps[step] == nil { steps[step] = steps.count }
-      names.append(steps[step] ?? 0)
+        parent: route.parent.map { numbers[$0] }, field: label?.field.text,
+        closure: closure?.fingerprintKey,
+        boundMethod: closure?.boundMethod, root: type.root?.fingerprintKey, type: type.name)
+      let number = numberOfStep[step] ?? count
+      numberOfStep[step] = number
+      numbers.append(number)
     }
-    return names
+    return numbers
   }
 }

@@ -1,37 +1,31 @@
-import MortalGraph
+import MortalHeapGraph
 import MortalReport
 
 extension HeapAnalysis {
   /// Finds the paths that hold more in `new` than they did in `old`.
   package init(growthFrom old: HeapSnapshot, to new: HeapSnapshot, withAddresses: Bool) {
-    let closures = new.describe(new.graph.sites)
+    let code = new.lookUpCode(new.graph.sites)
     let growth = Growth(
-      old: old.graph, new: new.graph, closures: (old.describe(old.graph.sites), closures))
-    let writer = KeepingWriter(heap: new.graph, closures: closures)
+      from: old.graph, oldCode: old.lookUpCode(old.graph.sites), to: new.graph, newCode: code)
+    let grown = growth.paths
     let allGaps = new.gaps + old.gaps.filter { !new.gaps.contains($0) }
-    var merged: [Finding.Identity: Finding] = [:]
-    for (keeping, retained) in growth.keepings {
-      var finding = writer.describe(keeping)
-      finding.hasKnownSize = !allGaps.contains(where: \.hidesMemory)
-      let earlier = merged[finding.identity]
-      finding.count = keeping.count + (earlier?.count ?? 0)
-      finding.add(retained + (earlier?.retained ?? []))
-      if withAddresses {
-        finding.addresses =
-          (keeping.retained.map { new.graph[$0].address } + (earlier?.addresses ?? [])).sorted()
-      }
-      merged[finding.identity] = finding
-    }
-    let mentioned = KeepingWriter.sites(of: growth.keepings.map(\.keeping), in: new.graph)
-    self.init(
-      Array(merged.values), in: new, closures: closures.filter { mentioned.contains($0.key) })
-    gaps = allGaps
-  }
-}
 
-extension HeapGraph {
-  /// All the code that the graph refers to.
-  var sites: Set<ClosureSite> {
-    Set(labels.compactMap(\.closure) + types.compactMap(\.holder?.site))
+    let writer = FindingWriter(heap: new.graph, code: code, listsAddresses: withAddresses)
+    let described = grown.map {
+      (finding: writer.finding(for: $0.path), path: $0.path, gains: $0.gains)
+    }
+    // Paths that give the same finding are merged, with their counts and gains added.
+    let groups = Dictionary(grouping: described, by: \.finding.identity).values
+    let findings = groups.map { duplicates in
+      let count = duplicates.reduce(0) { $0 + $1.path.count }
+      let memory = RetainedMemory(
+        duplicates.flatMap(\.gains),
+        addresses: writer.addresses(of: duplicates.flatMap(\.path.retained)),
+        hasKnownSize: !allGaps.contains(where: \.hidesMemory))
+      return duplicates[0].finding.occurring(count, retaining: memory)
+    }
+    let mentioned = new.graph.sites(on: grown.map(\.path))
+    self.init(findings, in: new, mentioning: code.filter { mentioned.contains($0.key) })
+    gaps = allGaps
   }
 }

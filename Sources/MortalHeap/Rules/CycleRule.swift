@@ -1,4 +1,5 @@
 import MortalGraph
+import MortalSystem
 
 /// Finds groups of objects that only their own strong references keep alive.
 ///
@@ -6,13 +7,9 @@ import MortalGraph
 /// make up the difference, and no root reaches it either.
 enum CycleRule {
   /// - Parameter awaited: Objects that work still to come may reach by a weak reference.
-  static func leaks(in leaked: LeakedGraph, awaited: Set<Node> = []) -> [Leak] {
+  static func leaks(in leaked: LeakedGraph, awaited: Set<Node>) -> [Leak] {
     func suspects(_ groups: [Int], because doubt: String) -> [Leak] {
-      leaks(among: groups, in: leaked).map { leak in
-        var leak = leak
-        (leak.confidence, leak.doubt) = (.suspect, doubt)
-        return leak
-      }
+      leaks(among: groups, in: leaked).map { $0.doubted(because: doubt) }
     }
     let isAwaited = { (group: Int) in
       leaked.groups.members(of: group).contains { awaited.contains(leaked.heapNode($0)) }
@@ -27,12 +24,13 @@ enum CycleRule {
         because: "a test case also holds it; set that property to nil in tearDown to be sure")
   }
 
-  static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {
+  private static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {
     var chooser = PathChooser(leaked)
     var collector = LeakCollector(rule: .cycle, heap: leaked.heap)
     for group in groups {
       let isProved = leaked.isProved(group)
       guard isProved || leaked.overRetainedMembers(of: group).isEmpty else { continue }
+      // A loop through raw memory or an unsafe pointer is left to `UnreachableRule`.
       let loop = chooser.loop(in: group) { edge in
         leaked.strength(of: edge) != .unsafe
           && leaked.kind(of: leaked.links.target(of: edge)) != .raw

@@ -1,4 +1,5 @@
 import MortalGraph
+import MortalHeapGraph
 import MortalReport
 
 /// Equal leaks, as a rule found them and before they are put into words.
@@ -15,6 +16,13 @@ struct Leak {
   var groups: [Int]
   /// Why it is only suspect, if it is.
   var doubt: String?
+
+  func doubted(because doubt: String) -> Leak {
+    var leak = self
+    leak.confidence = .suspect
+    leak.doubt = doubt
+    return leak
+  }
 }
 
 /// Gathers leaks, and makes one of those that have the same types and links.
@@ -22,6 +30,7 @@ struct LeakCollector {
   private struct Key: Hashable {
     var confidence: Confidence
     var type: UInt32
+    /// The type and the label of each hop, in one number.
     var steps: [UInt64]
   }
 

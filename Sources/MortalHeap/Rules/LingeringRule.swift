@@ -1,83 +1,103 @@
 import MortalGraph
+import MortalHeapGraph
+import MortalRuntime
+import MortalSystem
 
-/// Finds the user's objects that only a timer, an observer, a dispatch source or a waiting task keeps.
+/// Finds the user's objects that only a timer, an observer, a dispatch source or a waiting task
+/// keeps.
 ///
 /// Most waiting tasks keep something, and rightly. A task counts only if there is a sign that it
-/// should not: it captured the object weakly, the object has its handle, or it captured it and sleeps.
+/// should not: it captured the object weakly, the object has its handle, or it captured it and
+/// sleeps.
 struct LingeringRule {
-  private let holdings: Holdings
+  // The searches for those signs stay near the task, since a heap may have a million tasks.
+  private static let farthestHandle = 16
+  private static let deepestCapture = 5
+  private static let mostEdgesAtOneDepth = 256
+
+  private let retention: RetentionGraph
   private let usable: NodeSet
 
-  private var heap: HeapGraph { holdings.heap }
+  private var heap: HeapGraph { retention.heap }
 
   /// - Parameter usable: The nodes that are not left to `StuckTaskRule`.
-  init(_ holdings: Holdings, usable: NodeSet) { (self.holdings, self.usable) = (holdings, usable) }
-
-  var keepings: [Keeping] {
-    let pending = holdings.holders(where: \.isPendingWork).filter(usable.contains)
-    guard !pending.isEmpty else { return [] }
-    var anchored = SearchTree(graph: heap.links)
-    let firm = (heap.roots + holdings.ownership.inconsistent).filter {
-      !holdings.isPendingWork($0) && holdings.holder($0)?.kind != .idleThread
-    }
-    anchored.grow(from: firm, following: holdings.owns)
-    let suspects = suspects(among: pending.filter { !anchored.contains($0) }, anchored: anchored)
-    anchored.grow(
-      from: pending.filter { holdings.holder($0)?.kind == .task && !suspects.contains($0) },
-      following: holdings.owns)
-
-    var tree = SearchTree(graph: heap.links)
-    tree.grow(from: pending.filter { suspects.contains($0) && !anchored.contains($0) }) { hop in
-      let target = holdings.target(of: hop)
-      return !anchored.contains(target) && holdings.ownership.inUse.contains(target)
-        && holdings.owns(hop)
-    }
-    let routes = Routes(tree, in: heap)
-    let first = routes.topmost { holdings.isUsers(routes.routes[$0].example) }
-    return zip(first, routes.nodes(under: first)).map { position, nodes in
-      let route = routes.routes[position]
-      var keeping = Keeping(
-        .lingering, .suspect, to: route.example, in: tree, count: route.count, retained: nodes)
-      keeping.doubt = "it may be meant to last as long as that does"
-      return keeping
-    }
+  init(_ retention: RetentionGraph, usable: NodeSet) {
+    self.retention = retention
+    self.usable = usable
   }
 
-  private func suspects(among pending: [Node], anchored: SearchTree) -> NodeSet {
-    var region = SearchTree(graph: heap.links)
-    region.grow(from: pending) { !anchored.contains(holdings.target(of: $0)) && holdings.holds($0) }
-    var ownedByItsOwn = NodeSet(capacity: heap.links.nodeCount)
-    for node in region.order where heap.kind(of: node).isSwiftObject {
-      for edge in heap.links.edges(from: node) where heap.strength(of: edge) == .strong {
-        let task = heap.links.target(of: edge)
-        guard holdings.isPendingWork(task), region.arrival(at: node) != nil else { continue }
-        let path = sequence(first: node) { region.arrival(at: $0)?.source }.prefix(16)
-        if path.contains(task), path.contains(where: holdings.isUsers) {
-          ownedByItsOwn.insert(task)
-        }
-      }
+  var paths: [RetainPath] {
+    let pending = retention.roots(where: \.isPendingWork).filter(usable.contains)
+    guard !pending.isEmpty else { return [] }
+
+    // First find all that has a better reason to be alive.
+    var wanted = SearchTree(graph: heap.links)
+    let firm = retention.anchors.filter {
+      !retention.isPendingWork($0) && heap.root(at: $0)?.kind != .idleThread
+    }
+    wanted.grow(from: firm, following: retention.owns)
+    let suspects = suspects(among: pending.filter { !wanted.contains($0) }, outside: wanted)
+    let innocentTasks = pending.filter {
+      heap.root(at: $0)?.kind == .task && !suspects.contains($0)
+    }
+    wanted.grow(from: innocentTasks, following: retention.owns)
+
+    var tree = SearchTree(graph: heap.links)
+    tree.grow(from: pending.filter { suspects.contains($0) && !wanted.contains($0) }) { hop in
+      !wanted.contains(heap.target(of: hop)) && retention.leadsToUsedNode(hop)
+        && retention.owns(hop)
+    }
+    let routes = Routes(tree, in: heap)
+    let firstUserObjects = routes.topmost { heap.isUserObject(routes[$0].example) }
+    return routes.paths(
+      to: firstUserObjects, rule: .lingering, doubt: "it may be meant to last as long as that does")
+  }
+
+  private func suspects(among pending: [Node], outside wanted: SearchTree) -> NodeSet {
+    let keepingOwnHandle = workThatKeepsItsOwnHandle(among: pending, outside: wanted)
+    func isSuspect(_ node: Node) -> Bool {
+      guard let task = heap.root(at: node)?.suspendedTask else { return true }
+      if task.isChild { return false }
+      if keepingOwnHandle.contains(node) { return true }
+      guard let capture = capture(by: node) else { return false }
+      return capture == .weak || task.sleeps
     }
     var suspects = NodeSet(capacity: heap.links.nodeCount)
-    for node in pending {
-      guard let holder = holdings.holder(node), !holder.traits.contains(.isChild) else { continue }
-      if holder.kind != .task || ownedByItsOwn.contains(node)
-        || capture(by: node).map({ $0 == .weak || holder.traits.contains(.sleeps) }) == true
-      {
-        suspects.insert(node)
+    for node in pending where isSuspect(node) { suspects.insert(node) }
+    return suspects
+  }
+
+  /// The work whose handle lies in one of the user's objects that the work itself keeps, as after
+  /// `self.task = Task { await self.run() }`.
+  private func workThatKeepsItsOwnHandle(among pending: [Node], outside wanted: SearchTree)
+    -> NodeSet
+  {
+    var kept = SearchTree(graph: heap.links)
+    kept.grow(from: pending) { !wanted.contains(heap.target(of: $0)) && retention.holds($0) }
+    var found = NodeSet(capacity: heap.links.nodeCount)
+    for node in kept.order where heap.kind(of: node).isSwiftObject {
+      for edge in heap.links.edges(from: node) where heap.strength(of: edge) == .strong {
+        let work = heap.links.target(of: edge)
+        guard retention.isPendingWork(work), kept.arrival(at: node) != nil else { continue }
+        let holders = sequence(first: node) { kept.arrival(at: $0)?.source }.prefix(
+          Self.farthestHandle)
+        if holders.contains(work), holders.contains(where: heap.isUserObject) { found.insert(work) }
       }
     }
-    return suspects
+    return found
   }
 
   /// How a task's closure has captured the nearest of the user's objects, if it has.
   private func capture(by task: Node) -> Strength? {
     var level = [task]
-    for _ in 0..<5 {
-      let edges = Array(level.lazy.flatMap(heap.links.edges(from:)).prefix(256))
+    for _ in 0..<Self.deepestCapture {
+      let edges = Array(
+        level.lazy.flatMap(heap.links.edges(from:)).prefix(Self.mostEdgesAtOneDepth))
       let typed = edges.filter { [.strong, .weak].contains(heap.strength(of: $0)) }
-      let strengths = typed.filter { holdings.isUsers(heap.links.target(of: $0)) }.map(
-        heap.strength(of:))
-      if let first = strengths.first { return strengths.contains(.strong) ? .strong : first }
+      let captures = typed.filter { heap.isUserObject(heap.links.target(of: $0)) }
+      if !captures.isEmpty {
+        return captures.contains { heap.strength(of: $0) == .strong } ? .strong : .weak
+      }
       level = typed.map(heap.links.target(of:)).filter { heap.kind(of: $0) == .carrier }
     }
     return nil

@@ -1,10 +1,12 @@
-import MortalGraph
+import MortalHeapGraph
 import MortalReport
+import MortalSystem
 
 /// Finds Swift objects that no root reaches and no cycle explains.
 ///
-/// Where the optimiser may have dropped a variable (see ``RootQuality``), its object looks just like
-/// a lost one. A finding then needs a second sign: a loop, or more copies than variables explain.
+/// Where the optimiser may have dropped a variable (see ``RootQuality``), its object looks just
+/// like a lost one. A finding then needs a second sign: a loop, or more copies than variables
+/// explain.
 enum UnreachableRule {
   /// This many equal objects are more than a few dropped variables would hold.
   static let manyCopies = 8
@@ -26,13 +28,9 @@ enum UnreachableRule {
       }
     }
     return collector.leaks.compactMap { leak in
-      var leak = leak
       guard let confidence = confidence(of: leak, in: leaked.heap) else { return nil }
-      leak.confidence = confidence
-      if confidence == .suspect {
-        leak.doubt = "a variable that the optimiser removed may have held it"
-      }
-      return leak
+      guard confidence == .suspect else { return leak }
+      return leak.doubted(because: "a variable that the optimiser removed may have held it")
     }
   }
 
@@ -40,8 +38,8 @@ enum UnreachableRule {
   private static func confidence(of leak: Leak, in heap: HeapGraph) -> Confidence? {
     let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality.showsAllWork
     if !leak.loop.isEmpty || hasManyCopies { return .probable }
-    if Toolchain.knownLeak(of: heap.type(of: leak.example).name) != nil { return .probable }
-    let isUserClass = heap.type(of: leak.example).isUserClass
+    if heap.type(of: leak.example).knownLeak != nil { return .probable }
+    let isUserClass = heap.isUserObject(leak.example)
     return switch heap.rootQuality {
     case .complete: .probable
     case .toolchainMayHaveDroppedPointers: isUserClass ? .probable : nil

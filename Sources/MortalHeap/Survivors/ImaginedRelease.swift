@@ -1,4 +1,5 @@
 import MortalGraph
+import MortalHeapGraph
 
 extension HeapSnapshot {
   /// What the heap would be if the objects at some addresses let go of all that they hold.
@@ -9,10 +10,8 @@ extension HeapSnapshot {
     let owners = graph.nodes(at: addresses)
     guard !owners.isEmpty else { return (self, []) }
     let freed = graph.without(.anywhere).nodesFreed(byReleasing: owners)
-    let heap = HeapSnapshot(
-      graph: graph.removingEdges(from: freed), program: program, memory: memory, gaps: gaps,
-      notes: notes,
-      describe: describe)
+    var heap = self
+    heap.graph = graph.removingEdges(from: freed)
     return (heap, Set(freed.map { graph[$0].address }))
   }
 }
@@ -34,27 +33,19 @@ extension HeapGraph {
         counts[Int(target)] -= 1
         // A task or a timer goes on when its handle is released.
         let isFree = holders[Int(target)] == 0 && counts[Int(target)] <= 0
-        if isFree, type(of: target).holder == nil, freed.insert(target) { pending.append(target) }
+        if isFree, root(at: target) == nil, freed.insert(target) { pending.append(target) }
       }
     }
     return freed
   }
 
   fileprivate func removingEdges(from sources: NodeSet) -> HeapGraph {
-    var result = self
-    result.links = CompactGraph()
-    result.labelOfEdge = []
-    for node in links.nodes {
-      for edge in links.edges(from: node) {
-        let target = links.target(of: edge)
-        if !sources.contains(node) {
-          result.links.addEdge(to: target)
-          result.labelOfEdge.append(labelOfEdge[edge])
-        } else if strength(of: edge) == .strong, result[target].strongCount > 0 {
-          result.entries.records[Int(target)].strongCount -= 1
-        }
+    var result = keepingEdges { !sources.contains($0.source) }
+    for edge in sources.lazy.flatMap(links.edges(from:)) where strength(of: edge) == .strong {
+      let target = Int(links.target(of: edge))
+      if result.entries.records[target].strongCount > 0 {
+        result.entries.records[target].strongCount -= 1
       }
-      result.links.finishNode()
     }
     return result
   }

@@ -1,4 +1,6 @@
 import MortalGraph
+import MortalHeapGraph
+import MortalImage
 import MortalReport
 
 /// Why one object, which should have been freed by now, is still alive.
@@ -13,33 +15,33 @@ package struct Survival {
     case lost
   }
 
-  package var cause: Cause
-  /// The loop, or the path from the holder.
-  package var finding: Finding
+  package let cause: Cause
+  /// The loop, or the path from the root.
+  package let chain: Chain
   /// The way from the loop to the object, if that is not part of it.
-  package var tail: Finding?
+  package var tail: Chain?
+  package let fix: Fix
 }
 
 extension HeapSnapshot {
   /// Explains the objects at some addresses. One that is not in the heap gets no entry.
-  package func survivals(at addresses: Set<UInt>) -> [UInt: Survival] {
-    var open = graph.nodes(at: addresses)
-    var answers: [UInt: Survival] = [:]
-    for doubt in [StalePointers.anywhere, .inTheTestRunner] where !open.isEmpty {
-      var inquiry = Inquiry(graph.without(doubt), isFinal: doubt == .inTheTestRunner)
-      let reasons = open.compactMap { node in inquiry.reason(for: node).map { (node, $0) } }
-      let closures = describe(Set(reasons.flatMap { $1.sites(in: inquiry.heap) }))
-      let writer = SurvivalWriter(heap: inquiry.heap, closures: closures)
+  ///
+  /// It first leaves out every pointer that may be stale. Only an object for which that leaves no
+  /// clear reason gets a second look, with most of those pointers.
+  package func survivals(at addresses: Set<Address>) -> [Address: Survival] {
+    var unexplained = graph.nodes(at: addresses)
+    var answers: [Address: Survival] = [:]
+    for stale in [StalePointers.anywhere, .inTheTestRunner] where !unexplained.isEmpty {
+      let heap = graph.without(stale)
+      var analysis = SurvivorAnalysis(heap, isFinal: stale == .inTheTestRunner)
+      var reasons: [Node: SurvivorAnalysis.Reason] = [:]
+      for node in unexplained { reasons[node] = analysis.reason(for: node) }
+
+      let writer = SurvivalWriter(
+        heap: heap, code: lookUpCode(Set(reasons.values.flatMap { $0.sites(in: heap) })))
       for (node, reason) in reasons { answers[graph[node].address] = writer.survival(for: reason) }
-      let settled = Set(reasons.filter { !$1.isVague }.map(\.0))
-      open.removeAll(where: settled.contains)
+      unexplained.removeAll { reasons[$0]?.isVague == false }
     }
     return answers
-  }
-}
-
-extension HeapGraph {
-  func nodes(at addresses: Set<UInt>) -> [Node] {
-    addresses.isEmpty ? [] : links.nodes.filter { addresses.contains(self[$0].address) }
   }
 }

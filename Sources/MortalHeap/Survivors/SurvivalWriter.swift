@@ -1,92 +1,92 @@
-import MortalGraph
+import MortalHeapGraph
 import MortalReport
 
 /// Puts the reason for a survivor into words.
 struct SurvivalWriter {
-  private static let testsVariable = "a variable of the test"
-
   private let heap: HeapGraph
   private let folder: ChainFolder
 
-  init(heap: HeapGraph, closures: [ClosureSite: ClosureDescription]) {
-    let written = closures.mapValues { closure in
+  init(heap: HeapGraph, code: CodeDescriptions) {
+    // Nobody wrote the closures that `@Test` wraps a test in.
+    let written = code.mapValues { closure in
       var closure = closure
-      if Toolchain.isMadeByTestMacro(closure.title) { closure.isToolchain = true }
+      if closure.function?.isMadeByTestMacro == true { closure.isToolchain = true }
       return closure
     }
     self.heap = heap
-    folder = ChainFolder(heap: heap, closures: written)
+    folder = ChainFolder(heap: heap, code: written)
   }
 
-  func survival(for reason: Inquiry.Reason) -> Survival {
-    var holder = heap.type(of: reason.start).holder
-    if reason.cause == .queuedWork, holder?.kind == .library {
-      holder = Holder(.dispatchSource, "work that waits on a queue")
-    }
-    if reason.cause == .test, let task = holder {
-      holder = Holder(.task, task.site == nil ? "Swift Testing" : Self.testsVariable)
-    }
-    let way = Chain(path: reason.path, from: reason.start, as: holder, folder: folder)
-    let end = reason.path.last.map { heap.links.target(of: $0.edge) } ?? reason.start
-    func finding(_ chain: Chain, fix: String, isLoop: Bool) -> Finding {
-      var finding = Finding(
-        rule: .lingering, confidence: .suspect, names: chain.identity, chain: chain.reported,
-        fix: fix)
-      if isLoop {
-        finding.loopLength = chain.length
-      } else if !reason.path.isEmpty {
-        finding.target = heap.type(of: end).shortName
-      }
-      return finding
-    }
+  func survival(for reason: SurvivorAnalysis.Reason) -> Survival {
+    let root = shownRoot(for: reason)
+    let way = FoldedChain(path: reason.path, from: reason.start, as: root, folder: folder)
+    let target = reason.path.last.map { heap.type(of: heap.target(of: $0)).shortName }
+    let path = target.map { way.reported(as: .path(target: $0)) }
+
     if !reason.loop.isEmpty {
-      let loop = Chain(loop: reason.loop, folder: folder)
-      let isUsers = loop.links.contains(where: \.link.isUsers)
-      let fix = isUsers ? loop.fix : Advice.fix(forToolchainLeak: way, isLoop: true)
+      let loop = FoldedChain(loop: reason.loop, folder: folder)
+      let fix =
+        loop.isUsers
+        ? LeakAdvice.fix(forLoop: loop) : LeakAdvice.fix(forToolchainLeak: way, isLoop: true)
       return Survival(
-        cause: .cycle, finding: finding(loop, fix: fix, isLoop: true),
-        tail: reason.path.isEmpty ? nil : finding(way, fix: "", isLoop: false))
+        cause: .cycle, chain: loop.reported(as: .loop(length: loop.loopLength)), tail: path,
+        fix: fix)
     }
-    let shown =
-      reason.wayBack.isEmpty
-      ? way
-      : Chain(path: reason.path + reason.wayBack, from: reason.start, as: holder, folder: folder)
-    let fix = fix(for: reason, holder: holder, way: way)
-    return Survival(
-      cause: reason.cause, finding: finding(shown, fix: fix, isLoop: !reason.wayBack.isEmpty))
+    var chain = path ?? way.reported(as: .fromLostObject)
+    if !reason.wayBack.isEmpty {
+      let round = FoldedChain(
+        path: reason.path + reason.wayBack, from: reason.start, as: root, folder: folder)
+      chain = .loop(round.links.map(\.reported))
+    }
+    return Survival(cause: reason.cause, chain: chain, fix: fix(for: reason, root: root, way: way))
   }
 
-  private func fix(for reason: Inquiry.Reason, holder: Holder?, way: Chain) -> String {
-    let (first, last) = (way.links[0].link, way.links[way.links.count - 1].link)
-    let capture = last.closure != nil && last.isUsers ? way.weakeningFix + ", or " : ""
+  private func shownRoot(for reason: SurvivorAnalysis.Reason) -> Root? {
+    guard let root = heap.root(at: reason.start) else { return nil }
+    return switch reason.cause {
+    case .queuedWork where root.kind == .library: .queuedWork
+    case .test: root.site == nil ? .testRunner : .testVariable
+    default: root
+    }
+  }
+
+  private func fix(for reason: SurvivorAnalysis.Reason, root: Root?, way: FoldedChain) -> Fix {
+    let first = way.links[0]
+    let last = way.links[way.links.count - 1]
+    let capture = last.weakeningOfCapture
+    let task = root?.suspendedTask
     switch reason.cause {
-    case .test where holder?.title == Self.testsVariable:
-      return "make the object inside the check, since a variable outside it lasts longer"
-    case .test
-    where first.isUsers && !way.links.contains { $0.link.holderName.hasPrefix("XCTest.") }:
-      return
+    case .test where root == .testVariable:
+      return Fix(
+        .init(
+          .restructure,
+          advice: "make the object inside the check, since a variable outside it lasts longer"))
+    case .test where first.isUsers && !way.links.contains { $0.holderType?.isFromXCTest == true }:
+      let advice =
         "set \(first.property) to nil before the check ends, since XCTest never releases a test case"
+      return Fix(.init(.clear, first.property, advice: advice))
     case .test:
-      return capture
-        + "make the object inside the test, since the test framework keeps what it is given"
+      let advice =
+        "make the object inside the test, since the test framework keeps what it is given"
+      return Fix(capture + [.init(.restructure, advice: advice)])
     case .thread where capture.isEmpty:
-      return
-        "let the variable that has it go out of scope first; if there is none, look for an unbalanced Unmanaged retain"
-    case .lost: return Advice.fix(forToolchainLeak: way, isLoop: false)
-    case .queuedWork, .thread: return capture + "wait for that work to end"
-    case .task where holder?.isWaitingTask != true:
-      return capture + "end the task, and wait for that, when the work ends"
-    case .task
-    where holder?.traits.contains(.awaitsContinuation) == true
-      && holder?.traits.contains(.isCancellable) != true:
-      return "resume the continuation on every path, also when the work is cancelled or disposed of"
+      return Fix(
+        .init(.restructure, advice: "let the variable that has it go out of scope first"),
+        hint: "if there is none, look for an unbalanced Unmanaged retain")
+    case .lost:
+      return LeakAdvice.fix(forToolchainLeak: way, isLoop: false)
+    case .queuedWork, .thread:
+      return Fix(capture + [.init(.investigate, advice: "wait for that work to end")])
+    case .task where task?.awaits == nil:
+      return Fix(
+        capture + [.init(.endWork, advice: "end the task, and wait for that, when the work ends")])
+    case .task where task?.awaits == .continuation && task?.isCancellable == false:
+      return PathAdvice.resumeContinuation
     case .global where last.closure == nil:
-      return last.isUsers ? last.removalFix : first.removalFix(of: last.target)
+      return (last.isUsers ? last : first).removal(of: last.target)
     default:
-      let keeping = Keeping(
-        rule: .lingering, confidence: .suspect, start: reason.start, path: reason.path, count: 1,
-        retained: [])
-      return Advice.fix(for: keeping, holder: holder, chain: way, in: heap)
+      return PathAdvice(root: root, start: heap.type(of: reason.start), chain: way).fix(
+        for: .lingering, isLoop: false)
     }
   }
 }

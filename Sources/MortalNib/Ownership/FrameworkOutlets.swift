@@ -109,6 +109,13 @@ package enum FrameworkOutlets {
     }?.retains
   }
 
+  /// Whether a class of the frameworks is a view, as far as its name tells.
+  package static func isView(_ name: String) -> Bool { views.contains(where: name.hasSuffix) }
+
+  package static func isViewController(_ name: String) -> Bool {
+    viewControllers.contains(where: name.hasSuffix)
+  }
+
   private static func frameworkClass(of object: Nib.Object) -> String {
     let known = [
       "UIApplication", "NSApplication", "UIViewController", "NSViewController",

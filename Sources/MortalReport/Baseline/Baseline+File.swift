@@ -4,7 +4,7 @@
   import Foundation
 #endif
 
-/// People commit these files, so every later release must read what this one writes.
+/// The file format. People commit these files, so every later release must read what this one writes.
 extension Baseline {
   /// Why some bytes are not a baseline.
   package struct Damage: Error, CustomStringConvertible {
@@ -17,8 +17,11 @@ extension Baseline {
 
   private struct Body: Decodable {
     struct Entry: Decodable {
-      let rule, fingerprint: String
-      let file, about: String?
+      let rule: String
+      let fingerprint: String
+      let file: String?
+      /// The chain in words, for whoever reads the file. Nothing depends on it.
+      let about: String?
     }
 
     let findings: [Entry]
@@ -86,12 +89,13 @@ extension Baseline {
     }
   }
 
+  /// Baselines are committed, so a merge conflict is the usual damage. Its line is reported.
   private static func whyNotJSON(_ bytes: [UInt8]) -> String {
     let lines = bytes.split(separator: UInt8(ascii: "\n"), omittingEmptySubsequences: false)
     if let marker = lines.firstIndex(where: { $0.starts(with: "<<<<<<<".utf8) }) {
       return "line \(marker + 1) has a merge-conflict marker"
     }
-    return bytes.allSatisfy { (1...UInt8(ascii: " ")).contains($0) }
-      ? "the file is empty" : "it is not valid JSON, or has been cut short"
+    let isBlank = bytes.allSatisfy { Character(Unicode.Scalar($0)).isWhitespace }
+    return isBlank ? "the file is empty" : "it is not valid JSON, or has been cut short"
   }
 }

@@ -4,7 +4,7 @@ package struct Baseline: Equatable, Sendable {
   struct Entry: Hashable, Comparable {
     /// Text, since a later release may have rules that this one lacks.
     let rule: String
-    /// That of the finding's names, which several entries may share.
+    /// The fingerprint of the finding's names, which several entries may share.
     let fingerprint: Fingerprint
     let file: String?
     /// The chain in a few words, for whoever reviews the file.
@@ -32,7 +32,13 @@ package struct Baseline: Equatable, Sendable {
     var undecided: [(about: String, known: Int, found: Int)] = []
   }
 
-  private struct Place: Hashable {
+  /// Findings that are equal but for their confidence, which may differ from run to run.
+  private struct Fault {
+    let entry: Entry
+    let identities: [Finding.Identity]
+  }
+
+  private struct FaultKey: Hashable {
     let fingerprint: Fingerprint
     let location: SourceLocation?
     let variant: String?
@@ -42,9 +48,8 @@ package struct Baseline: Equatable, Sendable {
 
   init(entries: [Entry]) { self.entries = entries.sorted() }
 
-  /// Accepts every finding of the user's in a report, those that were known already included.
-  package init(accepting report: Report) {
-    self.init(entries: Self.faults(in: report.unsortedFindings).map(\.entry))
+  init(accepting findings: some Sequence<Finding>) {
+    self.init(entries: Self.faults(in: findings).map(\.entry))
   }
 
   package var count: Int { entries.count }
@@ -56,7 +61,10 @@ package struct Baseline: Equatable, Sendable {
   /// new, none counts as known: hiding the wrong one would send its author to the wrong line.
   func match(_ findings: some Sequence<Finding>) -> Match {
     let listed = Dictionary(grouping: entries, by: \.fingerprint)
-    let found = Dictionary(grouping: Self.faults(in: findings), by: \.entry.fingerprint)
+    let faults = Self.faults(in: findings) { finding in
+      finding.acceptedFingerprints.first { listed[$0] != nil } ?? finding.fingerprint
+    }
+    let found = Dictionary(grouping: faults, by: \.entry.fingerprint)
     var match = Match()
     for (fingerprint, entries) in listed {
       let faults = found[fingerprint] ?? []
@@ -80,25 +88,26 @@ package struct Baseline: Equatable, Sendable {
     return match
   }
 
-  /// One fault for each fingerprint and place. Its confidence may differ from run to run.
-  private static func faults(in findings: some Sequence<Finding>)
-    -> [(entry: Entry, identities: [Finding.Identity])]
-  {
-    Dictionary(grouping: findings.filter { !$0.isToolchain }) {
-      Place(fingerprint: $0.fingerprint, location: $0.location, variant: $0.variant)
+  /// One fault for each fingerprint and place.
+  private static func faults(
+    in findings: some Sequence<Finding>,
+    knownBy fingerprint: (Finding) -> Fingerprint = \.fingerprint
+  ) -> [Fault] {
+    let groups = Dictionary(grouping: findings.filter { !$0.isToolchain }) {
+      FaultKey(fingerprint: fingerprint($0), location: $0.location, variant: $0.variant)
     }
-    .values.compactMap { findings in
-      findings.map(Entry.init).min().map { ($0, findings.map(\.identity)) }
+    return groups.compactMap { key, findings in
+      let entries = findings.map { Entry($0, fingerprint: key.fingerprint) }
+      return entries.min().map { Fault(entry: $0, identities: findings.map(\.identity)) }
     }
   }
 }
 
 extension Baseline.Entry {
-  init(_ finding: Finding) {
+  fileprivate init(_ finding: Finding, fingerprint: Fingerprint) {
     // A path outside the project differs from machine to machine.
     let file = finding.location.map { $0.isAbsolute ? $0.fileName : $0.file }
     self.init(
-      rule: finding.rule.rawValue, fingerprint: finding.fingerprint, file: file,
-      about: finding.outline)
+      rule: finding.rule.rawValue, fingerprint: fingerprint, file: file, about: finding.outline)
   }
 }

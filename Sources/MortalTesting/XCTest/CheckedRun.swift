@@ -4,9 +4,9 @@ import XCTest
 
 /// A run that checks for leaks as its last act.
 ///
-/// Teardown blocks come before `tearDown()`, which is where tests end their objects' work, and XCTest
-/// has no later hook that may still fail a test. So the run becomes an instance of this class, as an
-/// object does under key-value observing. It must have no stored properties.
+/// Teardown blocks come before `tearDown()`, which is where tests end their objects' work, and
+/// XCTest has no later hook that may still fail a test. So the run becomes an instance of this
+/// class, as an object does under key-value observing. It must have no stored properties.
 ///
 /// That rests on how XCTest and the runtime work today, so it is rehearsed before it is used, and
 /// watched afterwards.
@@ -51,7 +51,8 @@ final class CheckedRun: XCTestCaseRun {
     #if _runtime(_ObjC)
       return false
     #else
-      // The object must begin with a plain pointer to its class, and be as large as one of this class.
+      // The object must begin with a plain pointer to its class, and be as large as one of this
+      // class.
       let classPointer = Unmanaged.passUnretained(run).toOpaque()
       let expected = unsafeBitCast(XCTestCaseRun.self as AnyClass, to: UInt.self)
       guard classPointer.load(as: UInt.self) == expected,
@@ -71,7 +72,8 @@ final class CheckedRun: XCTestCaseRun {
 
   /// XCTest keeps the blocks after it has run them, and so all that they captured.
   ///
-  /// If it stores them in another way, the look at the heap sees that only the test case keeps those.
+  /// If it stores them in another way, the look at the heap sees that only the test case keeps
+  /// those.
   private func releaseTeardownBlocks(of testCase: XCTestCase) {
     typealias Blocks = [() throws -> Void]
     let mirrors = sequence(first: Mirror(reflecting: testCase), next: \.superclassMirror)

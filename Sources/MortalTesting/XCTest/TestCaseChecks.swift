@@ -1,4 +1,3 @@
-import MortalProcess
 import MortalSystem
 import MortalWatch
 import XCTest

@@ -4,7 +4,8 @@ import XCTest
 /// The properties that a suite adds to `XCTestCase`, and that hold tracked objects after a test.
 ///
 /// XCTest keeps every test case until the process ends. These properties may be released in its
-/// stead, as a `tearDown` would. No other property is touched, since work that is still under way may use it.
+/// stead, as a `tearDown` would. No other property is touched, since work that is still under way
+/// may use it.
 struct TestCaseProperties {
   private let testCase: XCTestCase
   private let mayChangeThem: Bool
@@ -49,8 +50,8 @@ struct TestCaseProperties {
   /// Returns the objects that would outlive the test case, as far as is known.
   ///
   /// If reference counts do not settle that, the holders are emptied. An object that something else
-  /// still keeps is put back, because the work that keeps it may read the property. So call this again
-  /// when that work may have ended.
+  /// still keeps is put back, because the work that keeps it may read the property. So call this
+  /// again when that work may have ended.
   func release(_ objects: [TrackedObject]) -> [TrackedObject] {
     guard !keptElsewhere(among: objects).isEmpty else { return [] }
     let restorers = releasable.map { property in

@@ -2,11 +2,10 @@ import Foundation
 
 /// What mortal must say about the object of a case.
 enum Verdict: String {
-  case proved, probable, unreachable
+  case proved, probable, unreachable, lingering
+  case stuckTask = "stuck-task"
   /// No finding may mention it.
   case innocent
-  /// Pending work keeps it, so it is no cycle. Whether that work has begun to wait is left to chance.
-  case held
 }
 
 /// Holds any value, so that a case can close a loop through it.
@@ -40,7 +39,9 @@ func use<Value>(_ value: Value) { Globals.uses += 1 }
 
 @inline(never)
 func report(_ name: String, _ object: AnyObject, _ verdict: Verdict = .proved) {
-  print("CASE", name, "0x" + String(UInt(bitPattern: ObjectIdentifier(object)), radix: 16), verdict)
+  print(
+    "CASE", name, "0x" + String(UInt(bitPattern: ObjectIdentifier(object)), radix: 16),
+    verdict.rawValue)
 }
 
 /// Leaks a holder whose value refers back to it.

@@ -102,20 +102,20 @@ func lookAlikes() {
       use(widget)
     }
   }
-  rooted("root.timer", .held) { widget in
+  rooted("root.timer", .lingering) { widget in
     _ = Timer.scheduledTimer(withTimeInterval: 1000, repeats: true) { _ in widget.tick() }
   }
-  rooted("root.asyncAfter", .held) { widget in
+  rooted("root.asyncAfter", .lingering) { widget in
     DispatchQueue.global().asyncAfter(deadline: .now() + 1000) { widget.tick() }
   }
-  rooted("root.dispatchSource", .held) { widget in
+  rooted("root.dispatchSource", .lingering) { widget in
     let source = DispatchSource.makeTimerSource()
     source.schedule(deadline: .now() + 1000)
     source.setEventHandler { widget.tick() }
     source.resume()
     widget.link = source as AnyObject
   }
-  rooted("root.readSource", .held) { widget in
+  rooted("root.readSource", .lingering) { widget in
     var ends: [Int32] = [0, 0]
     pipe(&ends)
     let source = DispatchSource.makeReadSource(fileDescriptor: ends[0])
@@ -123,24 +123,24 @@ func lookAlikes() {
     source.resume()
     widget.link = source as AnyObject
   }
-  rooted("root.observer", .held) { widget in
+  rooted("root.observer", .lingering) { widget in
     _ = NotificationCenter.default.addObserver(forName: nil, object: widget, queue: nil) { _ in
       widget.tick()
     }
   }
-  rooted("task.sleeping", .held) { widget in
+  rooted("task.sleeping", .lingering) { widget in
     Task.detached {
       try await Task.sleep(for: .seconds(1000))
       widget.tick()
     }
   }
-  rooted("task.neverResumed", .held) { widget in
+  rooted("task.neverResumed", .stuckTask) { widget in
     Task.detached {
       await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in }
       widget.tick()
     }
   }
-  rooted("task.holdingCycle", .held) { widget in
+  rooted("task.holdingCycle", .stuckTask) { widget in
     widget.link = widget
     Task.detached {
       await withTaskGroup { group in

@@ -1,10 +1,13 @@
 import Foundation
+import MortalHeap
+import MortalHeapGraph
+import MortalHeapReader
+import MortalLinux
 import MortalReport
 import TestSupport
 import Testing
 
-@testable import MortalHeap
-@testable import MortalProcess
+@testable import MortalImage
 
 /// Overwrites jemalloc's records in the copy of a real heap. `MORTAL_FUZZ_ROUNDS` lengthens this.
 @Suite(.enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"))

@@ -1,8 +1,9 @@
 import Foundation
+import MortalLinux
 import TestSupport
 import Testing
 
-@testable import MortalProcess
+@testable import MortalImage
 
 /// Compares the blocks that a walker finds with those that a program has logged.
 @Suite struct WalkerTests {

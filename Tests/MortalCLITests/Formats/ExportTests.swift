@@ -34,7 +34,9 @@ import Testing
         (1...1000).map { number in
           let link = ChainLink(holder: "T", shortHolder: "T\(number)", via: "a", phrase: ".a")
           return Finding(
-            rule: rule, confidence: .suspect, names: ["\(number)"], chain: [link], fix: "")
+            rule: rule, confidence: .suspect, names: ["\(number)"],
+            chain: Chain([link], shape: .holderAlone),
+            fix: Fix())
         })
     }
     let texts = try drawnTexts(DOTFormat.render(report).saved(as: "hostile.dot"))

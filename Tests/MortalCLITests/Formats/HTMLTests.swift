@@ -90,10 +90,10 @@ struct HTMLTests {
     report.sources = SourceSummary()
     report.add(
       (1...10_000).map { number in
-        var finding = Finding(
-          rule: .actionMissing, confidence: .proved, names: ["\(number)"], chain: [], fix: "add it")
-        finding.statement = "no method tap\(number)()"
-        return finding
+        Finding(
+          rule: .actionMissing, confidence: .proved, statement: "no method tap\(number)()",
+          at: .init(file: "Main.xib", line: number), chain: .path([], to: "tap\(number)"),
+          fix: Fix(.init(.reconnect, advice: "add it")))
       })
     let page = try HTMLFormat(sources: Hostile.sources).render(report)
     let browser = try Browser()

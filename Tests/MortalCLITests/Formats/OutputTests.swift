@@ -6,8 +6,12 @@ import Testing
 /// What becomes of output on its way to a terminal, a pipe or a file.
 @Suite struct OutputTests {
   @Test func noFormatLetsANameCommandATerminal() throws {
-    var (report, inToolchain) = (Hostile.report, Hostile.findings[1])
-    (inToolchain.isToolchain, inToolchain.site) = (true, .init(file: Hostile.name, line: 1))
+    var report = Hostile.report
+    var inToolchain = Finding(
+      rule: .lingering, confidence: .proved, statement: Hostile.name,
+      at: .init(file: Hostile.name, line: 1),
+      chain: Hostile.findings[1].chain, fix: Hostile.findings[1].fix)
+    inToolchain.isToolchain = true
     report.add([inToolchain])
     let texts = try [
       TextFormat(usesColor: false).render(report), JSONFormat.render(report),
@@ -25,10 +29,9 @@ import Testing
     var report = Report()
     report.add(
       ["A.swift", "secrets.env"].map { file in
-        var finding = Finding(
-          rule: .outletCycle, confidence: .proved, names: [], chain: [], fix: "")
-        finding.site = .init(file: file, line: 1)
-        return finding
+        Finding(
+          rule: .outletCycle, confidence: .proved, statement: "", at: .init(file: file, line: 1),
+          chain: .loop([]), fix: Fix())
       })
     let sources = SourceLines { Array("first of \($0)\n\n\nfourth".utf8) }
     let page = try HTMLFormat(sources: sources).render(report)

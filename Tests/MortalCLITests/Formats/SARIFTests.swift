@@ -86,7 +86,8 @@ import Testing
     #expect(Set(rules.map(\.help.text)).count == rules.count)
     #expect(run.results.allSatisfy { rules[$0.ruleIndex].id == $0.ruleId })
 
-    let (posts, screen) = (run.results[0], run.results[1])
+    let posts = run.results[0]
+    let screen = run.results[1]
     #expect(screen.place.artifactLocation["uri"] == "Examples/LeakyWall/WallScreen.swift")
     #expect(screen.place.region["startLine"] == json.findings[1].line)
     #expect(

@@ -36,27 +36,27 @@ enum Hostile {
 
   static var sources: SourceLines { SourceLines { _ in Array("// one\r\n\(line)\r\n".utf8) } }
 
-  /// A loop, a path, a lone object, and from source a loop, an open path and no chain at all.
+  /// A loop, a path, a lone object, and from source a loop, a path and no chain at all.
   static var findings: [Finding] {
     let place = MortalReport.SourceLocation(file: file, line: 2, column: 31)
     let link = ChainLink(holder: name, shortHolder: name, via: name, phrase: name, location: place)
     let lone = ChainLink(holder: name, shortHolder: name, via: "", phrase: "")
-    let shapes: [(Rule, [ChainLink])] = [
-      (.cycle, [link, link]), (.lingering, [link]), (.unreachable, [lone]),
-      (.closureCycle, [link]), (.timerRetainsOwner, [link, link]), (.actionMissing, []),
-    ]
-    return shapes.enumerated().map { position, shape in
-      let (rule, chain) = shape
-      var finding = Finding(rule: rule, confidence: .proved, names: [], chain: chain, fix: name)
-      if rule == .cycle || rule == .closureCycle { finding.loopLength = chain.count }
-      if rule == .lingering { (finding.target, finding.doubt) = (name, name) }
-      if position < 3 {
-        finding.add([Retained(type: name, shortType: name, count: 1, bytes: 16)])
-      } else {
-        (finding.statement, finding.site) = (name, place)
-      }
-      return finding
+    let fix = Fix(.init(.restructure, name, at: place, advice: name))
+    let memory = RetainedMemory([Retained(type: name, shortType: name, count: 1, bytes: 16)])
+    func inHeap(_ rule: Rule, _ chain: Chain, doubt: String? = nil) -> Finding {
+      Finding(rule: rule, confidence: .proved, names: [], chain: chain, fix: fix, doubt: doubt)
+        .occurring(1, retaining: memory)
     }
+    func inSource(_ rule: Rule, _ chain: Chain) -> Finding {
+      Finding(rule: rule, confidence: .proved, statement: name, at: place, chain: chain, fix: fix)
+    }
+    return [
+      inHeap(.cycle, .loop([link, link])), inHeap(.lingering, .path([link], to: name), doubt: name),
+      inHeap(.unreachable, Chain([lone], shape: .fromLostObject)),
+      inSource(.closureCycle, .loop([link])),
+      inSource(.timerRetainsOwner, .path([link, link], to: name)),
+      inSource(.actionMissing, .path([], to: name)),
+    ]
   }
 
   static var report: Report {

@@ -19,7 +19,8 @@ final class Browser {
 
   private let child: Child
   private var session: String?
-  private var (calls, bytesRead) = (0, 0)
+  private var calls = 0
+  private var bytesRead = 0
   private var address = ""
 
   init() throws {
@@ -156,7 +157,8 @@ final class Browser {
     var unread = Data(child.output.utf8).dropFirst(bytesRead)
     while let end = unread.firstIndex(of: 0) {
       let data = Data(unread[..<end])
-      (bytesRead, unread) = (end + 1, unread[(end + 1)...])
+      bytesRead = end + 1
+      unread = unread[bytesRead...]
       let message = try? JSONDecoder().decode(Message.self, from: data)
       if message?.id == calls { return data }
       let text = String(decoding: data, as: UTF8.self)

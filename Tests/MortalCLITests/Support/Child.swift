@@ -44,7 +44,8 @@ final class Child {
     // Other tests' descriptors must not reach the child.
     for descriptor: Int32 in 3..<256 { posix_spawn_file_actions_addclose(&actions, descriptor) }
 
-    var (attributes, signals) = (posix_spawnattr_t(), sigset_t())
+    var attributes = posix_spawnattr_t()
+    var signals = sigset_t()
     posix_spawnattr_init(&attributes)
     posix_spawnattr_setsigmask(&attributes, &signals)
     sigfillset(&signals)

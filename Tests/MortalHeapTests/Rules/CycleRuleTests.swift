@@ -2,12 +2,14 @@ import MortalGraph
 import Testing
 
 @testable import MortalHeap
+@testable import MortalRuntime
 
 @Suite struct CycleRuleTests {
   /// A parent and a child that refer to each other.
   private func pair(back: Strength = .strong) -> (heap: HeapSketch, parent: Node, child: Node) {
     var heap = HeapSketch()
-    let (parent, child) = (heap.object("Parent"), heap.object("Child"))
+    let parent = heap.object("Parent")
+    let child = heap.object("Child")
     heap.link(parent, ".child", to: child)
     heap.link(child, ".parent", to: parent, back)
     return (heap, parent, child)
@@ -81,7 +83,8 @@ import Testing
 
   @Test func equalLeaksAreOneFindingWhateverTheirOrderInMemory() {
     var (heap, _, _) = pair()
-    let (child, parent) = (heap.object("Child"), heap.object("Parent"))
+    let child = heap.object("Child")
+    let parent = heap.object("Parent")
     heap.link(parent, ".child", to: child)
     heap.link(child, ".parent", to: parent)
     #expect(heap.findings.map(\.count) == [2])
@@ -101,7 +104,8 @@ import Testing
 
   @Test func aCycleThatATestCaseAlsoHoldsIsSuspect() {
     var (heap, parent, _) = pair()
-    let (suite, test) = (heap.object("XCTestSuite", module: "XCTest"), heap.object("ParserTests"))
+    let suite = heap.object("XCTestSuite", module: "XCTest")
+    let test = heap.object("ParserTests")
     heap.link(suite, ".testRun", to: suite)
     heap.link(suite, ".tests[…]", to: test)
     heap.link(test, ".subject", to: parent)
@@ -110,7 +114,8 @@ import Testing
 
   @Test func whatXCTestKeepsIsNotTheUsersLeak() {
     var heap = HeapSketch()
-    let (suite, test) = (heap.object("XCTestSuite", module: "XCTest"), heap.object("ParserTests"))
+    let suite = heap.object("XCTestSuite", module: "XCTest")
+    let test = heap.object("ParserTests")
     heap.link(suite, ".testRun", to: suite)
     heap.link(suite, ".tests[…]", to: test)
     #expect(heap.findings.map(\.isToolchain) == [true])

@@ -3,6 +3,7 @@ import TestSupport
 import Testing
 
 @testable import MortalHeap
+@testable import MortalRuntime
 
 /// Compares the rules with a model that knows which references really own their targets.
 @Suite struct RandomHeapTests {

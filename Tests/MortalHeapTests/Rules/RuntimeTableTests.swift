@@ -1,24 +1,27 @@
 import MortalGraph
+import MortalImage
 import Testing
 
 @testable import MortalHeap
+@testable import MortalHeapGraph
+@testable import MortalHeapReader
 
 @Suite struct RuntimeTableTests {
   /// The runtime points at a raw block, which points at a user's object. A global may point at it too.
   @Test(arguments: [(false, true), (true, false)])
   func aTableThatOnlyTheRuntimeHasKeepsNoObjectInUse(isShared: Bool, isLeaked: Bool) {
-    let runtime: Node = 0
     let table: Node = 2
     let object: Node = 3
     var graph = HeapGraph()
     graph.types = [
-      .raw, NodeType(holder: Holder(.library, "the runtime")),
-      NodeType(kind: .instance, name: "App.Panel", shortName: "Panel", isUserClass: true),
+      .raw, NodeType(root: .libraryData(image: LibraryName.swiftRuntime)),
+      NodeType(.instance, name: "App.Panel", shortName: "Panel", isUserClass: true),
+      NodeType(root: .global("shared")),
     ]
-    graph.labels = [EdgeLabel(strength: .guessed, place: Place())]
-    graph.roots = [0, 1]
+    graph.labels = [.anonymous]
+    graph.tracingRoots = [0, 1]
     let nodes: [(type: UInt32, targets: [Node])] = [
-      (1, [table]), (1, isShared ? [table] : []), (0, [object]), (2, []),
+      (1, [table]), (3, isShared ? [table] : []), (0, [object]), (2, []),
     ]
     for (type, targets) in nodes {
       graph.entries.append(
@@ -29,7 +32,7 @@ import Testing
       }
       graph.links.finishNode()
     }
-    graph.weakenStaleWords(inTablesOf: runtime)
+    graph.weakenStaleWordsInRuntimeTables()
     #expect(Ownership(of: graph).leakedObjects == (isLeaked ? [object] : []))
   }
 }

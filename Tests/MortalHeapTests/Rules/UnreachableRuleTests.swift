@@ -1,6 +1,8 @@
+import MortalGraph
 import Testing
 
 @testable import MortalHeap
+@testable import MortalHeapGraph
 
 @Suite struct UnreachableRuleTests {
   private func verdicts(lost count: Int, module: String = "App", roots: RootQuality) -> [String] {
@@ -27,7 +29,8 @@ import Testing
 
   @Test func aLoopThroughRawMemoryIsShown() {
     var heap = HeapSketch(rootQuality: .anyCodeMayHaveDroppedPointers)
-    let (raw, owner) = (heap.add(.raw), heap.object("Owner"))
+    let raw = heap.add(.raw)
+    let owner = heap.object("Owner")
     heap.link(owner, ".pointer", to: raw, .unsafe)
     heap.link(raw, "", to: owner, .guessed)
     heap.retain(owner)
@@ -37,7 +40,8 @@ import Testing
 
   @Test func rawMemoryThatARootReachesKeepsItsObjects() {
     var heap = HeapSketch()
-    let (raw, object) = (heap.add(.raw), heap.object("Context"))
+    let raw = heap.add(.raw)
+    let object = heap.object("Context")
     heap.link(raw, "", to: object, .guessed)
     heap.retain(object)
     #expect(heap.findings.map(\.addresses) == [[1]])

@@ -2,6 +2,8 @@ import MortalGraph
 import MortalReport
 
 @testable import MortalHeap
+@testable import MortalHeapGraph
+@testable import MortalRuntime
 
 /// Writes a heap by hand. Each object's count is what its strong edges, and any extras, add up to.
 struct HeapSketch {
@@ -11,7 +13,7 @@ struct HeapSketch {
   private var nodes: [(type: NodeType, count: UInt32, unowned: UInt32)] = []
   private var edges: [[(target: Node, label: EdgeLabel)]] = []
   private var roots: [Node] = []
-  private var closures: [ClosureSite: ClosureDescription] = [:]
+  private var closures: CodeDescriptions = [:]
 
   init(rootQuality: RootQuality = .complete) { self.rootQuality = rootQuality }
 
@@ -19,7 +21,7 @@ struct HeapSketch {
     let isUsers = module == "App"
     return add(
       NodeType(
-        kind: .instance, name: "\(module).\(name)", shortName: name, involvesUser: isUsers,
+        .instance, name: "\(module).\(name)", shortName: name, involvesUser: isUsers,
         isUserClass: isUsers, lineage: [name]))
   }
 
@@ -31,19 +33,19 @@ struct HeapSketch {
 
   mutating func link(
     _ source: Node, _ path: String, to target: Node, _ strength: Strength = .strong,
-    closure: ClosureSite? = nil
+    closure: CodeSite? = nil
   ) {
     let name = String(path.dropFirst().prefix { $0.isLetter })
-    var place = name.isEmpty ? Place() : Place().entering(.written(name))
-    if path.hasSuffix("]") { place = place.element }
+    var field = name.isEmpty ? FieldPath() : FieldPath().entering(.written(name))
+    if path.hasSuffix("]") { field = field.element }
     edges[Int(source)].append(
-      (target, EdgeLabel(strength: strength, place: place, closure: closure)))
+      (target, EdgeLabel(strength, at: field, closure: closure)))
     if strength == .strong { retain(target) }
   }
 
-  mutating func closure(_ demangled: String, line: Int = 1) -> ClosureSite {
-    let site = ClosureSite(function: UInt(closures.count), contextMetadata: 0)
-    closures[site] = ClosureDescription(
+  mutating func closure(_ demangled: String, line: Int = 1) -> CodeSite {
+    let site = CodeSite(function: UInt(closures.count), contextMetadata: 0)
+    closures[site] = CodeDescription(
       function: FunctionName(demangled: demangled),
       location: SourceLocation(file: "A.swift", line: line))
     return site
@@ -56,16 +58,12 @@ struct HeapSketch {
 
   mutating func addUnownedCount(to node: Node) { nodes[Int(node)].unowned += 1 }
 
-  /// Adds a global, a stack, a task or a timer. One that is not a root must be linked to from one.
-  mutating func holder(
-    _ kind: Holder.Kind, _ title: String, _ traits: Holder.Traits = [], isRoot: Bool = true,
-    site: ClosureSite? = nil
-  ) -> Node {
-    var type = kind == .task ? NodeType(.instance, "Task") : .raw
-    type.holder = Holder(kind, title, traits: traits)
-    type.holder?.site = site
+  /// Adds a global, a stack, a task or a timer, which is in use.
+  mutating func root(_ root: Root) -> Node {
+    var type: NodeType = root.kind == .task ? .task : .raw
+    type.root = root
     let node = add(type)
-    if isRoot { roots.append(node) }
+    roots.append(node)
     return node
   }
 
@@ -73,7 +71,7 @@ struct HeapSketch {
   mutating func pointAt(_ node: Node) { roots.append(node) }
 
   var graph: HeapGraph {
-    var graph = HeapGraph(roots: roots, rootQuality: rootQuality, hasExited: hasExited)
+    var graph = HeapGraph(tracingRoots: roots, rootQuality: rootQuality, hasExited: hasExited)
     func index<Value: Equatable>(of value: Value, in list: inout [Value]) -> UInt32 {
       if !list.contains(value) { list.append(value) }
       return UInt32(list.firstIndex(of: value) ?? 0)
@@ -82,7 +80,7 @@ struct HeapSketch {
       graph.entries.append(
         .init(
           address: UInt(position), bytes: 32, type: index(of: node.type, in: &graph.types),
-          strongCount: node.type.kind.isSwiftObject && node.type.holder == nil ? node.count : 0,
+          strongCount: node.type.kind.isSwiftObject && node.type.root == nil ? node.count : 0,
           unownedCount: node.unowned))
       for (target, label) in edges[position] {
         graph.links.addEdge(to: target)
@@ -103,10 +101,32 @@ struct HeapSketch {
   }
 
   /// The findings, in which each address is a node's number.
-  var findings: [Finding] { FindingWriter(graph).findings(closures: closures, withAddresses: true) }
+  var findings: [Finding] { HeapAnalysis(leaksIn: snapshot, withAddresses: true).findings }
 }
 
 extension Finding {
   var verdict: String { "\(rule.rawValue) \(confidence.rawValue)" }
-  var words: [String] { chain.map { "\($0.shortHolder) \($0.phrase)" } }
+  var words: [String] { chain.words }
+}
+
+extension Chain {
+  var words: [String] { map { "\($0.shortHolder) \($0.phrase)" } }
+}
+
+extension Root {
+  static let stack = Root.thread(number: 1, .blocked)
+
+  static func global(_ name: String) -> Root {
+    .global(GlobalVariable(module: "App", name: name, isStatic: true))
+  }
+
+  /// A suspended task that has no name.
+  static func task(
+    awaiting dependency: AsyncTask.Dependency? = nil,
+    _ change: (inout SuspendedTask) -> Void = { _ in }
+  ) -> Root {
+    var task = SuspendedTask(awaits: dependency)
+    change(&task)
+    return .suspendedTask(task)
+  }
 }

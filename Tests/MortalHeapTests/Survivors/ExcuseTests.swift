@@ -1,7 +1,9 @@
 import MortalGraph
+import MortalReport
 import Testing
 
 @testable import MortalHeap
+@testable import MortalHeapReader
 
 /// The reasons for which a leak check lets a survivor pass.
 @Suite struct ExcuseTests {
@@ -10,7 +12,7 @@ import Testing
   private mutating func singleton(_ name: String) -> Node {
     let object = heap.object("Store")
     heap.retain(object)
-    heap.link(heap.holder(.global, name), "", to: object, .guessed)
+    heap.link(heap.root(.global(name)), "", to: object, .guessed)
     return object
   }
 
@@ -21,7 +23,9 @@ import Testing
     heap.link(variable, ".part", to: part)
     heap.link(variable, ".other", to: other)
     heap.link(singleton("constant"), ".part", to: part)
-    let shared = heap.snapshot.sharedObjects(among: [UInt(part), UInt(other)]) { $0 == "constant" }
+    let shared = heap.snapshot.sharedObjects(among: [UInt(part), UInt(other)]) {
+      $0.name == "constant"
+    }
     #expect(shared == [UInt(part)])
   }
 
@@ -58,6 +62,6 @@ import Testing
     let (after, freed) = heap.snapshot.imaginingRelease(of: [UInt(testCase)])
     #expect(objects.map { freed.contains(UInt($0)) } == [true, true, false, false])
     let looped = try #require(after.survivals(at: [UInt(objects[2])]).values.first)
-    #expect(looped.finding.words == ["Looped .next"])
+    #expect(looped.chain.words == ["Looped .next"])
   }
 }

@@ -2,6 +2,7 @@ import MortalGraph
 import Testing
 
 @testable import MortalHeap
+@testable import MortalHeapGraph
 
 @Suite struct SurvivalTests {
   private var heap = HeapSketch()
@@ -13,24 +14,26 @@ import Testing
   @Test mutating func aStaleWordOfAnotherTestDoesNotHideATimer() throws {
     let screen = heap.object("Screen")
     heap.retain(screen)
-    heap.link(heap.holder(.task, "another test", .isTest), "", to: screen, .guessed)
-    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
-    heap.link(heap.holder(.timer, "a timer"), "", to: screen, .guessed)
+    heap.link(heap.root(.task { $0.isTest = true }), "", to: screen, .guessed)
+    heap.link(heap.root(.stack), "", to: screen, .guessed)
+    heap.link(heap.root(.timer(repeats: false)), "", to: screen, .guessed)
     #expect(try survival(of: screen).cause == .timer)
   }
 
   @Test mutating func aStaleWordDoesNotHideACycleWithAGuessedLink() throws {
-    let (screen, model) = (heap.object("Screen"), heap.object("Model"))
+    let screen = heap.object("Screen")
+    let model = heap.object("Model")
     heap.link(screen, ".model", to: model)
     heap.link(model, ".owner", to: screen, .guessed)
     heap.retain(screen)
-    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
-    #expect(try survival(of: screen).finding.words == ["Screen .model", "Model .owner"])
+    heap.link(heap.root(.stack), "", to: screen, .guessed)
+    #expect(try survival(of: screen).chain.words == ["Screen .model", "Model .owner"])
   }
 
   @Test(arguments: [false, true])
   mutating func aStaleWordOfASourceDoesNotHideACycle(isIndirect: Bool) throws {
-    let (screen, queue) = (heap.object("Screen"), heap.object("Queue", module: "Foundation"))
+    let screen = heap.object("Screen")
+    let queue = heap.object("Queue", module: "Foundation")
     heap.link(screen, ".queue", to: queue)
     let operation = heap.object("Operation", module: "Foundation")
     heap.link(queue, ".first", to: operation, .guessed)
@@ -38,31 +41,36 @@ import Testing
     heap.link(operation, ".work", to: screen)
     heap.retain(queue)
     heap.retain(operation)
-    let (source, buffer) = (heap.holder(.dispatchSource, "a source"), heap.add(.raw))
+    let source = heap.root(.dispatchSource(.read))
+    let buffer = heap.add(.raw)
     heap.link(source, "", to: isIndirect ? buffer : queue, .guessed)
     heap.link(buffer, "", to: queue, .guessed)
-    let words = try survival(of: screen).finding.words
+    let words = try survival(of: screen).chain.words
     #expect(words == ["Queue .first", "Operation .work", "Screen .queue"])
   }
 
   @Test mutating func aStaleWordOfASourceDoesNotExplainARetain() throws {
-    let (screen, buffer) = (heap.object("Screen"), heap.add(.raw))
+    let screen = heap.object("Screen")
+    let buffer = heap.add(.raw)
     heap.retain(screen)
-    heap.link(heap.holder(.dispatchSource, "a source"), "", to: buffer, .guessed)
+    heap.link(heap.root(.dispatchSource(.read)), "", to: buffer, .guessed)
     heap.link(buffer, "", to: screen, .guessed)
     #expect(try survival(of: screen).cause == .lost)
   }
 
-  @Test(arguments: [Holder.Kind.task, .dispatchSource, .library], [false, true])
-  mutating func aWordThatPointsIntoALoopDoesNotHideIt(kind: Holder.Kind, isAtBlock: Bool) throws {
-    let (screen, item, block) = (heap.object("Screen"), heap.object("Item"), heap.add(.block))
+  @Test(arguments: [Root.Kind.task, .dispatchSource, .library], [false, true])
+  mutating func aWordThatPointsIntoALoopDoesNotHideIt(kind: Root.Kind, isAtBlock: Bool) throws {
+    let screen = heap.object("Screen")
+    let item = heap.object("Item")
+    let block = heap.add(.block)
     heap.link(screen, ".item", to: item)
     heap.link(item, ".block", to: block, .unsafe)
     heap.link(block, "", to: screen, .guessed)
     heap.retain(screen)
     let site = heap.closure("App.wait() async -> ()")
-    heap.link(
-      heap.holder(kind, "a holder", site: site), "", to: isAtBlock ? block : screen, .guessed)
+    let task = Root.task { $0.resumePoint = .init(function: "wait()", site: site) }
+    let root = try #require([task, .dispatchSource(.read), .otherMemory].first { $0.kind == kind })
+    heap.link(heap.root(root), "", to: isAtBlock ? block : screen, .guessed)
     #expect(try survival(of: screen).cause == .cycle)
   }
 
@@ -71,26 +79,28 @@ import Testing
     let screen = heap.object("Screen")
     let lock = heap.object("Locked", module: "Testing")
     let block = heap.add(.block)
-    heap.link(heap.holder(.global, "the runner"), "", to: lock)
+    heap.link(heap.root(.global("runner")), "", to: lock)
     heap.link(lock, "", to: block, .guessed)
     heap.link(block, "", to: screen)
-    heap.link(cause == .cycle ? screen : heap.holder(.timer, "a timer"), "", to: block, .unsafe)
+    heap.link(cause == .cycle ? screen : heap.root(.timer(repeats: false)), "", to: block, .unsafe)
     #expect(try survival(of: screen).cause == cause)
   }
 
   @Test mutating func aStackIsNamedWhenNothingElseExplainsTheCount() throws {
     let screen = heap.object("Screen")
     heap.retain(screen)
-    heap.link(heap.holder(.stack, "a stack"), "", to: screen, .guessed)
+    heap.link(heap.root(.stack), "", to: screen, .guessed)
     #expect(try survival(of: screen).cause == .thread)
   }
 
   @Test mutating func theObjectsOwnLoopIsShownThoughAShorterOneIsNear() throws {
-    let (screen, list, row) = (heap.object("Screen"), heap.object("List"), heap.object("Row"))
+    let screen = heap.object("Screen")
+    let list = heap.object("List")
+    let row = heap.object("Row")
     heap.link(list, ".next", to: list)
     heap.link(screen, ".list", to: list)
     heap.link(list, ".row", to: row)
     heap.link(row, ".owner", to: screen)
-    #expect(try survival(of: screen).finding.words == ["Screen .list", "List .row", "Row .owner"])
+    #expect(try survival(of: screen).chain.words == ["Screen .list", "List .row", "Row .owner"])
   }
 }

@@ -1,0 +1,145 @@
+/// Tells which classes' instances are meant to last as long as the process.
+final class Lifetimes {
+  enum Span: Comparable {
+    case mortal
+    /// Only some of its instances last, or all do although the class has a `deinit`.
+    case doubtful
+    case immortal
+  }
+
+  /// Through how many callers a function is traced back to set-up code. The limit ends recursion.
+  private static let callerDepthLimit = 8
+
+  private let analysis: Analysis
+  /// The classes that the configuration names, and those that a main nib makes.
+  private let declaredImmortal: Set<Name>
+  /// The properties that are ever cleared, or that ever lose an element.
+  private let clearedProperties: [Name: [Property]]
+  /// For each instance of a class that a nib makes, the class of the nib's owner if it is known.
+  private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
+  private var spans: [TypeEntity: Span] = [:]
+
+  init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
+    self.analysis = analysis
+    declaredImmortal = immortal.union(nibs.flatMap(\.immortalClasses))
+    let removals = analysis.usage.releases.releases.filter {
+      $0.action == .clear || $0.action.isRemoval
+    }
+    clearedProperties = Dictionary(grouping: Set(removals.compactMap(\.property)), by: \.name)
+
+    for nib in nibs {
+      let owner = nib.ownerType
+      for object in nib.nib.objects where object.role == .object {
+        // Cells come and go, however long their nib's owner lasts.
+        let isCell = object.isPrototype || object.stockClass.contains("Cell")
+        for type in nib.classes[object.index] {
+          nibOwners[type, default: []].append(isCell ? nil : owner)
+        }
+      }
+    }
+  }
+
+  func span(of type: TypeEntity) -> Span {
+    if let known = spans[type] { return known }
+    // This answer ends the recursion when two classes make each other.
+    spans[type] = .mortal
+    let span = decideSpan(of: type)
+    spans[type] = span
+    return span
+  }
+
+  /// Whether a function runs at most once for each instance: it is set-up code, or its only call is
+  /// in such a function.
+  func runsOnce(_ function: Function) -> Bool {
+    var function = function
+    for _ in 0...Self.callerDepthLimit {
+      if function.kind == .initializer || function.kind == .topLevelCode { return true }
+      if FrameworkClasses.setUpMethods.contains(function.name) { return true }
+      let calls = analysis.usage.calls.calls(to: function)
+      guard calls.count == 1, !calls[0].isDeferred else { return false }
+      function = calls[0].function
+    }
+    return false
+  }
+
+  // MARK: Classes
+
+  private func decideSpan(of type: TypeEntity) -> Span {
+    if isImmortalByDeclaration(type) { return .immortal }
+    let constructions = ([type] + type.descendants)
+      .flatMap { analysis.usage.constructions[$0] ?? [] }
+      .filter { !$0.point.function.file.isTest }
+    // An owner that lasts may still load its nib more than once.
+    let loadedSpans = nibOwners[type, default: []].map { owner in
+      min(owner.map(span(of:)) ?? .mortal, .doubtful)
+    }
+    let instanceSpans = constructions.map(span(of:)) + loadedSpans
+    let isSingleton = hasSharedInstance(type)
+    let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
+
+    if shortest == .mortal {
+      return isSingleton || constructions.contains(where: isRegisteredForGood) ? .doubtful : .mortal
+    }
+    if hasPublicInitializer(type) { return .doubtful }
+    // An author who writes a `deinit` for a part of another object expects it to run.
+    let isPart = constructions.contains {
+      !$0.point.function.isStatic && $0.property?.isStatic != true
+    }
+    return isPart && type.members[.deinitializer] != nil ? .doubtful : shortest
+  }
+
+  private func isImmortalByDeclaration(_ type: TypeEntity) -> Bool {
+    declaredImmortal.contains(type.name)
+      || type.declaration?.fact.traits.contains(.main) == true
+      || type.lineage.contains { FrameworkClasses.immortal.contains($0.name) }
+  }
+
+  /// Code outside the project can then make instances too.
+  private func hasPublicInitializer(_ type: TypeEntity) -> Bool {
+    type.members[.initializer]?.functions.contains { $0.fact.traits.contains(.public) } == true
+  }
+
+  private func hasSharedInstance(_ type: TypeEntity) -> Bool {
+    type.members.values.contains { members in
+      members.properties.contains { isSharedInstance($0, of: type) }
+        || members.functions.contains(where: givesSharedInstance)
+    }
+  }
+
+  private func isSharedInstance(_ property: Property, of type: TypeEntity) -> Bool {
+    guard property.isStatic, analysis.type(of: property).nominal === type else { return false }
+    return Language.sharedPrefixes.contains(
+      where: analysis.project.spelling(of: property).hasPrefix)
+  }
+
+  /// The results of Objective-C's class methods are not read, so only their names can tell.
+  private func givesSharedInstance(_ method: Function) -> Bool {
+    guard method.isStatic else { return false }
+    let name = analysis.project.spelling(of: method.name)
+    let isSelectorWithoutArguments = method.fact.selector == method.name
+    return name.hasPrefix("shared") || name.hasPrefix("standard") && isSelectorWithoutArguments
+  }
+
+  // MARK: Instances
+
+  /// A new object lasts as long as its holder, if it is stored once and never taken out.
+  private func span(of construction: Construction) -> Span {
+    if let property = construction.property {
+      let isCleared = clearedProperties[property.name, default: []].contains(where: property.mayBe)
+      guard property.strength == .strong, !isCleared else { return .mortal }
+      if property.isStatic { return .immortal }
+    }
+    let function = construction.point.function
+    let isInitialValue = function.kind == .initialValue && !construction.point.isDeferred
+    if isInitialValue, function.isStatic { return .immortal }
+    let isStoredOnce = isInitialValue || construction.property != nil && runsOnce(function)
+    guard isStoredOnce, let holder = function.owner else { return .mortal }
+    return span(of: holder)
+  }
+
+  /// Whether a method puts the new object in a static property, and nothing takes it out.
+  private func isRegisteredForGood(_ construction: Construction) -> Bool {
+    construction.property?.isStatic == true && construction.point.function.kind == .method
+      && span(of: construction) == .immortal
+  }
+}

@@ -1,0 +1,72 @@
+import Foundation
+import MortalNib
+import MortalReport
+
+/// A nib of the project, joined with the classes that it names.
+struct ProjectNib {
+  let path: String
+  /// As in `Screen.xib`.
+  let name: String
+  let nib: Nib
+  /// For each object, the project's classes that its custom class may mean. Several are rare.
+  let classes: [[TypeEntity]]
+
+  init(_ nib: Nib, path: String, in project: Project) {
+    self.nib = nib
+    self.path = path
+    name = URL(filePath: path).lastPathComponent
+    let folders = SourceFile.folders(of: path)
+    classes = nib.objects.map { object in
+      guard let name = object.customClass, object.role != .firstResponder else { return [] }
+      return project.classes(named: Name(name), nearestTo: folders)
+    }
+  }
+
+  /// The name by which code loads it, as in `Screen`.
+  var resourceName: String { String(name.prefix { $0 != "." }) }
+  var isForMac: Bool { nib.platform == .macOS }
+  var policy: NibPolicy { isForMac ? .modernMac : .iOS }
+  var outlets: [Nib.Connection] { nib.connections.filter(\.kind.isOutlet) }
+
+  subscript(object: Int) -> Nib.Object { nib.objects[object] }
+
+  /// The class of an object, if the project has just one that it can mean.
+  func type(of object: Int) -> TypeEntity? { classes[object].count == 1 ? classes[object][0] : nil }
+
+  /// The class of File's Owner.
+  var ownerType: TypeEntity? { nib.owner.flatMap { type(of: $0.index) } }
+
+  /// The classes of the objects that the application makes at launch, and retains.
+  var immortalClasses: [Name] {
+    let retained = nib.verdicts(under: policy).filter { $0.keepers.contains(where: isApplication) }
+    return retained.flatMap { classes[$0.object].map(\.name) }
+  }
+
+  private func isApplication(_ keeper: Verdict.Keeper) -> Bool {
+    guard case .sceneController(let index) = keeper else { return keeper == .application }
+    return self[index].stockClass == "NSApplication"
+  }
+
+  /// The property or the instance variable that loading sets for an outlet.
+  func property(forOutlet label: String, of type: TypeEntity) -> Property? {
+    for name in [label] + policy.variableNames(forOutlet: label) + ["_" + label] {
+      if let property = type.property(Name(name)) { return property }
+    }
+    // As in `@objc(label) var title`.
+    return type.lineage.flatMap(\.storedProperties).first { $0.fact.runtimeName == Name(label) }
+  }
+
+  /// A compiled nib has no lines, so everything in it is on the first.
+  func location(line: Int?) -> SourceLocation {
+    SourceLocation(file: path, line: line ?? 1, column: 1)
+  }
+
+  /// A link whose holder is the nib itself.
+  func link(via label: String, phrase: String, line: Int?) -> ChainLink {
+    ChainLink(holder: name, via: label, phrase: phrase, at: location(line: line))
+  }
+
+  func link(_ connection: Nib.Connection, phrase: String) -> ChainLink {
+    link(via: connection.label, phrase: phrase, line: connection.line)
+  }
+}

@@ -1,0 +1,212 @@
+import MortalGraph
+
+/// Adds the objects and the edges of one function's graph, each at the current instruction.
+final class GraphBuilder {
+  private struct Field: Hashable {
+    let base: Node
+    let name: Name
+  }
+
+  let frame: Frame
+  var graph = OwnershipGraph()
+
+  /// The object `self`.
+  private(set) var receiver: Node?
+  /// The holder of all timers, observers, tasks and sessions, if the function uses any.
+  private(set) var system: Node?
+  /// Whether an object was given a reference after it was made. Nothing else can close a cycle.
+  private(set) var hasMutated = false
+
+  private var globals: [Property: Node] = [:]
+  /// The value that each field was last read as, or given.
+  private var fieldValues: [Field: Value] = [:]
+  /// The index of each field's latest edge.
+  private var fieldEdges: [Field: Int] = [:]
+  /// The parts of each collection literal.
+  private var literals: [Node: [Value]] = [:]
+  /// The conditions of the open branches, the innermost last.
+  private var conditions: [Condition] = []
+
+  init(_ frame: Frame) { self.frame = frame }
+
+  // MARK: Objects
+
+  func fresh(_ type: ValueType = ValueType()) -> Value {
+    Value(object: graph.addObject(.fresh, type: type), type: type)
+  }
+
+  func addReceiver(_ type: ValueType) -> Value {
+    receiver = graph.addObject(.root(.receiver), type: type)
+    return Value(object: receiver, type: type)
+  }
+
+  func isReceiver(_ value: Value) -> Bool { receiver != nil && value.object == receiver }
+
+  func systemObject() -> Node {
+    let object = system ?? graph.addObject(.root(.system))
+    system = object
+    return object
+  }
+
+  func object(of global: Property, type: ValueType) -> Node {
+    let object = globals[global] ?? graph.addObject(.root(.global(global)), type: type)
+    globals[global] = object
+    return object
+  }
+
+  /// Notes that a value goes to code that is not followed.
+  func noteEscape(of value: Value) {
+    noteHandles(in: value, storedIn: nil)
+    if let object = value.object { graph[object].escapes = true }
+  }
+
+  /// Notes where a timer, a token or a task has gone. It may be part of a collection literal.
+  func noteHandles(in value: Value, storedIn property: Property?) {
+    forEachPart(of: value) { $0.registration?.noteHandle(storedIn: property) }
+  }
+
+  // MARK: Branches
+
+  var condition: Condition { conditions.last ?? Condition() }
+
+  func beginAssumption(parameter: Int, is value: Bool) {
+    conditions.append(condition.and(parameter, is: value))
+  }
+
+  func endAssumption() { conditions.removeLast() }
+
+  // MARK: Edges
+
+  func step(_ kind: Step.Kind, in holder: TypeEntity? = nil) -> Step {
+    Step(kind: kind, holder: holder, point: frame.point)
+  }
+
+  /// Gives a reference to an object that is just being made, and returns the edge's index.
+  @discardableResult
+  func link(_ source: Node, to target: Node, by step: Step?, isStrong: Bool = true) -> Int {
+    graph.add(
+      OwnershipGraph.Edge(
+        source: source, target: target, steps: step.map { [$0] } ?? [], slot: frame.slot,
+        isStrong: isStrong, condition: condition))
+  }
+
+  /// Gives a reference to an object that exists already, and returns the edge's index.
+  @discardableResult
+  func mutate(_ source: Node, toHold target: Node, by step: Step, isStrong: Bool = true) -> Int {
+    hasMutated = true
+    return link(source, to: target, by: step, isStrong: isStrong)
+  }
+
+  /// Adds a reference that a callee makes.
+  func mutate(
+    _ source: Node, toHold target: Node, by steps: [Step], isStrong: Bool, when condition: Condition
+  ) {
+    hasMutated = true
+    graph.add(
+      OwnershipGraph.Edge(
+        source: source, target: target, steps: steps, slot: frame.slot, isStrong: isStrong,
+        condition: condition))
+  }
+
+  /// Adds a reference that was there before the function ran, and returns the edge's index.
+  @discardableResult
+  func noteExisting(_ source: Node, holds target: Node, by step: Step) -> Int {
+    var step = step
+    step.isRead = true
+    return graph.add(
+      OwnershipGraph.Edge(
+        source: source, target: target, steps: [step], slot: frame.slot, isRead: true))
+  }
+
+  // MARK: Fields
+
+  /// The value that the function has already read from a field, or stored in it.
+  func knownValue(ofField name: Name, of base: Node) -> Value? {
+    fieldValues[Field(base: base, name: name)]
+  }
+
+  /// - Parameter edge: The edge that a later store to the field takes the place of.
+  func remember(_ value: Value, asField name: Name, of base: Node, edge: Int? = nil) {
+    let field = Field(base: base, name: name)
+    fieldValues[field] = value
+    if let edge { fieldEdges[field] = edge }
+  }
+
+  /// Cuts a field's old edge, if the current store is sure to follow the code that made that edge.
+  func overwriteField(_ name: Name, of base: Node) {
+    let field = Field(base: base, name: name)
+    guard let old = fieldEdges[field],
+      frame.instruction(at: graph.edges[old].slot)?.block == frame.point.block
+    else { return }
+    graph.cut(edge: old)
+    fieldEdges[field] = nil
+    fieldValues[field] = nil
+  }
+
+  // MARK: Collections
+
+  func collection(of parts: [Value]) -> Value {
+    var type = parts.first?.type ?? ValueType()
+    if parts.contains(where: { $0.type.entity !== type.entity }) { type = ValueType() }
+    type.isCollection = true
+    let collection = graph.addObject(.fresh, type: type)
+    literals[collection] = parts
+    for object in parts.compactMap(\.object) { link(collection, to: object, by: step(.element)) }
+    return Value(object: collection, type: type)
+  }
+
+  /// The parts of a collection literal, or `nil` for any other value.
+  func literalParts(of value: Value) -> [Value]? { value.object.flatMap { literals[$0] } }
+
+  /// Visits the parts of a collection literal, or else the value itself.
+  func forEachPart(of value: Value, _ visit: (Value) -> Void) {
+    guard let parts = literalParts(of: value) else { return visit(value) }
+    parts.forEach(visit)
+  }
+
+  /// Each read gives an object of its own, since two reads need not give the same element.
+  func element(of collection: Value) -> Value {
+    let type = collection.type.element
+    var element = Value(type: type, property: collection.property, name: collection.name)
+    guard collection.type.isCollection, let base = collection.object, !type.isPlain else {
+      return element
+    }
+    let object = graph.addObject(.field(AccessPath.element, of: base), type: type)
+    noteExisting(base, holds: object, by: step(.element))
+    element.object = object
+    return element
+  }
+
+  // MARK: Copies and choices
+
+  /// A copy of a struct or a collection holds what the original holds. Changing it leaves the
+  /// original alone. Any other value is returned as it is.
+  func copy(_ value: Value) -> Value {
+    guard value.type.isCollection || value.type.entity?.isValue == true else { return value }
+    let copy = graph.addObject(.fresh, type: value.type)
+    if let original = value.object { link(copy, to: original, by: nil) }
+    return Value(object: copy, type: value.type, registration: value.registration)
+  }
+
+  func either(_ first: Value, _ second: Value) -> Value {
+    var value = merge([first, second])
+    value.mayBeNil = first.isNothing || first.mayBeNil || second.isNothing || second.mayBeNil
+    return value
+  }
+
+  /// A value that is one of several. If they are different objects, it holds them all.
+  func merge(_ choices: [Value]) -> Value {
+    if choices.count == 1 { return choices[0] }
+    guard var merged = choices.first(where: { $0.object != nil }) else {
+      return choices.first { $0.constant == nil } ?? Value()
+    }
+    let objects = choices.compactMap(\.object)
+    guard objects.contains(where: { $0 != merged.object }) else { return merged }
+
+    let choice = graph.addObject(.fresh, type: merged.type)
+    for object in objects { link(choice, to: object, by: nil) }
+    merged.object = choice
+    merged.property = nil
+    return merged
+  }
+}

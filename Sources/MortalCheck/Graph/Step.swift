@@ -1,0 +1,66 @@
+/// One reference in a chain of ownership, as the source spells it.
+struct Step {
+  enum Kind {
+    case property(Property)
+    /// An element of a collection.
+    case element
+    /// The payload of this case of an enum.
+    case payload(Function)
+    /// A closure's capture of a variable. Only a local function has a `closure` name.
+    ///
+    /// The variable is only passed on if its sole use is in an inner closure's `[weak …]`.
+    case capture(Name, closure: Name, isOnlyPassedOn: Bool)
+    /// A method that is used as a closure, and so holds its receiver.
+    case boundMethod(Function)
+    /// The box in which closures share a `var`.
+    case variable(Name)
+    /// A strong property of a framework's class.
+    case frameworkField(Name)
+    /// A view that its controller or its list retains as a subview.
+    case viewHierarchy
+    /// A reference that a framework's call makes.
+    case framework(FrameworkRow)
+    /// A subscription's hold on its closures. `source` is the property that has the publisher.
+    case subscription(FrameworkRow, StreamDuration, source: Property?)
+    case registration(Registration)
+    /// A strong variable that stays alive through an endless loop.
+    case loopVariable(Name)
+  }
+
+  var kind: Kind
+  /// The holder's type, if it is known and the holder is no closure.
+  var holder: TypeEntity?
+  var point: ProgramPoint
+  /// Whether the function only read this reference, and did not make it.
+  var isRead = false
+  /// Whether a protocol was taken for the types that adopt it.
+  var isInferred = false
+  /// For a reference that a framework makes, the type of the held object.
+  var heldType: TypeEntity?
+  /// For a reference that a framework makes, the property that the held object was read from.
+  var heldProperty: Property?
+
+  var property: Property? {
+    if case .property(let property) = kind { property } else { nil }
+  }
+
+  var frameworkRow: FrameworkRow? {
+    if case .framework(let row) = kind { row } else { nil }
+  }
+
+  var registration: Registration? {
+    if case .registration(let registration) = kind { registration } else { nil }
+  }
+
+  var isSubscription: Bool {
+    if case .subscription = kind { true } else { false }
+  }
+
+  /// Whether the holder is a closure.
+  var isClosure: Bool {
+    switch kind {
+    case .capture, .boundMethod, .loopVariable: true
+    default: false
+    }
+  }
+}

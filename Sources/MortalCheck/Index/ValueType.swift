@@ -1,0 +1,23 @@
+/// What is known about the type of a value.
+struct ValueType {
+  /// The type, or for a collection the type of its elements.
+  var entity: TypeEntity?
+  /// The `B` of `A<B>`.
+  var argument: TypeEntity?
+  var isCollection = false
+  var isFunction = false
+
+  var isKnown: Bool { entity != nil || isCollection || isFunction }
+
+  /// The type in which to look for members.
+  var nominal: TypeEntity? { isCollection ? nil : entity }
+
+  /// The type of a collection's elements. It is unknown for anything else.
+  var element: ValueType {
+    guard isCollection else { return ValueType() }
+    return ValueType(entity: entity, argument: argument, isFunction: isFunction)
+  }
+
+  /// Whether a value of this type cannot hold an object of the project, as `String` cannot.
+  var isPlain: Bool { entity?.isPlainValue == true }
+}

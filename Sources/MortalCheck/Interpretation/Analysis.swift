@@ -1,0 +1,106 @@
+/// Builds the graph of every function in a project, and gathers what the rules ask about.
+///
+/// A function is analysed when its summary is first needed, so a callee usually comes before its
+/// caller.
+final class Analysis {
+  /// How many calls deep a function that has not been analysed yet is followed.
+  private static let callDepthLimit = 200
+
+  let project: Project
+  let frameworks: FrameworkTable
+  let usage = Usage()
+  private(set) var cyclicSubgraphs: [CyclicSubgraph] = []
+  private(set) var referencePaths: [ReferencePath] = []
+
+  /// By the number of each function.
+  private var summaries: [Summary?]
+  /// By the number of each property.
+  private var propertyTypes: [ValueType?]
+  /// The functions that are being analysed, the innermost last.
+  private var callStack: [Function] = []
+  /// The calls that were met before the callee's summary was complete.
+  private var earlyCalls: [(caller: Function, callee: Function)] = []
+
+  init(of project: Project, frameworks: FrameworkTable = FrameworkTable()) {
+    self.project = project
+    self.frameworks = frameworks
+    summaries = Array(repeating: nil, count: project.functionCount)
+    propertyTypes = Array(repeating: nil, count: project.propertyCount)
+    for file in project.files {
+      for function in file.functions where summaries[function.number] == nil {
+        analyze(function, notingIn: usage)
+      }
+    }
+    reanalyzeEarlyCallers()
+  }
+
+  // MARK: Functions
+
+  /// A function that is reached again while it is being analysed counts as doing nothing.
+  func summary(of function: Function) -> Summary {
+    if let known = summaries[function.number] { return known }
+    let isOutOfReach = callStack.count >= Self.callDepthLimit || callStack.contains(function)
+    if isOutOfReach, let caller = callStack.last {
+      earlyCalls.append((caller, function))
+      return emptySummary(of: function)
+    }
+    return analyze(function, notingIn: usage)
+  }
+
+  private func emptySummary(of function: Function) -> Summary {
+    Summary(resultType: project.resolve(function.fact.result, in: function))
+  }
+
+  @discardableResult
+  private func analyze(_ function: Function, notingIn usage: Usage) -> Summary {
+    var summary = emptySummary(of: function)
+    if function.hasInstructions {
+      callStack.append(function)
+      let interpreter = Interpreter(
+        function, resultType: summary.resultType, analysis: self, usage: usage)
+      let outcome = interpreter.run()
+      callStack.removeLast()
+
+      summary = outcome.summary
+      if let subgraph = outcome.graph.cyclicSubgraph() { cyclicSubgraphs.append(subgraph) }
+      referencePaths += outcome.graph.referencePaths()
+    }
+    summaries[function.number] = summary
+    return summary
+  }
+
+  /// Analyses once more the functions that missed the effects of a recursive call.
+  ///
+  /// For example, `start()` installs a handler, and the handler calls `retry()`, which calls
+  /// `start()`. Whichever is analysed first, the other one meets it before it has a summary.
+  private func reanalyzeEarlyCallers() {
+    var reanalyzed: Set<Function> = []
+    for (caller, callee) in earlyCalls {
+      let hasEffects = summaries[callee.number]?.effects.isEmpty == false
+      guard hasEffects, reanalyzed.insert(caller).inserted else { continue }
+      summaries[caller.number] = nil
+      // The caller's calls and releases are known already, and must not be counted twice.
+      analyze(caller, notingIn: Usage())
+    }
+  }
+
+  // MARK: Properties
+
+  /// The type that a property declares, or else the type of its initial value.
+  func type(of property: Property) -> ValueType {
+    if let known = propertyTypes[property.number] { return known }
+    var type = project.resolve(property.fact.type, in: property.owner, file: property.file)
+    if !property.fact.type.isKnown, let getter = property.getter {
+      type = summary(of: getter).resultType
+      // The initial value may still be under analysis, and have a type at the next request.
+      guard type.isKnown else { return type }
+    }
+    propertyTypes[property.number] = type
+    return type
+  }
+
+  /// Gives a property the type of its initial value, while that value is still under analysis.
+  func inferType(of property: Property, as type: ValueType) {
+    if propertyTypes[property.number] == nil { propertyTypes[property.number] = type }
+  }
+}

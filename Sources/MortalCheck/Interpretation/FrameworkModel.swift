@@ -1,0 +1,155 @@
+import MortalGraph
+
+/// Adds to a function's graph what the frameworks' calls retain, going by the tables.
+struct FrameworkModel {
+  let resolver: CallResolver
+  let builder: GraphBuilder
+  let locals: Locals
+  let streams: StreamModel
+
+  /// Models a call of a function that the project does not declare, and returns its result.
+  ///
+  /// - Parameter instance: The new object, if the call is an initialiser.
+  func result(of call: Call, on base: Value, initializing instance: Value? = nil) -> Value {
+    let row = resolver.frameworkRow(
+      call.name, call.arguments, on: base.type.nominal,
+      nextCall: builder.frame.methodCalledOnResult)
+    if let row { return apply(row, to: call, on: base, result: instance ?? builder.fresh()) }
+
+    noteArguments(ofUnlistedCall: call, on: base)
+    guard var instance else { return result(ofUnlistedCall: call, on: base) }
+    instance.duration = StreamModel.duration(of: call.name)
+    return instance
+  }
+
+  /// A table or a collection view retains the cells that it hands out.
+  func addCell(_ cell: Value, to list: Value) {
+    guard let source = list.object, let object = cell.object else { return }
+    builder.link(source, to: object, by: builder.step(.viewHierarchy, in: list.type.nominal))
+  }
+
+  // MARK: Calls with no row
+
+  private func noteArguments(ofUnlistedCall call: Call, on base: Value) {
+    for argument in call.arguments {
+      builder.noteEscape(of: argument.value)
+      guard FrameworkCalls.completionLabels.contains(argument.label) else { continue }
+      // A view or a controller lasts at least as long as its own animation or transition.
+      let isAnimation =
+        base.type.nominal?.ownsViews == true || FrameworkClasses.transitions.contains(call.name)
+      if !isAnimation {
+        register([argument.value], by: FrameworkCalls.completion, with: .laterCall)
+      }
+    }
+  }
+
+  private func result(ofUnlistedCall call: Call, on base: Value) -> Value {
+    if let type = FrameworkClasses.results[call.name] {
+      return builder.fresh(ValueType(entity: resolver.project.frameworkType(type)))
+    }
+    if FrameworkClasses.dequeuingCalls.contains(call.name) {
+      let cell = builder.fresh()
+      addCell(cell, to: base)
+      return cell
+    }
+
+    var result = streams.result(of: call, on: base)
+    let closure = call.firstValue
+    // A call such as `map` or `withLock` may return what its closure returns.
+    if closure.type.isFunction {
+      result.registration = locals.result(ofCalling: closure).registration
+    }
+    if base.type.isCollection, Language.transformers.contains(call.name) {
+      let transformed = builder.collection(of: [locals.result(ofCalling: closure)])
+      result.object = transformed.object
+      result.type = transformed.type
+    }
+    return result
+  }
+
+  // MARK: Rows
+
+  private func apply(_ row: FrameworkRow, to call: Call, on base: Value, result: Value) -> Value {
+    let keptArguments = call.arguments.filter {
+      row.keeps(label: $0.label, isTrailing: $0.isTrailing)
+    }
+    let kept = keptArguments.map(\.value)
+    var result = result
+    switch row.holder {
+    case .receiver:
+      retain(kept, in: base, by: .framework(row))
+    case .result:
+      retain(kept, in: result, by: .framework(row))
+    case .argument:
+      for bag in kept {
+        builder.noteHandles(in: base, storedIn: bag.property)
+        retain([base], in: bag, by: .element)
+      }
+    case .subscription:
+      // A subscription lets go of its closures when its stream ends.
+      guard base.duration != .finite else { break }
+      let operators = streams.operatorClosures(of: base).map { Value(object: $0) }
+      let kind = Step.Kind.subscription(row, base.duration, source: base.property)
+      retain(kept + operators, in: result, by: kind)
+      // `assign(to: &$text)` hands the subscription to the property's wrapper.
+      if kept.isEmpty, call.firstValue.duration == .endless {
+        retain([result], in: call.firstValue, by: .element)
+      }
+    case .system(let listedService):
+      guard let service = Self.service(of: call, listedAs: listedService) else { break }
+      result.registration = register(kept, by: row, with: service)
+    }
+    return result
+  }
+
+  /// A timer that does not repeat is only a later call. Returns `nil` if that is not known.
+  private static func service(of call: Call, listedAs service: FrameworkRow.Service)
+    -> FrameworkRow.Service?
+  {
+    guard let repeats = call.value(labelled: FrameworkCalls.repeatsLabel) else { return service }
+    guard let constant = repeats.constant else { return nil }
+    return constant == .true ? service : .laterCall
+  }
+
+  private func retain(_ values: [Value], in holder: Value, by kind: Step.Kind) {
+    guard let source = holder.object else { return }
+    for value in values {
+      guard let object = value.object else { continue }
+      // Of the views in `[title, button]`, only one that holds something can be on a cycle.
+      let part = builder.literalParts(of: value)?.first {
+        $0.object.map(builder.graph.hasEdges) == true
+      }
+      let held = part ?? value
+      var step = builder.step(kind, in: holder.type.nominal)
+      step.heldType = held.type.nominal
+      step.heldProperty = held.property
+      builder.mutate(source, toHold: object, by: step)
+    }
+  }
+
+  /// Makes the system hold some values.
+  @discardableResult
+  private func register(_ values: [Value], by row: FrameworkRow, with service: FrameworkRow.Service)
+    -> Registration?
+  {
+    let objects = values.compactMap(\.object)
+    guard !objects.isEmpty else { return nil }
+    let closure = objects.compactMap(locals.finishedClosure).first
+    let isTaskThatEnds = service == .task && closure?.loop == nil
+    let registration = Registration(
+      row: row, service: isTaskThatEnds ? .laterCall : service, point: builder.frame.point,
+      loop: closure?.loop)
+
+    let system = builder.systemObject()
+    let step = builder.step(.registration(registration))
+    for object in objects { builder.link(system, to: object, by: step) }
+
+    // A task that captures `[weak self]` still holds it, if `guard let self` precedes its loop.
+    if service == .task, let variable = closure?.receiverInLoop, let receiver = builder.receiver {
+      let task = builder.graph.addObject(.fresh)
+      builder.link(system, to: task, by: step)
+      builder.link(task, to: receiver, by: variable)
+    }
+    return registration
+  }
+}

@@ -1,0 +1,207 @@
+import MortalGraph
+
+/// The part of a function's graph in which objects hold each other.
+struct CyclicSubgraph {
+  let function: Function
+  /// The function's whole graph.
+  let graph: OwnershipGraph
+  /// The strong edges that lie on some cycle.
+  let edges: [OwnershipGraph.Edge]
+  let result: Node?
+}
+
+/// A chain of references from a holder that lasts to an object of the project.
+struct ReferencePath {
+  enum Holder {
+    /// A timer, an observer, a task or a session.
+    case system
+    case global(Property)
+    /// An object that outlives the function, while the held object dies when the function returns.
+    case survivor
+  }
+
+  let holder: Holder
+  let steps: [Step]
+  /// If it is not strong, its last step is unowned.
+  let isStrong: Bool
+  let held: TypeEntity
+
+  var registration: Registration? { steps.first?.registration }
+}
+
+/// The finished graph of one function, and the conclusions that can be drawn from it.
+struct FunctionGraph {
+  private typealias Edge = OwnershipGraph.Edge
+
+  /// The most steps that one effect may have.
+  private static let stepLimit = 24
+  /// The most fields that an effect's access paths may have.
+  private static let fieldLimit = 4
+  /// The most effects that one summary may have.
+  private static let effectLimit = 64
+
+  private let function: Function
+  private let graph: OwnershipGraph
+  private let receiver: Node?
+  private let system: Node?
+  private let result: Node?
+  private let mayHaveCycles: Bool
+  /// For each object, the way by which a caller can reach it.
+  private let paths: [AccessPath?]
+
+  init(builtBy builder: GraphBuilder, result: Node?) {
+    self.result = result
+    function = builder.frame.function
+    graph = builder.graph
+    receiver = builder.receiver
+    system = builder.system
+    mayHaveCycles = builder.hasMutated
+    paths = builder.graph.objects.indices.map { builder.graph.path(to: Node($0)) }
+  }
+
+  private func path(to node: Node) -> AccessPath? { paths[Int(node)] }
+
+  // MARK: Cycles
+
+  func cyclicSubgraph() -> CyclicSubgraph? {
+    guard mayHaveCycles else { return nil }
+    let edges = graph.edgesOnCycles()
+    guard !edges.isEmpty else { return nil }
+    return CyclicSubgraph(function: function, graph: graph, edges: edges, result: result)
+  }
+
+  // MARK: Effects on callers
+
+  /// The result, if the caller can reach it anyway. A struct is returned as a copy, which is new.
+  var resultPath: AccessPath? {
+    guard let result, graph[result].type.entity?.isValue != true else { return nil }
+    return path(to: result)
+  }
+
+  /// The references that the function makes between objects that its callers can reach.
+  func effects() -> [Summary.Effect] {
+    var effects: [Summary.Effect] = []
+    var holders: Set<Node> = []
+    for edge in graph.edges where !edge.isRead {
+      guard let path = path(to: edge.source), holders.insert(edge.source).inserted else { continue }
+      addEffects(of: edge.source, at: path, to: &effects)
+    }
+    if let result, resultPath == nil { addEffects(ofNewResult: result, to: &effects) }
+    return effects
+  }
+
+  /// Adds an effect for each of the caller's objects that `holder` has come to hold.
+  private func addEffects(
+    of holder: Node, at holderPath: AccessPath, to effects: inout [Summary.Effect]
+  ) {
+    guard holderPath.fields.count <= Self.fieldLimit else { return }
+    func isNew(_ edge: Edge) -> Bool { !edge.isRead || edge.source != holder }
+    graph.search(from: holder, following: isNew) { node, edges in
+      guard let heldPath = path(to: node) else { return true }
+      if concernsCallers(holderPath, holding: heldPath) {
+        addEffect(holderPath, holds: heldPath, by: edges(), to: &effects)
+      }
+      return false
+    }
+  }
+
+  /// A global lasts anyway. A reference within one root, or from the system to the receiver, is
+  /// judged in this function.
+  private func concernsCallers(_ holder: AccessPath, holding held: AccessPath) -> Bool {
+    if held.global != nil || held.root == holder.root { return false }
+    return !(holder.root == .system && held.root == .receiver)
+  }
+
+  private func addEffects(ofNewResult result: Node, to effects: inout [Summary.Effect]) {
+    let resultPath = AccessPath(root: .result)
+    if let original = path(to: result) {
+      return addEffect(resultPath, holds: original, by: [], to: &effects)
+    }
+    addEffects(of: result, at: resultPath, to: &effects)
+    // The caller may go on to give the result a reference to one of the result's holders.
+    for edge in graph.edges where edge.target == result && edge.isStrong {
+      guard let holder = path(to: edge.source) else { continue }
+      addEffect(holder, holds: resultPath, by: [edge], to: &effects)
+    }
+  }
+
+  private func addEffect(
+    _ holder: AccessPath, holds held: AccessPath, by edges: [Edge],
+    to effects: inout [Summary.Effect]
+  ) {
+    let steps = edges.steps
+    guard effects.count < Self.effectLimit, steps.count <= Self.stepLimit,
+      held.fields.count <= Self.fieldLimit, graph.canCoexist(edges)
+    else { return }
+    effects.append(
+      Summary.Effect(
+        holder: holder, held: held, steps: steps, isStrong: edges.last?.isStrong ?? true,
+        condition: edges.condition))
+  }
+
+  // MARK: References from holders that last
+
+  /// Each way in which something that lasts refers to an object that is meant to die.
+  func referencePaths() -> [ReferencePath] {
+    var found: [ReferencePath?] = []
+    for edge in graph.edges where edge.source == system {
+      found.append(pathToReceiver(from: edge.target, after: [edge], holder: .system))
+    }
+    // A global's strong reference is no fault, so the rest matters only for unowned references.
+    guard graph.edges.contains(where: { !$0.isStrong }) else { return found.compactMap(\.self) }
+    for (index, object) in graph.objects.enumerated() {
+      guard case .root(.global(let property)) = object.origin else { continue }
+      found.append(pathToReceiver(from: Node(index), after: [], holder: .global(property)))
+    }
+    return found.compactMap(\.self) + danglingReferences()
+  }
+
+  /// The shortest strong path to the receiver, or else the shortest that ends in an unowned edge.
+  private func pathToReceiver(from start: Node, after prefix: [Edge], holder: ReferencePath.Holder)
+    -> ReferencePath?
+  {
+    guard let receiver, let type = function.owner, !type.isValue else { return nil }
+    var candidates: [[Edge]] = []
+    if start == receiver {
+      candidates = [prefix]
+    } else {
+      graph.search(from: start) { node, edges in
+        if node == receiver { candidates.append(prefix + edges()) }
+        return node != receiver
+      }
+    }
+    let strong = candidates.first { $0.last?.isStrong == true }
+    guard let edges = strong ?? candidates.first else { return nil }
+    return ReferencePath(holder: holder, steps: edges.steps, isStrong: strong != nil, held: type)
+  }
+
+  /// The unowned references that outlive the function, to objects that die when it returns.
+  private func danglingReferences() -> [ReferencePath] {
+    // The variables of top-level code never go out of scope.
+    guard function.kind != .topLevelCode else { return [] }
+    let survivors = survivors()
+    return graph.edges.compactMap { edge in
+      guard !edge.isStrong, survivors.contains(edge.source), !survivors.contains(edge.target) else {
+        return nil
+      }
+      let target = graph[edge.target]
+      guard target.construction != nil, !target.escapes, let type = target.type.entity,
+        !graph.edges.contains(where: { $0.target == edge.target && $0.isStrong })
+      else { return nil }
+      return ReferencePath(holder: .survivor, steps: edge.steps, isStrong: false, held: type)
+    }
+  }
+
+  /// The objects that the caller can reach, and all that they retain.
+  private func survivors() -> Set<Node> {
+    var roots = paths.indices.filter { paths[$0] != nil }.map { Node($0) }
+    if let result { roots.append(result) }
+    var survivors = Set(roots)
+    for root in roots {
+      graph.search(from: root, following: \.isStrong) { node, _ in
+        survivors.insert(node).inserted
+      }
+    }
+    return survivors
+  }
+}

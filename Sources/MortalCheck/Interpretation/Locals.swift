@@ -1,0 +1,213 @@
+import MortalGraph
+
+/// The local variables of one function, and the closures that capture them.
+final class Locals {
+  struct Variable {
+    let name: Name
+    let strength: Strength
+    let isMutable: Bool
+    /// How many closures lie around its declaration.
+    let closureDepth: Int
+    /// The object through which closures share a `var`.
+    var box: Node?
+    /// Every object that a `var` has had so far. A closure that captures it may see any of them.
+    var objects: [Node] = []
+  }
+
+  struct Closure {
+    let object: Node
+    /// The name of a local function, or ``Name/none``.
+    let name: Name
+    let firstSlot: Slot
+    let start: ProgramPoint
+    let isInline: Bool
+    /// For each variable that it has captured, the index of that edge.
+    var captureEdges: [Slot: Int] = [:]
+    var results: [Value] = []
+    /// Its first endless loop.
+    var loop: EndlessLoop?
+    /// The strong variable in which it holds the function's receiver all through that loop.
+    var receiverInLoop: Step?
+  }
+
+  /// The first endless loop outside any closure.
+  private(set) var functionLoop: EndlessLoop?
+
+  private let builder: GraphBuilder
+  private let frame: Frame
+  private var variables: [Slot: Variable] = [:]
+  /// The closures around the current instruction, the innermost last.
+  private var openClosures: [Closure] = []
+  /// The closures that have ended, if they have a result or a loop.
+  private var finishedClosures: [Node: Closure] = [:]
+
+  init(builder: GraphBuilder) {
+    self.builder = builder
+    frame = builder.frame
+  }
+
+  // MARK: Variables
+
+  /// Declares a variable in the current slot, and returns its value.
+  func declare(_ name: Name, as value: Value, strength: Strength, isMutable: Bool) -> Value {
+    var value = isMutable ? builder.copy(value) : value
+    if value.constant != nil { value.meaning = .instance }
+    if isMutable, case .flag = value.meaning { value.meaning = .instance }
+    if value.property == nil { value.name = name }
+
+    var variable = Variable(
+      name: name, strength: strength, isMutable: isMutable, closureDepth: openClosures.count)
+    if isMutable, let object = value.object { variable.objects = [object] }
+    variables[frame.slot] = variable
+    return value
+  }
+
+  func variable(_ slot: Slot) -> Variable? { variables[slot] }
+
+  func read(_ slot: Slot) -> Value {
+    capture(slot)
+    return frame[slot]
+  }
+
+  func assign(_ value: Value, to slot: Slot) {
+    guard let variable = variables[slot] else { return }
+    let oldType = frame[slot].type
+    var value = variable.isMutable ? builder.copy(value) : value
+    if oldType.isKnown, !value.type.isKnown { value.type = oldType }
+    if value.property == nil { value.name = variable.name }
+    if value.constant != nil { value.meaning = .instance }
+    frame.assign(value, toVariable: slot)
+
+    guard variable.isMutable, let object = value.object else { return }
+    variables[slot]?.objects.append(object)
+    if let box = variable.box {
+      builder.mutate(box, toHold: object, by: builder.step(.variable(variable.name)))
+    }
+  }
+
+  // MARK: Captures
+
+  /// Makes each closure between a variable's declaration and this use of it hold the variable.
+  func capture(_ slot: Slot) {
+    guard !openClosures.isEmpty, let variable = variables[slot],
+      variable.closureDepth < openClosures.count, variable.strength != .weak
+    else { return }
+    let isStrong = variable.strength == .strong
+    let target = variable.isMutable && isStrong ? box(of: variable, at: slot) : frame[slot].object
+    guard let target else { return }
+
+    let isOnlyPassedOn = isReadForWeakCapture
+    for depth in variable.closureDepth..<openClosures.count {
+      let name = openClosures[depth].name
+      let kind = Step.Kind.capture(variable.name, closure: name, isOnlyPassedOn: isOnlyPassedOn)
+      if let edge = openClosures[depth].captureEdges[slot] {
+        if !isOnlyPassedOn { builder.graph.relabel(edge: edge, as: kind) }
+      } else {
+        let step = Step(kind: kind, point: openClosures[depth].start)
+        let edge = builder.link(
+          openClosures[depth].object, to: target, by: step, isStrong: isStrong)
+        openClosures[depth].captureEdges[slot] = edge
+      }
+    }
+  }
+
+  /// Whether the current instruction reads a variable only for an inner closure's `[weak …]`.
+  private var isReadForWeakCapture: Bool {
+    guard case .beginClosure = frame.nextOperation,
+      case .capture(_, frame.slot, .weak) = frame.instruction(at: frame.slot + 2)?.operation
+    else { return false }
+    return true
+  }
+
+  private func box(of variable: Variable, at slot: Slot) -> Node {
+    if let box = variable.box { return box }
+    let box = builder.graph.addObject(.fresh)
+    for object in variable.objects {
+      builder.link(box, to: object, by: builder.step(.variable(variable.name)))
+    }
+    variables[slot]?.box = box
+    return box
+  }
+
+  /// Declares an entry of the current closure's capture list, and returns its value.
+  func declareCapture(_ name: Name, as value: Value, strength: Strength) -> Value {
+    if strength != .weak, let closure = openClosures.last, let object = value.object {
+      let kind = Step.Kind.capture(name, closure: closure.name, isOnlyPassedOn: false)
+      let step = Step(kind: kind, point: closure.start)
+      builder.link(closure.object, to: object, by: step, isStrong: strength == .strong)
+    }
+    return declare(name, as: value, strength: strength, isMutable: false)
+  }
+
+  // MARK: Closures
+
+  var isInClosure: Bool { !openClosures.isEmpty }
+
+  func beginClosure(_ name: Name, isInline: Bool) {
+    let object = builder.graph.addObject(.fresh, type: ValueType(isFunction: true))
+    openClosures.append(
+      Closure(
+        object: object, name: name, firstSlot: frame.slot, start: frame.point, isInline: isInline))
+    if !isInline { frame.deferredClosureDepth += 1 }
+  }
+
+  /// Ends the innermost closure, and returns it as a value.
+  func endClosure() -> Value {
+    guard let closure = openClosures.popLast() else { return Value() }
+    if !closure.isInline { frame.deferredClosureDepth -= 1 }
+    if !closure.results.isEmpty || closure.loop != nil {
+      finishedClosures[closure.object] = closure
+    }
+    // An empty closure only declares its parameters.
+    let isEmpty = (closure.firstSlot + 1..<frame.slot).allSatisfy {
+      if case .declare = frame.instruction(at: $0)?.operation { true } else { false }
+    }
+    return Value(
+      object: closure.object, type: ValueType(isFunction: true), replacesLikeNil: isEmpty)
+  }
+
+  func addResultOfClosure(_ value: Value) {
+    openClosures[openClosures.count - 1].results.append(value)
+  }
+
+  func finishedClosure(_ object: Node) -> Closure? { finishedClosures[object] }
+
+  /// What calling a closure gives, if the closure was written in this function.
+  func result(ofCalling closure: Value) -> Value {
+    builder.merge(closure.object.flatMap(finishedClosure)?.results ?? [])
+  }
+
+  // MARK: Endless loops
+
+  /// Notes a loop that only cancellation or the end of its sequence can end.
+  ///
+  /// - Parameter aliveVariables: The variables that stay alive through the loop.
+  func noteLoop(over sequence: Slot?, thrower: Instruction.Thrower?, aliveVariables: [Slot]) {
+    let duration = sequence == nil ? .endless : frame[sequence].duration
+    if duration == .finite { return }
+    // A sequence that can throw is likely to end that way.
+    if thrower == .sequence, duration != .endless { return }
+
+    let loop = EndlessLoop(
+      point: frame.point, duration: duration, source: frame[sequence].property,
+      mayThrow: thrower == .body)
+    let holder = aliveVariables.first {
+      builder.isReceiver(frame[$0]) && variables[$0]?.strength == .strong
+    }
+    noteLoop(loop, holdingReceiverIn: holder.flatMap { variables[$0]?.name })
+  }
+
+  /// - Parameter variable: The variable that holds the function's receiver all through the loop.
+  func noteLoop(_ loop: EndlessLoop, holdingReceiverIn variable: Name?) {
+    guard let depth = openClosures.indices.last else {
+      if functionLoop == nil { functionLoop = loop }
+      return
+    }
+    guard openClosures[depth].loop == nil else { return }
+    openClosures[depth].loop = loop
+    if let variable {
+      let start = openClosures[depth].start
+      openClosures[depth].receiverInLoop = Step(kind: .loopVariable(variable), point: start)
+    }
+  }
+}

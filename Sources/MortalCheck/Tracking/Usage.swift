@@ -1,0 +1,9 @@
+/// What the project's code does with its functions, properties and classes, beside making
+/// references.
+final class Usage {
+  let calls = CallGraph()
+  let releases = ReleaseLog()
+  let outlets = OutletLog()
+  /// Where the instances of each class are made.
+  var constructions: [TypeEntity: [Construction]] = [:]
+}

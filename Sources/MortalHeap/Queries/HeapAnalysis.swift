@@ -1,0 +1,70 @@
+import MortalHeapGraph
+import MortalReport
+
+/// The answer to one question about a heap, and how much of the heap could be read.
+package struct HeapAnalysis {
+  package private(set) var findings: [Finding]
+  package let program: ProgramSummary
+  package internal(set) var gaps: [Gap]
+  package let notes: [String]
+
+  /// Runs every rule.
+  package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
+    let results = RuleResults(of: snapshot.graph)
+    let code = snapshot.lookUpCode(results.sites)
+    let writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)
+    self.init(
+      writer.findings(for: results), in: snapshot, mentioning: code,
+      inconsistentObjects: results.leaked.ownership.inconsistent.count)
+  }
+
+  /// Describes the paths that a query chose.
+  init(of paths: [RetainPath], in snapshot: HeapSnapshot, withAddresses: Bool) {
+    let code = snapshot.lookUpCode(snapshot.graph.sites(on: paths))
+    let writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)
+    self.init(writer.findings(for: paths), in: snapshot, mentioning: code)
+  }
+
+  /// - Parameters:
+  ///   - findings: The answer.
+  ///   - snapshot: The heap that it is about.
+  ///   - code: The code that the findings name. What its build lacked goes into the notes.
+  ///   - inconsistentObjects: How many objects had more references than their counts allow.
+  init(
+    _ findings: [Finding], in snapshot: HeapSnapshot, mentioning code: CodeDescriptions,
+    inconsistentObjects: Int = 0
+  ) {
+    var program = snapshot.program
+    program.unreadObjects += inconsistentObjects
+    let unread =
+      "\(program.unreadObjects.counting("object")) in \(program.name) could not be read, being damaged or in "
+      + "mid-change, and counted as in use"
+    let aboutCode = Set(code.values.flatMap(\.notes)).subtracting(snapshot.notes).sorted()
+    self.findings = findings
+    self.program = program
+    gaps = snapshot.gaps
+    notes = (program.unreadObjects > 0 ? [unread] : []) + snapshot.notes + aboutCode
+  }
+
+  /// Leaves out what a fork had from its parent, whose own report has that.
+  package mutating func subtract(_ inherited: HeapAnalysis) {
+    var earlier = inherited.findings
+    findings = findings.compactMap { finding in
+      let twin = earlier.firstIndex { $0.identity == finding.identity }
+      // A rule may be surer at a program's end than it was on the way.
+      let namesake = earlier.firstIndex {
+        $0.fingerprint == finding.fingerprint && $0.location == finding.location
+      }
+      guard let match = twin ?? namesake else { return finding }
+      return finding.subtracting(earlier.remove(at: match))
+    }
+  }
+}
+
+extension Report {
+  package mutating func add(_ analysis: HeapAnalysis) {
+    add(analysis.findings, in: analysis.program)
+    for gap in analysis.gaps { add(gap) }
+    for text in analysis.notes { note(text) }
+  }
+}

@@ -1,0 +1,62 @@
+import MortalHeap
+import MortalHeapGraph
+import MortalReport
+import MortalSystem
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// `mortal export`: writes a heap for Chrome's memory panel or for Graphviz.
+package enum ExportCommand {
+  package static let command = Command(syntax, action: export)
+
+  private static let format = Option.format(
+    ["heapsnapshot", "dot"], default: nil,
+    help: "The format to write. Needed unless the output's name ends in one of these.")
+
+  private static let syntax = Syntax(
+    name: "mortal export", overview: "Write a heap for Chrome's memory panel or for Graphviz.",
+    operands: "<source>", options: [format, Destination.option, Completeness.option],
+    discussion: """
+      A source is a process id, a core file or a snapshot. A heapsnapshot has every
+      object. DOT has the findings, and the paths to the most memory.
+
+      EXAMPLES:
+        mortal export 4242 --format heapsnapshot --output App.heapsnapshot
+        mortal export 4242 --format dot | dot -Tsvg > heap.svg
+      """)
+
+  private static func export(_ arguments: Arguments) throws -> ExitStatus {
+    let source = try arguments.exactOperands()[0]
+    guard let isDOT = arguments[format].map({ $0 == "dot" }) else {
+      throw UsageError(
+        message: "missing '\(format.synopsis)', or an output whose name ends in one of those.",
+        syntax: syntax)
+    }
+    let destination = try Destination(arguments)
+    guard isDOT || !destination.isTerminal else {
+      throw UsageError(
+        message: "a heapsnapshot is too long for a terminal; give --output.", syntax: syntax)
+    }
+    Exhaustion.prepareToLook()
+    let snapshot = try HeapSource.open(source)
+    Console.show(progress: "Exporting")
+    let bytes = isDOT ? Array(graph(of: snapshot).utf8) : ChromeSnapshotWriter.bytes(of: snapshot)
+    Console.show(progress: nil)
+    // Neither format has a place for what limits it.
+    for note in snapshot.notes { Console.write("mortal: note: \(note.asPlainText)\n") }
+    Completeness.announce(snapshot.gaps)
+    try destination.write(bytes)
+    return Completeness.status(with: snapshot.gaps, arguments)
+  }
+
+  private static func graph(of snapshot: HeapSnapshot) -> String {
+    var report = Report(directory: FileManager.default.currentDirectoryPath)
+    report.add(HeapAnalysis(leaksIn: snapshot, withAddresses: false))
+    report.add(HeapAnalysis(largestHoldersIn: snapshot).findings)
+    return DOTFormat.render(report)
+  }
+}

@@ -1,0 +1,124 @@
+import MortalHeap
+import MortalReport
+import MortalSystem
+
+#if canImport(FoundationEssentials)
+  import FoundationEssentials
+#else
+  import Foundation
+#endif
+
+/// The commands that look into a running process, a core file or a snapshot.
+package enum HeapCommands {
+  package static let all = [
+    command(
+      "leaks", "<source>", "Report the leaks in a running process, a core or a snapshot.",
+      action: leaks),
+    command(
+      "census", "<source>", "Count instances and bytes by type.",
+      options: [censusFormat, Destination.option, Completeness.option], action: census),
+    command("why", "<type> <source>", "Show who keeps the instances of a type alive.", action: why),
+    command(
+      "snapshot", "<source>", "Save the graph of a heap, with none of its data.",
+      options: [snapshotFile, Completeness.option], action: snapshot),
+    command(
+      "diff", "<old> <new>", "Show what grew between two snapshots, and who holds it.", action: diff
+    ),
+  ]
+
+  private static let censusFormat = Option.format(["text", "json", "html"])
+  private static let snapshotFile = Option.output(help: "The file to write. Required.")
+
+  private static func command(
+    _ name: String, _ operands: String, _ overview: String,
+    options: [Option] = ReportOptions.heapOptions(writingTo: .standardOutput),
+    action: @escaping @Sendable (_ operands: [String], Arguments) throws -> ExitStatus
+  ) -> Command {
+    let syntax = Syntax(
+      name: "mortal " + name, overview: overview, operands: operands, options: options,
+      discussion:
+        "A source is a process id, a core file or a snapshot. A process is stopped only\nwhile its memory is copied."
+    )
+    return Command(syntax) { arguments in
+      let operands = try arguments.exactOperands()
+      Exhaustion.prepareToLook()
+      return try action(operands, arguments)
+    }
+  }
+
+  private static func leaks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    try report(.leaks, arguments) {
+      HeapAnalysis(
+        leaksIn: try HeapSource.open(operands[0], budget: .findingLeaks), withAddresses: $0)
+    }
+  }
+
+  private static func why(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    let type = operands[0]
+    return try report(.holders(ofType: type), arguments) { withAddresses in
+      let snapshot = try HeapSource.open(operands[1])
+      if let analysis = HeapAnalysis(whyAlive: type, in: snapshot, withAddresses: withAddresses) {
+        return analysis
+      }
+      Completeness.announce(snapshot.gaps)
+      let suggestion = Suggestion.sentence(forType: type, among: snapshot.classNames)
+      throw Failure(
+        "\(snapshot.program.name) has no live instance of a class '\(type)'."
+          + (suggestion.isEmpty ? " 'mortal census' lists the types that it has." : suggestion))
+    }
+  }
+
+  private static func diff(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    try report(.growth, arguments) { withAddresses in
+      let old = try HeapSource.open(operands[0])
+      let new = try HeapSource.open(operands[1])
+      Console.show(progress: "Comparing")
+      return HeapAnalysis(growthFrom: old, to: new, withAddresses: withAddresses)
+    }
+  }
+
+  private static func census(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    let destination = try Destination(arguments)
+    let snapshot = try HeapSource.open(operands[0])
+    Console.show(progress: "Counting")
+    let census = Census(of: snapshot)
+    Console.show(progress: nil)
+    let text =
+      switch arguments[censusFormat] {
+      case "json": try JSONFormat.render(census)
+      case "html": try HTMLFormat.render(census)
+      default: TextFormat(usesColor: destination.isTerminal && Console.wantsColor).render(census)
+      }
+    try destination.write(Array(text.utf8))
+    if destination.isFile { Completeness.announce(census.gaps) }
+    return Completeness.status(with: census.gaps, arguments)
+  }
+
+  private static func snapshot(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    let path = try arguments.required(snapshotFile)
+    try Destination.refuseToReplace(arguments.operands, with: path)
+    let file = try HeapSource.destination(at: path == "-" ? "/dev/stdout" : path)
+    let snapshot = try HeapSource.open(operands[0], budget: .findingLeaks)
+    let size = try HeapSource.save(snapshot, to: file)
+    Completeness.announce(snapshot.gaps)
+    Console.write(
+      "mortal: wrote \(path.asPlainText) (\(size.asByteCount)); \([snapshot.program].extent)\n"
+    )
+    return Completeness.status(with: snapshot.gaps, arguments)
+  }
+
+  private static func report(
+    _ question: Report.Question, _ arguments: Arguments,
+    analyse: (_ withAddresses: Bool) throws -> HeapAnalysis
+  ) throws -> ExitStatus {
+    let options = try ReportOptions(arguments, writingTo: .standardOutput)
+    defer { Console.show(progress: nil) }
+    let analysis = try analyse(options.wantsAddresses)
+    var report = Report(directory: FileManager.default.currentDirectoryPath)
+    report.question = question
+    report.add(analysis)
+    Console.show(progress: nil)
+    try options.write(report)
+    return options.status(of: report)
+  }
+}

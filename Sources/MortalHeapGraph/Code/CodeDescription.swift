@@ -1,0 +1,51 @@
+import MortalReport
+import MortalRuntime
+
+/// What is known about each piece of code that a report mentions.
+package typealias CodeDescriptions = [CodeSite: CodeDescription]
+
+/// What is known about the code of a closure. Of a resume point, only the location is.
+package struct CodeDescription {
+  /// `nil` if the program has no symbol for it.
+  package var function: FunctionName?
+  /// For `object.method`, the method, as in `scroll(isWrapped:)`.
+  package var boundMethod: String?
+  package var location: SourceLocation?
+  /// Lists of variables that may be what it captures, in order. The likeliest list comes first.
+  package var captureLists: [[String]] = []
+  /// False only if its captures are known, and `self` is not among them.
+  package var mayCaptureSelf = true
+  package var isToolchain: Bool
+  /// What the program was built without that would have told more, and how to get it.
+  package var notes: [String] = []
+
+  package init(
+    function: FunctionName? = nil, location: SourceLocation? = nil, isToolchain: Bool = false
+  ) {
+    self.function = function
+    self.location = location
+    self.isToolchain = isToolchain
+  }
+
+  package var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
+
+  /// The name of a capture, if some list has just as many names as its context has captures.
+  package func name(of capture: Capture) -> String? {
+    captureLists.first { $0.count == capture.count }?[capture.index]
+  }
+
+  /// What names it in every build. A line does not, and only some builds know the bound method.
+  ///
+  /// Fingerprints are made from this text, and people store those. So it must never change, however
+  /// the closure is worded in a report.
+  package var fingerprintKey: String {
+    guard let function else { return "closure" }
+    let scope = function.enclosing ?? "top-level code"
+    return switch function.kind {
+    case .closure, .thunk: "closure in \(scope)"
+    case .localFunction(let name): "local function \(name) in \(scope)"
+    case .methodReference: "bound method in \(scope)"
+    case .function: "bound method \(function.member ?? "")"
+    }
+  }
+}

@@ -1,0 +1,114 @@
+import MortalGraph
+import MortalImage
+import MortalRuntime
+
+/// A heap as a graph of typed blocks and named references. The analyses see nothing else.
+///
+/// It holds names, sizes and edges, and none of the program's data. A heap has millions of nodes
+/// and few types, so a node stores only the position of its type, and an edge that of its label.
+package struct HeapGraph {
+  package var links: CompactGraph
+  package var entries: EntryTable
+  package var types: [NodeType]
+  /// Each edge's position in `labels`.
+  package var labelOfEdge: [UInt32]
+  package var labels: [EdgeLabel]
+  /// The nodes that are in use whatever points at them: globals, stacks and unfinished tasks.
+  ///
+  /// A timer, a dispatch source or an observer is a ``Root`` too, since paths begin there. But it
+  /// is in use only while one of these nodes reaches it.
+  package var tracingRoots: [Node]
+  package var rootQuality: RootQuality
+  /// Whether the program had ended of its own accord, so that none of its code will run again.
+  package var hasExited: Bool
+
+  package init(
+    links: CompactGraph = CompactGraph(), entries: EntryTable = EntryTable(),
+    types: [NodeType] = [],
+    labelOfEdge: [UInt32] = [], labels: [EdgeLabel] = [], tracingRoots: [Node] = [],
+    rootQuality: RootQuality = .complete, hasExited: Bool = false
+  ) {
+    self.links = links
+    self.entries = entries
+    self.types = types
+    self.labelOfEdge = labelOfEdge
+    self.labels = labels
+    self.tracingRoots = tracingRoots
+    self.rootQuality = rootQuality
+    self.hasExited = hasExited
+  }
+
+  // MARK: Nodes
+
+  @inline(__always) package subscript(node: Node) -> EntryTable.Entry { entries[Int(node)] }
+
+  /// The position of a node's type in `types`.
+  @inline(__always) package func typeIndex(of node: Node) -> Int {
+    Int(entries.records[Int(node)].type)
+  }
+
+  package func type(of node: Node) -> NodeType { types[typeIndex(of: node)] }
+
+  package func kind(of node: Node) -> NodeType.Kind { types[typeIndex(of: node)].kind }
+
+  package func root(at node: Node) -> Root? { types[typeIndex(of: node)].root }
+
+  /// Whether a node is an instance of one of the user's classes.
+  package func isUserObject(_ node: Node) -> Bool { types[typeIndex(of: node)].isUserClass }
+
+  /// The nodes whose types pass a test, which is put once to each type.
+  package func nodes(where test: (NodeType) -> Bool) -> [Node] {
+    let passes = types.map(test)
+    let records = entries.records
+    var nodes: [Node] = []
+    for index in records.indices where passes[Int(records[index].type)] {
+      nodes.append(Node(index))
+    }
+    return nodes
+  }
+
+  /// - Complexity: O(nodes).
+  package func nodes(at addresses: Set<Address>) -> [Node] {
+    addresses.isEmpty ? [] : links.nodes.filter { addresses.contains(self[$0].address) }
+  }
+
+  // MARK: Edges
+
+  /// The position of an edge's label in `labels`.
+  @inline(__always) package func labelIndex(of edge: Int) -> Int { Int(labelOfEdge[edge]) }
+
+  package func label(of edge: Int) -> EdgeLabel { labels[labelIndex(of: edge)] }
+
+  package func strength(of edge: Int) -> Strength { labels[labelIndex(of: edge)].strength }
+
+  @inline(__always) package func target(of hop: Hop) -> Node { links.target(of: hop.edge) }
+
+  package func targets(of node: Node) -> [Node] { links.edges(from: node).map(links.target(of:)) }
+
+  /// The same nodes, with only the edges that pass a test.
+  package func keepingEdges(where isKept: (Hop) -> Bool) -> HeapGraph {
+    var result = self
+    result.links = CompactGraph()
+    result.labelOfEdge = []
+    for node in links.nodes {
+      for edge in links.edges(from: node) where isKept(Hop(source: node, edge: edge)) {
+        result.links.addEdge(to: links.target(of: edge))
+        result.labelOfEdge.append(labelOfEdge[edge])
+      }
+      result.links.finishNode()
+    }
+    return result
+  }
+
+  // MARK: Code
+
+  /// All the code that the graph refers to.
+  package var sites: Set<CodeSite> {
+    Set(labels.compactMap(\.closure) + types.compactMap(\.root?.site))
+  }
+
+  /// The code that a path mentions: its closures, and the place where the task at its start waits.
+  package func sites(on path: [Hop], from start: Node) -> [CodeSite] {
+    path.compactMap { label(of: $0.edge).closure } + [root(at: start)?.site].compactMap(\.self)
+  }
+}

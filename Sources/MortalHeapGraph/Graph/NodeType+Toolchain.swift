@@ -1,0 +1,37 @@
+import MortalRuntime
+
+/// Recognises the types in the tables of ``Toolchain``.
+extension NodeType {
+  private typealias Name = Toolchain.TypeName
+
+  /// XCTest means to keep every test case, and all that one holds, until the process ends.
+  package var isFromXCTest: Bool { module == Toolchain.xcTest }
+  package var isFromSwiftTesting: Bool { module == Toolchain.swiftTesting }
+  package var isFromOwnLibrary: Bool { module == Toolchain.ownLibrary }
+  /// Whether it is one of the records that Mortal's own checks keep of the objects that they track.
+  package var isFromOwnChecks: Bool { Toolchain.ownChecks.contains(module) }
+
+  package var isTestCase: Bool { lineage.contains(Name.testCase) }
+  package var isTimer: Bool { baseClass == Name.timer && !isUserClass }
+  package var isNotificationCenter: Bool { baseClass == Name.notificationCenter }
+  package var isContinuationCanary: Bool { shortName == Name.continuationCanary }
+  package var isDispatchWork: Bool { Name.dispatchWork.contains(name) }
+  package var knownLeak: Toolchain.KnownLeak? { Toolchain.KnownLeak(rawValue: genericName) }
+
+  /// Whether it is one of the classes inside an asynchronous stream.
+  package var isPartOfStream: Bool {
+    guard !isUserClass, let outermost = lineage.first?.split(separator: ".").first else {
+      return false
+    }
+    return Name.streams.contains(String(outermost))
+  }
+
+  package var isDictionary: Bool { shortName.hasPrefix("Dictionary<") }
+
+  package func isDictionary(keyedBy key: String) -> Bool {
+    shortName.hasPrefix("Dictionary<\(key),")
+  }
+
+  /// Its highest superclass below `NSObject`.
+  private var baseClass: String? { lineage.last { $0 != Name.rootClass } }
+}

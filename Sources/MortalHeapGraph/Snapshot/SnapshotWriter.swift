@@ -1,0 +1,203 @@
+import MortalReport
+import MortalRuntime
+import MortalSystem
+
+/// Writes a snapshot in the newest version of the format.
+enum SnapshotWriter {
+  static func bytes(of snapshot: HeapSnapshot) -> [UInt8] {
+    let graph = snapshot.graph
+    let descriptions = snapshot.lookUpCode(graph.sites)
+    // In a file, code is known by its position in this list.
+    let sites = graph.sites.sorted {
+      ($0.function, $0.contextMetadata) < ($1.function, $1.contextMetadata)
+    }
+    let positions = Dictionary(uniqueKeysWithValues: zip(sites, 0...))
+
+    var writer = ByteWriter()
+    writer.write(snapshot.program)
+    writer.write(snapshot.memory)
+    writer.write(texts: snapshot.notes)
+    writer.write(list: snapshot.gaps) { $0.write($1) }
+    writer.write(graph.rootQuality, among: SnapshotFormat.qualities)
+    writer.write(graph.hasExited)
+    writer.write(list: sites) { $0.write(descriptions[$1] ?? CodeDescription()) }
+    writer.write(list: graph.types) { $0.write($1, sites: positions) }
+    writer.write(list: graph.labels) { $0.write($1, sites: positions) }
+    writer.write(nodesOf: graph)
+    writer.write(list: graph.tracingRoots) { $0.write($1) }
+    return writer.finish()
+  }
+}
+
+extension ByteWriter {
+  fileprivate mutating func write(_ program: ProgramSummary) {
+    write(program.name)
+    write(program.path)
+    write(program.ending)
+    write(max(0, program.processID))
+    write(program.objects)
+    write(program.bytes)
+    write(program.partlyGuessedObjects)
+    write(program.unreadObjects)
+  }
+
+  fileprivate mutating func write(_ memory: MemorySplit) {
+    write(memory.swiftObjects)
+    write(memory.otherBlocks)
+    write(optional: memory.free) { $0.write($1) }
+  }
+
+  fileprivate mutating func write(_ gap: Gap) {
+    write(gap.explanation)
+    write(gap.hidesMemory)
+  }
+
+  fileprivate mutating func write(_ code: CodeDescription) {
+    write(optional: code.function) { $0.write($1) }
+    write(optionalText: code.boundMethod)
+    write(optional: code.location) { writer, location in
+      writer.write(location.file)
+      writer.write(location.line)
+    }
+    write(list: code.captureLists) { $0.write(texts: $1) }
+    write(code.mayCaptureSelf)
+    write(code.isToolchain)
+    write(texts: code.notes)
+  }
+
+  private mutating func write(_ function: FunctionName) {
+    let localName = if case .localFunction(let name) = function.kind { name } else { "" }
+    write(localName)
+    write(function.kind, among: SnapshotFormat.functions(localName: localName))
+    write(function.module)
+    write(optionalText: function.owner)
+    write(optionalText: function.member)
+  }
+
+  fileprivate mutating func write(_ type: NodeType, sites: [CodeSite: Int]) {
+    write(type.kind, among: SnapshotFormat.kinds)
+    write(type.name)
+    write(type.shortName)
+    write(type.involvesUser)
+    write(type.isUserClass)
+    write(texts: type.lineage)
+    write(optional: type.root) { $0.write($1, sites: sites) }
+    let goneName = if case .deinitialised(let name) = type.mark { name } else { "" }
+    write(goneName)
+    write(type.mark, among: SnapshotFormat.marks(typeName: goneName))
+  }
+
+  fileprivate mutating func write(_ label: EdgeLabel, sites: [CodeSite: Int]) {
+    write(label.strength, among: SnapshotFormat.strengths)
+    write(label.field.text)
+    write(label.field.assignableText)
+    write(label.field.slot, among: SnapshotFormat.slots)
+    write(optional: label.field.capture) { writer, capture in
+      writer.write(capture.index)
+      writer.write(capture.count)
+    }
+    write(optional: label.closure.flatMap { sites[$0] }) { $0.write($1) }
+  }
+
+  /// Most nodes are just like some other, so what they have in common is written once, as a
+  /// pattern.
+  fileprivate mutating func write(nodesOf graph: HeapGraph) {
+    var patterns: [[Int]: Int] = [:]
+    var pattern: [Int] = []
+    var endOfPrevious = 0
+    write(graph.entries.count)
+    for node in graph.links.nodes {
+      let entry = graph[node]
+      let edges = graph.links.edges(from: node)
+      let hasLabelsInPattern = edges.count <= SnapshotFormat.labelsInPattern
+      pattern.removeAll(keepingCapacity: true)
+      pattern += [
+        Int(entry.address) - endOfPrevious, entry.bytes, Int(entry.type), Int(entry.strongCount),
+        Int(entry.unownedCount), edges.count,
+      ]
+      if hasLabelsInPattern {
+        for edge in edges { pattern.append(graph.labelIndex(of: edge)) }
+      }
+      endOfPrevious = Int(entry.address) + entry.bytes
+
+      if let known = patterns[pattern] {
+        write(known + 1)
+      } else {
+        patterns[pattern] = patterns.count
+        write(0)
+        write(signed: pattern[0])
+        for number in pattern.dropFirst() { write(number) }
+      }
+
+      var previousTarget = Int(node)
+      for edge in edges {
+        let target = Int(graph.links.target(of: edge))
+        if !hasLabelsInPattern { write(graph.labelOfEdge[edge]) }
+        write(signed: target - previousTarget)
+        previousTarget = target
+      }
+    }
+  }
+}
+
+// MARK: Roots
+
+extension ByteWriter {
+  private mutating func write(_ root: Root, sites: [CodeSite: Int]) {
+    write(root.tag.rawValue)
+    switch root {
+    case .global(let variable), .toolchainGlobal(let variable):
+      write(variable.module)
+      write(variable.name)
+      write(variable.isStatic)
+    case .unnamedGlobal(let name), .libraryData(let name), .observer(.named(let name)):
+      write(name)
+    case .thread(let number, let activity):
+      write(number)
+      write(activity, among: SnapshotFormat.activities)
+    case .suspendedTask(let task): write(task, sites: sites)
+    case .timer(let repeats): write(repeats)
+    case .dispatchSource(let kind): write(kind, among: SnapshotFormat.sources)
+    case .otherMemory, .runningTask, .queuedTask, .mainTask, .observer, .queuedWork, .testRunner,
+      .testVariable:
+      break
+    }
+  }
+
+  private mutating func write(_ task: SuspendedTask, sites: [CodeSite: Int]) {
+    write(optional: task.resumePoint.flatMap { sites[$0.site] }) { writer, position in
+      writer.write(position)
+      writer.write(optionalText: task.resumePoint?.function)
+    }
+    write(task.awaits, among: SnapshotFormat.dependencies)
+    write(task.sleeps)
+    write(task.isCancellable)
+    write(task.isChild)
+    write(task.isTest)
+  }
+}
+
+extension Root {
+  fileprivate var tag: SnapshotFormat.RootTag {
+    switch self {
+    case .global: .global
+    case .unnamedGlobal: .unnamedGlobal
+    case .toolchainGlobal: .toolchainGlobal
+    case .libraryData: .libraryData
+    case .otherMemory: .otherMemory
+    case .thread: .thread
+    case .runningTask: .runningTask
+    case .queuedTask: .queuedTask
+    case .mainTask: .mainTask
+    case .suspendedTask: .suspendedTask
+    case .timer: .timer
+    case .dispatchSource: .dispatchSource
+    case .observer(.named): .namedObserver
+    case .observer(.unnamed): .unnamedObserver
+    case .observer(.every): .observerOfEverything
+    case .queuedWork: .queuedWork
+    case .testRunner: .testRunner
+    case .testVariable: .testVariable
+    }
+  }
+}

@@ -1,0 +1,32 @@
+/// How much of a heap was read, and what could not be.
+struct Coverage {
+  /// The live Swift objects, and their size.
+  var objects = 0
+  var bytes = 0
+  /// The size of the blocks that are not Swift objects.
+  var otherBytes = 0
+  var partlyGuessedObjects = 0
+  var damagedObjects = 0
+  /// Objects whose class was in a library that has since been unloaded.
+  var unloadedObjects = 0
+  var gaps: [HeapGap] = []
+  var buildGaps = Set<BuildGap>()
+
+  /// Adds the counts of another part of the same heap.
+  mutating func addCounts(of other: Coverage) {
+    objects += other.objects
+    bytes += other.bytes
+    otherBytes += other.otherBytes
+    partlyGuessedObjects += other.partlyGuessedObjects
+    damagedObjects += other.damagedObjects
+    unloadedObjects += other.unloadedObjects
+  }
+
+  /// A sentence for each thing that the reader should know about `program`'s result.
+  func notes(about program: String) -> [String] {
+    let unloaded =
+      "\(program) has \(unloadedObjects.counting("object")) from a library that it has unloaded, so "
+      + "their types and their leaks are unknown; keep the library loaded, as with RTLD_NODELETE"
+    return (unloadedObjects > 0 ? [unloaded] : []) + buildGaps.map(\.explanation).sorted()
+  }
+}

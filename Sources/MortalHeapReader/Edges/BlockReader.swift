@@ -1,0 +1,183 @@
+import MortalGraph
+import MortalHeapGraph
+import MortalImage
+import MortalRuntime
+import MortalSystem
+
+/// Turns a run of blocks into nodes and edges.
+///
+/// Readers share nothing that changes, so each run of a large heap can have a thread of its own.
+struct BlockReader {
+  /// One record for each block of the heap. Each reader writes only those of its own run.
+  typealias Records = UnsafeMutableBufferPointer<EntryTable.Record>
+
+  var scanner: EdgeScanner
+  private(set) var tracingRoots: [Node] = []
+  private(set) var coverage = Coverage()
+
+  private let process: FrozenProcess
+  private let raw: RawMemoryRecogniser
+  private var taskRoots: TaskRoots
+
+  init(
+    catalog: ShapeCatalog, inventory: BlockInventory, cached: Set<Address>,
+    of process: FrozenProcess
+  ) {
+    self.process = process
+    scanner = EdgeScanner(catalog: catalog, inventory: inventory)
+    raw = RawMemoryRecogniser(like: scanner, cached: cached)
+    taskRoots = TaskRoots(reflection: catalog.reflection)
+  }
+
+  mutating func reserve(nodes: Int) {
+    // Few heaps have more than two references for each block.
+    scanner.labelOfEdge.reserveHugePages(for: 2 * nodes)
+    scanner.links.reserve(nodes: nodes, edges: 2 * nodes) { $0.reserveHugePages(for: $1) }
+  }
+
+  /// Reads the blocks at some positions in the table.
+  mutating func read(_ run: Range<Int>, into records: Records) throws(HeapError) {
+    let blocks = scanner.table.blocks
+    let memory = scanner.memory
+    let partType = scanner.catalog.types.index(of: NodeType(mark: .part))
+    // Neighbouring blocks lie in the same region, so that is looked up only once.
+    var region = FrozenMemory.Region(start: 0, bytes: .empty)
+    for index in run {
+      let block = blocks[index]
+      if block.start.offset(by: block.size) > region.start.offset(by: region.bytes.count) {
+        region.start = block.start
+        region.bytes = memory.bytes(from: block.start) ?? .empty
+      }
+      let bytes = region.bytes.slice(
+        Int(truncatingIfNeeded: block.start &- region.start), block.size)
+      var record = EntryTable.Record(type: NodeTypeTable.raw)
+      let node = Node(truncatingIfNeeded: index)
+      if !readObject(bytes, in: block, node: node, into: &record, memory: memory) {
+        readOtherMemory(bytes, in: block, into: &record, partType: partType)
+      }
+      guard scanner.links.edgeCount < CompactGraph.capacity else { throw .tooLarge }
+      scanner.links.finishNode()
+      records[index] = record
+    }
+  }
+
+  /// Adds what another reader made of the run after this one's.
+  mutating func append(_ next: consuming BlockReader, records: Records) throws(HeapError) {
+    guard scanner.links.edgeCount + next.scanner.links.edgeCount < CompactGraph.capacity else {
+      throw .tooLarge
+    }
+    // The other reader has numbered its types and labels in its own way.
+    let renumbering = scanner.catalog.adopt(next.scanner.catalog)
+    let firstNode = scanner.links.nodeCount
+    for node in firstNode..<firstNode + next.scanner.links.nodeCount {
+      records[node].type = renumbering.types[Int(records[node].type)]
+    }
+    let firstEdge = scanner.labelOfEdge.count
+    scanner.labelOfEdge += next.scanner.labelOfEdge
+    scanner.labelOfEdge.withUnsafeMutableBufferPointer { labels in
+      for edge in firstEdge..<labels.count { labels[edge] = renumbering.labels[Int(labels[edge])] }
+    }
+    scanner.links.append(nodesOf: next.scanner.links)
+    scanner.unlistedObjects += next.scanner.unlistedObjects
+    tracingRoots += next.tracingRoots
+    coverage.addCounts(of: next.coverage)
+  }
+
+  // MARK: Swift objects
+
+  /// Scans a block if it is a live Swift object, and returns whether it is.
+  @inline(__always) private mutating func readObject(
+    _ bytes: UnsafeRawBufferPointer, in block: Block, node: Node,
+    into record: inout EntryTable.Record,
+    memory: FrozenMemory
+  ) -> Bool {
+    guard let header = ObjectHeader(bytes, at: block.start, in: memory) else { return false }
+    guard let index = scanner.catalog.shape(of: bytes, at: block.start) else {
+      if hasUnloadedClass(header) { coverage.unloadedObjects += 1 }
+      return false
+    }
+    let shape = scanner.catalog.shapes[index]
+    if header.isDying {
+      // A larger block is new memory that still has the header of an earlier tenant.
+      guard bytes.count < shape.size || scanner.rounding.explains(bytes.count, asking: shape.size)
+      else { return false }
+      record.type = deinitialisedType(like: shape.type)
+      record.unownedCount = header.unownedCount
+      return false
+    }
+    guard shape.size <= bytes.count else {
+      coverage.damagedObjects += 1
+      return false
+    }
+
+    record.type = shape.type
+    var isSound = true
+    if shape.isUnfinishedTask, let runtime = scanner.catalog.tasks {
+      record.type = readTask(runtime.task(bytes, at: block.start, in: memory))
+    } else {
+      isSound = scanner.scan(object: bytes, at: block.start, as: shape)
+    }
+    // An object that is immortal or damaged has no count to reason with, so it stays in use.
+    if shape.isUnfinishedTask || header.strongCount == 0 || !isSound {
+      tracingRoots.append(node)
+    } else {
+      record.strongCount = header.strongCount
+      record.unownedCount = header.unownedCount
+    }
+    coverage.objects += 1
+    coverage.bytes += block.cost
+    if shape.isPartlyGuessed { coverage.partlyGuessedObjects += 1 }
+    if !isSound { coverage.damagedObjects += 1 }
+    return true
+  }
+
+  /// Scans an unfinished task, and returns its type.
+  private mutating func readTask(_ task: AsyncTask) -> UInt32 {
+    let references = task.references
+    let edgeCount = scanner.links.edgeCount
+    if let closure = references.closure { scanner.scan(closure: closure) }
+    var type = NodeType.task
+    type.root = taskRoots.root(for: task, hasClosure: scanner.links.edgeCount > edgeCount)
+    for words in references.words { scanner.scanWords(words, label: scanner.anonymous) }
+    return scanner.catalog.types.index(of: type)
+  }
+
+  private mutating func deinitialisedType(like type: UInt32) -> UInt32 {
+    let name = scanner.catalog.types[type].shortName
+    return scanner.catalog.types.index(of: NodeType(mark: .deinitialised(name)))
+  }
+
+  /// Whether a header has the counts of a real object, and a class that is no longer in memory.
+  private func hasUnloadedClass(_ header: ObjectHeader) -> Bool {
+    // Libraries lie high in memory, and other data seldom has such a pair of words.
+    let libraries = Address.lowestOfLibraries..<Address.limit
+    guard !header.isDying, libraries.contains(header.metadata), header.unownedCount == 0,
+      (1..<1 << 16).contains(header.strongCount)
+    else { return false }
+    guard process.isMapped(header.metadata) else { return true }
+    // The runtime makes a generic class's metadata, and only its descriptor is in the library.
+    guard
+      let descriptor = ClassMetadata.descriptor(
+        ofClass: header.metadata, in: scanner.catalog.reflection)
+    else { return false }
+    return libraries.contains(descriptor) && !process.isMapped(descriptor)
+  }
+
+  // MARK: Other memory
+
+  private mutating func readOtherMemory(
+    _ bytes: UnsafeRawBufferPointer, in block: Block, into record: inout EntryTable.Record,
+    partType: UInt32
+  ) {
+    coverage.otherBytes += block.cost
+    if raw.isClosureForC(bytes) { record.type = NodeTypeTable.block }
+    if raw.isSlab(bytes) {
+      record.type = partType
+      scanner.scanWords(AsyncTask.usedPart(ofSlab: bytes), label: scanner.anonymous)
+    } else if raw.holdsNothing(block) {
+      record.type = partType
+    } else {
+      scanner.scanWords(bytes, label: scanner.anonymous)
+    }
+  }
+}

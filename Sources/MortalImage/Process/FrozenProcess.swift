@@ -1,0 +1,94 @@
+import MortalSystem
+
+/// Everything that was read from one process: its memory, its threads and its executable images.
+package struct FrozenProcess: Sendable {
+  package let processID: Int32
+  package let architecture: Architecture
+  package let memory: FrozenMemory
+  /// The executable first, then its libraries.
+  package let images: [LoadedImage]
+  package let threads: [ThreadState]
+  /// `nil` if it was still running.
+  package let ending: Ending?
+  /// Whether it is a fork of another program, which has the stacks of threads that it never ran.
+  package let isFork: Bool
+  /// How much of its memory refused to be read.
+  package let unreadableBytes: Int
+
+  let mappings: [Mapping]
+  /// The ranges that the program had touched, in order.
+  let touched: [Range<Address>]
+  let stacks: [ThreadStack]
+
+  /// Creates a process. The ranges that were `touched`, and that were `unreadable`, must be in
+  /// order.
+  package init(
+    processID: Int32, architecture: Architecture, memory: FrozenMemory, images: [LoadedImage],
+    threads: [ThreadState],
+    ending: Ending?, isFork: Bool, mappings: [Mapping], touched: [Range<Address>],
+    unreadable: [Range<Address>]
+  ) {
+    self.processID = processID
+    self.architecture = architecture
+    self.memory = memory
+    self.images = images
+    self.threads = threads
+    self.ending = ending
+    self.isFork = isFork
+    self.mappings = mappings
+    self.touched = touched
+    stacks = ThreadStack.all(in: mappings, threads: threads, memory: memory)
+    // The guard of a stack is meant to refuse.
+    unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
+  }
+
+  /// Only code built with `-Onone` links the library that supports it.
+  package var isUnoptimised: Bool { images.contains { $0.name == LibraryName.ononeSupport } }
+
+  /// How many threads have no stack in the copy. The control block on top of a stack begins with
+  /// its own address.
+  package var missingStackCount: Int {
+    threads.count { memory.word(at: $0.threadPointer) != $0.threadPointer }
+  }
+
+  package func image(containing address: Address) -> LoadedImage? {
+    images.first { $0.range.contains(address) }
+  }
+
+  package func isMapped(_ address: Address) -> Bool {
+    let index = mappings.partitioningIndex(where: { $0.range.upperBound > address })
+    return index < mappings.count && mappings[index].isReadable
+      && mappings[index].range.contains(address)
+  }
+
+  /// The touched memory that belongs to no image and no file: heaps, stacks and arenas.
+  package var anonymousRanges: [Range<Address>] {
+    touchedParts(of: mappings.filter(\.isAnonymous).map(\.range).merged())
+      .subtracting(images.map(\.range).merged())
+  }
+
+  /// All the addresses at which an allocator could keep a heap.
+  var writableAnonymousRanges: [Range<Address>] {
+    mappings.filter { $0.isAnonymous && $0.isWritable }.map(\.range).merged()
+      .subtracting(stackRanges.merged())
+  }
+
+  /// An image's variables.
+  package func writableRanges(of image: LoadedImage) -> [Range<Address>] {
+    mappings.filter { $0.isWritable && $0.range.overlaps(image.range) }
+      .map { $0.range.clamped(to: image.range) }.merged()
+  }
+
+  /// The parts of some ranges, which must be in order, that the program had touched.
+  package func touchedParts(of ranges: [Range<Address>]) -> [Range<Address>] {
+    ranges.intersection(touched)
+  }
+
+  /// Where the thread with a given control block keeps the variables of the images.
+  package func threadLocalRange(below controlBlock: Address) -> Range<Address> {
+    let size = UInt(images.reduce(0) { $0 + $1.threadLocalSize }).roundedUp(to: 8)
+    // The sum allows for padding that may not be there, and so may reach below the mapping.
+    let floor = memory.regionStart(containing: controlBlock) ?? controlBlock
+    return controlBlock - min(size, controlBlock - floor)..<controlBlock
+  }
+}

@@ -1,0 +1,38 @@
+import MortalSystem
+
+/// Works out why a process may not be traced.
+enum TracePermission {
+  /// The bit of `CAP_SYS_PTRACE`.
+  private static let traceCapability: UInt64 = 1 << 19
+
+  static func explanation(for thread: pid_t) -> String {
+    let status = ProcFS(thread: thread).status
+    let owner = status["Uid"].flatMap { uid_t($0.prefix(while: \.isNumber)) }
+    let ownStatus = ProcFS(thread: getpid()).status
+    let capabilities = ownStatus["CapEff"].flatMap { UInt64($0, radix: 16) } ?? 0
+    return explanation(
+      tracer: status["TracerPid"].flatMap { pid_t($0) } ?? 0,
+      owner: owner == geteuid() ? nil : owner,
+      scope: ProcFS.setting("kernel/yama/ptrace_scope") ?? 0,
+      hasCapability: capabilities & traceCapability != 0)
+  }
+
+  /// - Parameter owner: The process's user, if that is not ours.
+  static func explanation(tracer: pid_t, owner: uid_t?, scope: Int, hasCapability: Bool) -> String {
+    let capability = "with sudo or CAP_SYS_PTRACE (in Docker, --cap-add SYS_PTRACE)"
+    if tracer != 0 { return "process \(tracer) is tracing it already. End that debugger first" }
+    if scope == 3 {
+      return
+        "kernel.yama.ptrace_scope is 3, which forbids all tracing until the next boot. Use a core file"
+    }
+    if hasCapability {
+      return "a seccomp, AppArmor or SELinux policy forbids tracing it. Allow ptrace there"
+    }
+    if let owner { return "it belongs to user \(owner). Run mortal as that user, or \(capability)" }
+    if scope > 0 {
+      return
+        "kernel.yama.ptrace_scope is \(scope). Set that to 0 with sysctl, or run mortal \(capability)"
+    }
+    return "it is undumpable, or a sandbox forbids tracing. Run mortal \(capability)"
+  }
+}

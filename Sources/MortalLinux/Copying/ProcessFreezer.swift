@@ -1,0 +1,56 @@
+import MortalImage
+import MortalSystem
+
+/// Turns a stopped process into a ``FrozenProcess``. It only ever reads.
+enum ProcessFreezer {
+  /// Whether a thread's process was written in Swift, or has loaded Swift's runtime.
+  static func isSwiftProgram(_ thread: pid_t) -> Bool {
+    if ELFFile(path: ProcFS(thread: thread).path("exe"))?.isSwift == true { return true }
+    let mappings = (try? ProcFS(thread: thread).mappings()) ?? []
+    return mappings.contains {
+      $0.isExecutable && $0.name.hasSuffix("/" + LibraryName.swiftRuntime)
+    }
+  }
+
+  /// Copies the process that a thread belongs to. Images that are `opened` are not opened again.
+  static func freeze(
+    _ thread: pid_t, threads: [ThreadState], ending: Ending?, isFork: Bool,
+    budget: MemoryBudget, opened: [OpenImage] = []
+  ) throws(CaptureError) -> FrozenProcess {
+    let proc = ProcFS(thread: thread)
+    let mappings = try reading(proc.mappings)
+    let images = OpenImage.all(in: mappings, of: thread, opened: opened)
+    if images.first?.file?.isStatic == true { throw .staticExecutable }
+
+    // Code and constants are the same on disk, where they need no copying.
+    let onDisk = images.flatMap(\.constantRegions)
+    let onDiskRanges = onDisk.map(\.range).merged()
+    let toCopy = mappings.filter { mapping in
+      guard mapping.isReadable else { return false }
+      if mapping.isAnonymous || mapping.isWritable && !mapping.isShared { return true }
+      return images.contains { $0.range.overlaps(mapping.range) }
+        && !onDiskRanges.contains { $0.overlaps(mapping.range) }
+    }
+    let plan = CopyPlan(of: toCopy, threads: threads, readingThrough: thread)
+    let copier = MemoryCopier(thread: thread)
+    try budget.checkCopy(plan) { copier.guessBlockCount(in: plan) }
+    let copy = try reading { () throws(SystemError) in try copier.copy(plan) }
+    let buffers = images.compactMap(\.file?.buffer) + [copy.buffer]
+    return FrozenProcess(
+      processID: proc.process ?? thread, architecture: .current,
+      memory: FrozenMemory(regions: copy.regions + onDisk, owners: buffers),
+      images: images.map(\.loaded),
+      threads: threads, ending: ending, isFork: isFork, mappings: mappings, touched: plan.touched,
+      unreadable: copy.unreadable)
+  }
+
+  private static func reading<Value>(_ body: () throws(SystemError) -> Value) throws(CaptureError)
+    -> Value
+  {
+    do {
+      return try body()
+    } catch {
+      throw error.code == ESRCH ? .vanished : .unreadable(error)
+    }
+  }
+}

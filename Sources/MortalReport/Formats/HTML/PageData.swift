@@ -1,0 +1,154 @@
+/// What the page's script reads. Unlike the JSON format, it may change with every release.
+struct PageData: Encodable {
+  struct Location: Encodable {
+    let file: String
+    let line: Int
+    let column: Int?
+  }
+
+  struct Step: Encodable {
+    let holder: String
+    let name: String
+    /// `nil` for a lone holder.
+    let edge: String?
+    let remarks: [String]
+    let isToBreak: Bool
+    let place: Location?
+  }
+
+  struct Card: Encodable {
+    let id: String
+    let rule: String
+    let message: String
+    let fix: String
+    /// A confidence, `toolchain`, or for what is no fault, `answer`.
+    let grade: String
+    let count: Int
+    let bytes: Int
+    let steps: [Step]
+    let isLoop: Bool
+    let target: String?
+    let caption: String?
+    let doubt: String?
+    let place: Location?
+    let keeps: [TypeRow]
+    let programs: [String]
+    let addresses: [String]?
+  }
+
+  struct TypeRow: Encodable {
+    let type: String
+    let name: String
+    let count: Int
+    let bytes: Int
+    var retainedBytes: Int?
+    /// Whether it is a class of the user's; `nil` where that is not known.
+    var isUsers: Bool?
+  }
+
+  struct Share: Encodable {
+    let label: String
+    let bytes: Int
+  }
+
+  private static let linesAround = 2
+  private static let longestLine = 400
+
+  let title: String
+  let detail: String
+  var notes: [String]
+  var errors: [String] = []
+  var cards: [Card] = []
+  var rules: [String: Rule.Help] = [:]
+  /// By file, and then by number.
+  var lines: [String: [String: String]] = [:]
+  var census: [TypeRow]?
+  var memory: [Share]?
+
+  init(_ census: Census) {
+    title = census.verdict
+    detail = [census.program].extent
+    notes = census.notes
+    errors = census.gaps.map(\.explanation)
+    self.census = census.rows.map {
+      TypeRow(
+        type: $0.type, name: $0.shortType, count: $0.count, bytes: $0.bytes,
+        retainedBytes: census.hasTotals ? $0.retainedBytes : nil)
+    }
+    guard census.hasTotals else { return }
+    memory = [
+      Share(label: "in live Swift objects", bytes: census.memory.swiftObjects),
+      Share(label: "in other live blocks", bytes: census.memory.otherBlocks),
+    ]
+    if let free = census.memory.free {
+      memory?.append(Share(label: "free, and kept by the allocator for reuse", bytes: free))
+    }
+  }
+
+  init(_ report: Report, sources: SourceLines) {
+    let findings = report.findings
+    title = "\(report.verdict(on: findings)) in \(report.subject)"
+    detail = [
+      report.sources.map(Self.extent) ?? report.programs.extent,
+      report.baseline.map { "\($0.known.grouped) known from the baseline" },
+    ]
+    .compactMap { $0 }.joined(separator: "; ")
+    notes = report.notes
+    errors = report.errors + report.gaps.map(\.explanation)
+    var sources = sources
+    for finding in findings {
+      cards.append(card(for: finding, sources: &sources))
+      rules[finding.rule.rawValue] = finding.rule.help
+    }
+  }
+
+  private static func extent(of sources: SourceSummary) -> String {
+    "read \(sources.swiftFiles.counting("Swift file")), "
+      + "\(sources.objectiveCFiles.counting("Objective-C file")) and "
+      + sources.nibs.counting("nib")
+  }
+
+  private mutating func card(for finding: Finding, sources: inout SourceLines) -> Card {
+    let drawing = Drawing(finding.chain)
+    let steps = drawing.steps.map { step in
+      Step(
+        holder: step.link.holder, name: step.link.shortHolder,
+        edge: step.hasEdge ? step.link.phrase : nil, remarks: step.link.remarks,
+        isToBreak: step.isBlamed, place: quote(step.link.location, from: &sources))
+    }
+    let keeps = finding.retained.map {
+      TypeRow(
+        type: $0.type, name: $0.shortType, count: $0.count, bytes: $0.bytes, isUsers: $0.isUsers)
+    }
+    return Card(
+      id: finding.fingerprint.description, rule: finding.rule.rawValue, message: finding.message,
+      fix: finding.fix.text,
+      grade: Self.grade(of: finding),
+      count: finding.count, bytes: finding.bytes, steps: steps, isLoop: drawing.isLoop,
+      target: finding.chain.target, caption: drawing.caption, doubt: finding.doubt,
+      place: quote(finding.location, from: &sources), keeps: keeps, programs: finding.programs,
+      addresses: finding.addresses?.map(\.asAddress))
+  }
+
+  private static func grade(of finding: Finding) -> String {
+    if finding.isToolchain { return "toolchain" }
+    return finding.rule.isAnswer ? "answer" : finding.confidence.rawValue
+  }
+
+  /// Adds the lines around a location to the page.
+  private mutating func quote(_ location: SourceLocation?, from sources: inout SourceLines)
+    -> Location?
+  {
+    guard let location else { return nil }
+    let file = location.file
+    let line = location.line
+    if sources.line(line, of: file) != nil {
+      for number in line - Self.linesAround...line + Self.linesAround
+      where lines[file]?[String(number)] == nil {
+        guard let text = sources.line(number, of: file) else { continue }
+        lines[file, default: [:]][String(number)] = text.shortened(to: Self.longestLine)
+      }
+    }
+    return Location(file: file, line: line, column: sources.column(of: location))
+  }
+}

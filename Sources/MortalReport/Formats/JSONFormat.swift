@@ -1,0 +1,132 @@
+/// Writes a report for programs. Fields may be added, but none is ever renamed or removed.
+package enum JSONFormat {
+  package static func render(_ report: Report) throws -> String {
+    try JSONText.readable(
+      Document(
+        complete: report.isComplete, gaps: report.gaps.map(\.explanation) + report.errors,
+        findings: report.findings.map(Document.Finding.init), programs: report.programs,
+        sources: report.sources, baseline: report.baseline, notes: report.notes,
+        errors: report.errors))
+  }
+
+  package static func render(_ census: Census) throws -> String {
+    func total(_ bytes: Int?) -> Nullable<Int> { Nullable(census.hasTotals ? bytes : nil) }
+    let memory = CensusDocument.Memory(
+      swiftObjects: total(census.memory.swiftObjects),
+      otherBlocks: total(census.memory.otherBlocks),
+      free: total(census.memory.free))
+    let types = census.rows.map {
+      CensusDocument.Row(
+        type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: total($0.retainedBytes))
+    }
+    return try JSONText.readable(
+      CensusDocument(
+        complete: census.gaps.isEmpty, gaps: census.gaps.map(\.explanation), types: types,
+        memory: memory, programs: [census.program], notes: census.notes))
+  }
+}
+
+/// A value that is written as `null` when it is absent, instead of being left out.
+private struct Nullable<Value: Encodable>: Encodable {
+  let value: Value?
+
+  init(_ value: Value?) { self.value = value }
+
+  func encode(to encoder: any Encoder) throws { try value.encode(to: encoder) }
+}
+
+private struct Document: Encodable {
+  struct Link: Encodable {
+    let holder: String
+    let via: String
+    let file: Nullable<String>
+    let line: Nullable<Int>
+    let guessed: Bool
+    let repeats: Int
+  }
+
+  struct Retained: Encodable {
+    let type: String
+    let count: Int
+    let bytes: Int
+  }
+
+  struct Finding: Encodable {
+    let rule: String
+    let confidence: String
+    let message: String
+    let fingerprint: String
+    let fix: String
+    let doubt: Nullable<String>
+    let count: Int
+    let bytes: Nullable<Int>
+    let file: Nullable<String>
+    let line: Nullable<Int>
+    let column: Nullable<Int>
+    let chain: [Link]
+    let target: Nullable<String>
+    let loopLength: Nullable<Int>
+    let retained: [Retained]
+    let toolchain: Bool
+    let programs: [String]
+    let addresses: [String]?
+
+    init(_ finding: MortalReport.Finding) {
+      rule = finding.rule.rawValue
+      confidence = finding.confidence.rawValue
+      message = finding.message
+      fingerprint = finding.fingerprint.description
+      fix = finding.fix.text
+      doubt = Nullable(finding.doubt)
+      count = finding.count
+      bytes = Nullable(finding.hasKnownSize ? finding.bytes : nil)
+      file = Nullable(finding.location?.file)
+      line = Nullable(finding.location?.line)
+      column = Nullable(finding.location?.column)
+      chain = finding.chain.map {
+        Link(
+          holder: $0.holder, via: $0.via, file: Nullable($0.location?.file),
+          line: Nullable($0.location?.line), guessed: $0.isGuessed, repeats: $0.repeats)
+      }
+      target = Nullable(finding.chain.target)
+      loopLength = Nullable(finding.chain.loopLength)
+      retained = finding.retained.map { Retained(type: $0.type, count: $0.count, bytes: $0.bytes) }
+      toolchain = finding.isToolchain
+      programs = finding.programs
+      addresses = finding.addresses?.map(\.asAddress)
+    }
+  }
+
+  let schema = 1
+  let complete: Bool
+  let gaps: [String]
+  let findings: [Finding]
+  let programs: [ProgramSummary]
+  let sources: SourceSummary?
+  let baseline: Baseline.Outcome?
+  let notes: [String]
+  let errors: [String]
+}
+
+private struct CensusDocument: Encodable {
+  struct Row: Encodable {
+    let type: String
+    let count: Int
+    let bytes: Int
+    let retainedBytes: Nullable<Int>
+  }
+
+  struct Memory: Encodable {
+    let swiftObjects: Nullable<Int>
+    let otherBlocks: Nullable<Int>
+    let free: Nullable<Int>
+  }
+
+  let schema = 1
+  let complete: Bool
+  let gaps: [String]
+  let types: [Row]
+  let memory: Memory
+  let programs: [ProgramSummary]
+  let notes: [String]
+}

@@ -1,0 +1,121 @@
+/// Writes a report for people.
+package struct TextFormat {
+  /// The ANSI codes for each kind of text.
+  enum Style: String {
+    case error = "1;31"
+    case warning = "1;33"
+    case success = "32"
+    case strong = "1"
+    case faint = "2"
+    case link = "31"
+    case place = "36"
+  }
+
+  private static let typesShown = 6
+  private static let answersShown = 10
+
+  private let usesColor: Bool
+
+  package init(usesColor: Bool) { self.usesColor = usesColor }
+
+  package func render(_ report: Report) -> String {
+    if let sources = report.sources { return render(report, of: sources) }
+    let findings = report.findings
+    var lines = render(findings.filter { !$0.isToolchain }, in: report)
+    lines += findings.filter(\.isToolchain).map { finding in
+      let holders = finding.chain.map(\.shortHolder).joined(separator: " → ")
+      return render(note: "inside the toolchain's libraries, \(finding.message): \(holders)")
+    }
+    lines += report.notes.map(render(note:))
+    lines += report.gaps.map(render(gap:))
+    lines += report.errors.map(render(error:))
+    return (lines + [summary(of: report, findings: findings)]).joined(separator: "\n") + "\n"
+  }
+
+  /// One line that says why mortal could not do its job.
+  package func render(error: String) -> String {
+    "mortal: " + styled("error:", .error) + " " + error.asPlainText
+  }
+
+  package func render(gap: Gap) -> String {
+    styled("incomplete:", .warning) + " " + gap.explanation.asPlainText
+  }
+
+  func render(note: String) -> String { styled("note:", .strong) + " " + note.asPlainText }
+
+  /// Every fault is shown. Of the answers to a question, only the largest are.
+  private func render(_ findings: [Finding], in report: Report) -> [String] {
+    var shown = findings[...]
+    if let largest = findings.first, largest.rule.isAnswer {
+      shown = shown.prefix(Self.answersShown)
+      if largest.rule == .growth { shown = shown.prefix { $0.bytes >= largest.bytes / 100 } }
+    }
+    let hasSeveralPrograms = Set(report.programs.map(\.name)).count > 1
+    var lines = shown.flatMap { render($0, namingPrograms: hasSeveralPrograms) + [""] }
+
+    let rest = findings.dropFirst(shown.count)
+    if !rest.isEmpty {
+      let bytes = rest.reduce(0) { $0 + $1.bytes }
+      let size = rest.allSatisfy(\.hasKnownSize) ? " (\(bytes.asByteCount))" : ""
+      lines += ["and \(rest.count.counting("more path"))\(size), which --format json lists", ""]
+    }
+    return lines
+  }
+
+  private func render(_ finding: Finding, namingPrograms: Bool) -> [String] {
+    var lines = [headline(of: finding, namingPrograms: namingPrograms)]
+    lines += drawing(of: finding.chain)
+    if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
+
+    // A suspect gets fewer lines, since it may be no fault at all.
+    let isFirm = finding.confidence != .suspect
+    if finding.rule.isAnswer || isFirm && finding.rule != .dangling {
+      lines.append(retained(by: finding))
+    }
+    if isFirm || ![.cycle, .unreachable].contains(finding.rule) {
+      lines.append("   fix: " + finding.fix.text.asPlainText)
+    }
+    if let addresses = finding.addresses {
+      lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))
+    }
+    return lines
+  }
+
+  private func headline(of finding: Finding, namingPrograms: Bool) -> String {
+    if finding.rule.isAnswer { return styled(finding.message, .strong) }
+    let severity =
+      finding.confidence == .suspect ? styled("warning:", .warning) : styled("error:", .error)
+    let programs = namingPrograms ? " in " + finding.programs.joined(separator: ", ") : ""
+    let message = styled(finding.message + programs, .strong)
+    return "\(severity) \(message) [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
+  }
+
+  private func retained(by finding: Finding) -> String {
+    let ordered = finding.retained.filter(\.isUsers) + finding.retained.filter { !$0.isUsers }
+    let shown = ordered.prefix(Self.typesShown).map {
+      $0.count == 0 ? "a larger \($0.shortType)" : "\($0.count.grouped) × \($0.shortType)"
+    }
+    let rest = finding.retained.count - shown.count
+    return "   keeps: " + shown.joined(separator: ", ").asPlainText
+      + (rest > 0 ? ", and \(rest.counting("more type"))" : "")
+  }
+
+  private func summary(of report: Report, findings: [Finding]) -> String {
+    let isClean = findings.allSatisfy(\.isToolchain) && report.isComplete
+    let verdict = styled(report.verdict(on: findings), isClean ? .success : .strong)
+    return "mortal: \(verdict) in \(report.subject.asPlainText)"
+      + Self.knownClause(of: report) + "; " + report.programs.extent
+      + (report.errors.isEmpty
+        ? "" : ", but could not look at \(report.errors.count.counting("program"))")
+  }
+
+  /// The part of a summary that counts what a baseline took out; empty with no baseline.
+  static func knownClause(of report: Report) -> String {
+    report.baseline.map { ", and \($0.known.grouped) known from the baseline" } ?? ""
+  }
+
+  func styled(_ text: String, _ style: Style) -> String {
+    usesColor && !text.isEmpty
+      ? "\u{1b}[\(style.rawValue)m\(text.asPlainText)\u{1b}[0m" : text.asPlainText
+  }
+}

@@ -1,0 +1,151 @@
+/// One fault, however many times it occurs.
+package struct Finding: Sendable {
+  /// What a finding was made from, and what only findings of that origin have.
+  package enum Origin: Sendable {
+    case heap(RetainedMemory)
+    /// Source has no objects to count, so the rule states what is wrong, and where.
+    case source(statement: String, site: SourceLocation)
+  }
+
+  /// Findings with the same identity are one finding with a count.
+  package struct Identity: Hashable {
+    let fingerprint: Fingerprint
+    let confidence: Confidence
+    let locations: [SourceLocation?]
+    let variant: String?
+  }
+
+  package let rule: Rule
+  package let confidence: Confidence
+  package private(set) var fingerprint: Fingerprint
+  package private(set) var chain: Chain
+  package private(set) var fix: Fix
+  package private(set) var origin: Origin
+  package private(set) var count = 1
+  /// Why it is only suspect, if it is.
+  package var doubt: String?
+  /// Whether it lies wholly inside the toolchain's libraries, so that the user cannot fix it.
+  package var isToolchain = false
+  /// What sets it apart from another finding with the same names, where no line can.
+  package var variant: String?
+  /// The names of the programs that it was found in.
+  package internal(set) var programs: [String] = []
+
+  /// The fingerprints by which a baseline may know it, its own first.
+  ///
+  /// A loop's fingerprint depends on which link is blamed. The loop stays the same leak if a later
+  /// release blames another link, so the fingerprint of each rotation is accepted.
+  private(set) var acceptedFingerprints: [Fingerprint]
+
+  /// Creates a finding in a heap, which occurs once and retains nothing so far.
+  ///
+  /// The fingerprint comes from the rule and the `names`, which for a loop are those of its links.
+  /// People store fingerprints, so the names must never be words that a message is made of.
+  package init(
+    rule: Rule, confidence: Confidence, names: [String], chain: Chain, fix: Fix,
+    doubt: String? = nil
+  ) {
+    self.init(
+      rule: rule, confidence: confidence, linkNames: names.map { [$0] }, ending: [], chain: chain,
+      fix: fix, origin: .heap(RetainedMemory()), doubt: doubt)
+  }
+
+  /// Creates a finding in source code or a nib.
+  ///
+  /// The fingerprint comes from the rule, the `holder` and `via` of each link, and the target.
+  package init(
+    rule: Rule, confidence: Confidence, statement: String, at site: SourceLocation, chain: Chain,
+    fix: Fix, doubt: String? = nil
+  ) {
+    self.init(
+      rule: rule, confidence: confidence, linkNames: chain.map { [$0.holder, $0.via] },
+      ending: [chain.target ?? ""], chain: chain, fix: fix,
+      origin: .source(statement: statement, site: site), doubt: doubt)
+  }
+
+  private init(
+    rule: Rule, confidence: Confidence, linkNames: [[String]], ending: [String], chain: Chain,
+    fix: Fix, origin: Origin, doubt: String?
+  ) {
+    func fingerprint(of links: [[String]]) -> Fingerprint {
+      Fingerprint([rule.rawValue] + links.joined() + ending)
+    }
+    self.rule = rule
+    self.confidence = confidence
+    self.fingerprint = fingerprint(of: linkNames)
+    self.chain = chain
+    self.fix = fix
+    self.origin = origin
+    self.doubt = doubt
+    let otherEnds = chain.loopLength == nil ? [] : Array(linkNames.indices.dropLast())
+    acceptedFingerprints =
+      [self.fingerprint] + otherEnds.map { fingerprint(of: linkNames.rotated(toEndAt: $0)) }
+  }
+
+  package var identity: Identity {
+    Identity(
+      fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location) + [site],
+      variant: variant)
+  }
+
+  /// Where a finding in source belongs.
+  package var site: SourceLocation? {
+    if case .source(_, let site) = origin { site } else { nil }
+  }
+
+  /// The line to look at first: that of the link to break, or the nearest one before it.
+  package var location: SourceLocation? { site ?? chain.last { $0.location != nil }?.location }
+
+  /// What it keeps alive by type, the largest first.
+  package var retained: [Retained] { memory?.types ?? [] }
+  package var bytes: Int { memory?.bytes ?? 0 }
+  package var objects: Int { retained.reduce(0) { $0 + $1.count } }
+  package var addresses: [UInt]? { memory?.addresses }
+  package var hasKnownSize: Bool { memory?.hasKnownSize ?? true }
+
+  private var memory: RetainedMemory? {
+    if case .heap(let memory) = origin { memory } else { nil }
+  }
+}
+
+extension Finding {
+  /// The same finding in a heap, with how often it occurs and all that it keeps alive.
+  package func occurring(_ count: Int, retaining memory: RetainedMemory) -> Finding {
+    var finding = self
+    finding.count = count
+    finding.origin = .heap(memory)
+    return finding
+  }
+
+  /// The finding without the occurrences that `earlier` has, or `nil` if it has no others.
+  package func subtracting(_ earlier: Finding) -> Finding? {
+    guard count > earlier.count, let memory, let earlierMemory = earlier.memory else { return nil }
+    return occurring(count - earlier.count, retaining: memory.subtracting(earlierMemory))
+  }
+
+  /// Adds the occurrences of an earlier finding with the same identity.
+  mutating func absorb(_ earlier: Finding) {
+    count += earlier.count
+    if let memory, let earlierMemory = earlier.memory {
+      origin = .heap(earlierMemory.adding(memory))
+    }
+    isToolchain = isToolchain && earlier.isToolchain
+    programs = earlier.programs
+  }
+
+  /// The finding with a fingerprint of its own, given how many with the same names come before it.
+  func numbered(_ earlierNamesakes: Int) -> Finding {
+    guard earlierNamesakes > 0 else { return self }
+    var finding = self
+    finding.fingerprint = Fingerprint(["\(fingerprint)", "\(earlierNamesakes)"])
+    return finding
+  }
+
+  mutating func makePaths(relativeTo directory: String) {
+    chain = chain.relative(to: directory)
+    fix.makePaths(relativeTo: directory)
+    if case .source(let statement, let site) = origin {
+      origin = .source(statement: statement, site: site.relative(to: directory))
+    }
+  }
+}

@@ -1,0 +1,29 @@
+/// A kind of fault, spelled as reports spell it.
+package enum Rule: String, CaseIterable, Sendable {
+  // Faults in a heap.
+  case cycle, unreachable, lingering, dangling
+  case stuckTask = "stuck-task"
+
+  // The answers of `why` and `diff`, which need not be faults.
+  case holder, growth
+
+  // Faults in source code.
+  case closureCycle = "closure-cycle"
+  case strongBackReference = "strong-back-reference"
+  case timerRetainsOwner = "timer-retains-owner"
+  case observerRetainsOwner = "observer-retains-owner"
+  case taskRetainsOwner = "task-retains-owner"
+  case sessionRetainsDelegate = "session-retains-delegate"
+  case unsafeReference = "unsafe-reference"
+
+  // Faults in nibs.
+  case outletMissingProperty = "outlet-missing-property"
+  case outletUnconnected = "outlet-unconnected"
+  case outletWeakSoleOwner = "outlet-weak-sole-owner"
+  case outletCycle = "outlet-cycle"
+  case topLevelLeak = "top-level-leak"
+  case actionMissing = "action-missing"
+
+  /// Whether its findings answer a question, as opposed to reporting a fault.
+  var isAnswer: Bool { self == .holder || self == .growth }
+}
