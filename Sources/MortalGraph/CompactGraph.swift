@@ -52,6 +52,8 @@ package struct CompactGraph: Sendable {
     targets += other.targets
   }
 
+  package mutating func setTarget(of edge: Int, to target: Node) { targets[edge] = target }
+
   /// Adds an edge from the node being built.
   @inlinable package mutating func addEdge(to target: Node) { targets.append(target) }
 

@@ -29,6 +29,16 @@ package struct SearchTree {
     arrival(at: node).map { sequence(first: $0) { arrival(at: $0.source) }.reversed() } ?? []
   }
 
+  /// Each start with all the nodes whose paths begin there, itself first.
+  package var nodesByStart: [Node: [Node]] {
+    var startOfNode: [Node: Node] = [:]
+    return Dictionary(grouping: order) { node in
+      let start = arrival(at: node).flatMap { startOfNode[$0.source] } ?? node
+      startOfNode[node] = start
+      return start
+    }
+  }
+
   /// Adds the starts that are new, and all that they reach.
   package mutating func grow(from starts: some Sequence<Node>, following isFollowed: (Hop) -> Bool)
   {

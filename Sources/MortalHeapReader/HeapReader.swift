@@ -77,6 +77,7 @@ struct HeapReader {
     unmarked.rootQuality = RootQuality(
       of: process, wasReadWhole: gaps.isEmpty, reflection: reflection)
     if case .exited = process.ending { unmarked.hasExited = true }
+    unmarked.hasFaulted = process.ending == .signalled(SIGSEGV)
     unmarked.weakenStaleWordsInRuntimeTables()
     var marker = RootMarker(consume unmarked, inventory: inventory, reflection: reflection)
     marker.markAll()
@@ -110,7 +111,7 @@ struct HeapReader {
     finishNode(NodeType(mark: .freed))
 
     var tracingRoots = reader.tracingRoots
-    let areas = RootAreas(of: process, inventory: inventory) {
+    let areas = RootAreas(of: process, inventory: inventory, reflection: reflection) {
       reader.scanner.block(pointedAtBy: $0) != nil
     }
     for area in areas.areas where reader.scanner.scan(area) {

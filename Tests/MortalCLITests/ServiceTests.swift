@@ -212,7 +212,7 @@ struct ServiceTests {
     #expect(result.errors.contains("it exited before it could be read"))
   }
 
-  @Test(arguments: [1, 2]) func aStoredSnapshotGivesTheSameAnswers(version: Int) throws {
+  @Test(arguments: [1, 2, 3]) func aStoredSnapshotGivesTheSameAnswers(version: Int) throws {
     let file = "Tests/Fixtures/Snapshots/version-\(version).snapshot"
     let report = try JSONReport.answering("leaks", file)
     #expect(

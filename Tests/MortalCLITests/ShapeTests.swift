@@ -29,9 +29,10 @@ import Testing
 
   @Test func chainsUseTheWordsThatWereWritten() throws {
     let (report, result) = try JSONReport.of([Fixture.swift(Self.shapes, ["-g"])])
-    let chains = report.cases(in: result.output).reduce(into: [String: [String]]()) {
+    let chains = report.cases(in: result.output).reduce(into: [String: [[String]]]()) {
       chains, item in
-      chains[item.name] = item.finding?.chain.map { "\($0.holder.prefix { $0 != "<" }) \($0.via)" }
+      let all = item.finding.map { [$0.chain] + $0.similarChains.map(\.chain) } ?? []
+      chains[item.name] = all.map { $0.map { "\($0.holder.prefix { $0 != "<" }) \($0.via)" } }
     }
     let expected = [
       "closure.values": ["App.Widget action", "closure in closures() widget"],
@@ -53,7 +54,7 @@ import Testing
         "App.Holder value", "Dispatch.DispatchWorkItem block", "closure in libraries() object",
       ],
     ]
-    for (name, chain) in expected { #expect(chains[name] == chain, "\(name)") }
+    for (name, chain) in expected { #expect(chains[name]?.contains(chain) == true, "\(name)") }
   }
 
   @Test func aFixNamesOnlyWhatTheUserCanChange() throws {
@@ -62,14 +63,16 @@ import Testing
       uniqueKeysWithValues: report.cases(in: result.output).map { ($0.name, $0.finding?.fix ?? "") }
     )
     let expected = [
-      "property.pair": "make Widget.link weak",
+      "property.pair": "set Widget.link to nil", "closure.associatedType": "hold the Widget weakly",
+      "closure.mainActor": "if something else owns the Widget",
+      "property.nested": "clear Mixed.inner when",
       "property.padded": "make the object inside Mixed.padded weak",
-      "enum.tagged": "clear Holder<Tagged>.value when",
+      "enum.tagged": ">.value when",
       "property.tuple": ".value when the work ends",
-      "foundation.array": "clear Holder<NSMutableArray>.value when",
+      "foundation.array": ">.value when",
       "dispatch.workItem": "or clear value when",
-      "concurrency.termination": "or clear value when", "collection.array": "remove the Holder",
-      "noncopyable.privateState": "or clear state.handlers when",
+      "concurrency.termination": "onTermination", "collection.array": "remove the Holder",
+      "noncopyable.privateState": "clear state.handlers when",
     ]
     for (name, part) in expected {
       #expect(fixes[name]?.contains(part) == true, "\(name): \(fixes[name] ?? "")")
@@ -80,7 +83,7 @@ import Testing
     let lines = try [["-g"], ["-g", "-O"]].map { flags in
       let (report, result) = try JSONReport.of([Fixture.swift(Self.shapes, flags)])
       return report.cases(in: result.output).filter { $0.name != "closure.nested" }
-        .map { $0.finding?.line }
+        .map { $0.finding?.chain.last?.line }
     }
     let pairs = zip(lines[0], lines[1]).filter { $0.0 != nil }
     #expect(pairs.allSatisfy { $0.1 == nil || $0.0 == $0.1 })

@@ -32,7 +32,7 @@ import Testing
     for part in [
       #""schema" : 1"#, #""rule" : "cycle""#, #""confidence" : "proved""#,
       #""count" : 1000,"doubt" : null,"file" : "Sources/A.swift""#, #""bytes" : 80000"#,
-      #"{"file" : null,"guessed" : false,"holder" : "App.Connection","line" : null"#,
+      #"{"author" : "user","file" : null,"guessed" : false,"holder" : "App.Connection","line" : null"#,
       #"{"bytes" : 48000,"count" : 1000,"type" : "App.Connection"}"#,
     ] {
       #expect(compact.contains(part))

@@ -16,11 +16,15 @@ struct LeakedGraph {
 
   /// Whether each group has, or keeps, an instance of one of the user's classes.
   private(set) var leadsToUser: [Bool] = []
+  /// The same for a dependency's classes.
+  private(set) var leadsToDependency: [Bool] = []
 
   private var heapNodes: [Node] = []
   private var heapEdges: [UInt32] = []
   /// The `unowned` edges from leaked nodes to each object that has any.
   private var unownedEdges: [Node: Int] = [:]
+  /// The strong edges to each object from blocks that are lost themselves, and so are no members.
+  private var edgesFromLostBlocks: [Node: Int] = [:]
 
   init(of heap: HeapGraph) {
     self.heap = heap
@@ -29,7 +33,13 @@ struct LeakedGraph {
     var members = NodeSet(capacity: heap.links.nodeCount)
     heap.links.search(
       from: ownership.leakedObjects, visited: &members, following: ownership.mayHoldLeak)
-    heapNodes = heap.links.nodes.filter(members.contains)
+    heapNodes = Array(members)
+    let blocks = heapNodes.isEmpty ? [] : heap.nodes { $0.kind == .block }
+    for block in blocks where !members.contains(block) && !ownership.inUse.contains(block) {
+      for edge in heap.links.edges(from: block) where heap.strength(of: edge) == .strong {
+        edgesFromLostBlocks[heap.links.target(of: edge), default: 0] += 1
+      }
+    }
 
     for node in heapNodes {
       for edge in heap.links.edges(from: node) {
@@ -45,19 +55,31 @@ struct LeakedGraph {
     }
     groups = StrongComponents(of: links)
     heads = groups.sources(in: links)
+    leadsToUser = groups(leadingTo: heap.types.map(\.isUserClass))
+    leadsToDependency = groups(leadingTo: heap.types.map(\.isDependencyClass))
+  }
+
+  private func groups(leadingTo isWanted: [Bool]) -> [Bool] {
+    var leads = [Bool](repeating: false, count: groups.count)
+    guard isWanted.contains(true) else { return leads }
     // A group comes after all the groups that it reaches.
-    for group in 0..<groups.count {
-      leadsToUser.append(false)
-      leadsToUser[group] = groups.members(of: group).contains { member in
-        isUserObject(member)
+    for group in leads.indices {
+      leads[group] = groups.members(of: group).contains { member in
+        isWanted[heap.typeIndex(of: heapNode(member))]
           || links.edges(from: member).contains {
-            leadsToUser[groups.component(of: links.target(of: $0))]
+            leads[groups.component(of: links.target(of: $0))]
           }
       }
     }
+    return leads
   }
 
   func heapNode(_ node: Node) -> Node { heapNodes[Int(node)] }
+
+  /// The number here of a leaked node of the heap.
+  func node(_ heapNode: Node) -> Node {
+    Node(heapNodes.partitioningIndex(where: { $0 >= heapNode }))
+  }
 
   /// A group's members, as nodes of the heap.
   func heapNodes(of group: Int) -> [Node] { groups.members(of: group).map(heapNode) }
@@ -67,6 +89,8 @@ struct LeakedGraph {
   }
 
   func strength(of edge: Int) -> Strength { heap.strength(of: Int(heapEdges[edge])) }
+
+  func label(of edge: Int) -> EdgeLabel { heap.label(of: Int(heapEdges[edge])) }
 
   func kind(of node: Node) -> NodeType.Kind { heap.kind(of: heapNode(node)) }
 
@@ -86,7 +110,7 @@ struct LeakedGraph {
     }
     return groups.members(of: group).filter { member in
       let node = heapNode(member)
-      let missing = ownership.unexplainedCount(of: node)
+      let missing = ownership.unexplainedCount(of: node) + edgesFromLostBlocks[node, default: 0]
       // A word that might be one of the object's `unowned` references explains nothing.
       let hiddenUnowned = max(0, Int(heap[node].unownedCount) - unownedEdges[node, default: 0])
       return missing > 0 && candidates[member, default: 0] - hiddenUnowned < missing

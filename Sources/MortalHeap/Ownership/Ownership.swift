@@ -69,15 +69,23 @@ struct Ownership {
     max(0, Int(graph[node].strongCount) - Int(strongEdges[Int(node)]))
   }
 
+  private func isCounted(_ node: Node) -> Bool {
+    graph.kind(of: node).isSwiftObject || graph[node].strongCount > 0
+  }
+
   /// Whether an edge may be why its target, a leaked node, has not been freed.
   func mayHoldLeak(_ edge: Int) -> Bool {
+    !inUse.contains(graph.links.target(of: edge)) && mayOwn(edge)
+  }
+
+  /// Whether an edge is strong, or could be, given its target's count.
+  func mayOwn(_ edge: Int) -> Bool {
     let target = graph.links.target(of: edge)
-    guard !inUse.contains(target) else { return false }
     return switch graph.strength(of: edge) {
     case .strong: true
     case .weak, .unowned: false
     case .unsafe, .guessed:
-      !graph.kind(of: target).isSwiftObject || unexplainedCount(of: target) > 0
+      !isCounted(target) || unexplainedCount(of: target) > 0
     }
   }
 }

@@ -1,10 +1,14 @@
 import MortalGraph
+import MortalHeapGraph
 import MortalSystem
 
 /// Picks the paths that best show why a group of objects is alive, and why that matters.
 struct PathChooser {
   /// A group with more objects than this does not get a search from each.
   private static let fewObjects = 8
+
+  /// The most loops, and the most closures, that are looked for in one group.
+  private static let mostAlternatives = 64
 
   private let leaked: LeakedGraph
   private var finder: PathFinder
@@ -21,8 +25,7 @@ struct PathChooser {
   /// properties, so equal leaks show equal loops.
   mutating func loop(in group: Int, following isFollowed: (_ edge: Int) -> Bool) -> [Hop]? {
     let members = leaked.groups.members(of: group)
-    let edges = members.reduce(0) { $0 + leaked.links.edges(from: $1).count }
-    let budget = finder.work + 8 * edges + 4096
+    let budget = budget(for: group)
     var best: [Hop]?
     for start in starts(among: members) where best == nil || finder.work < budget {
       // Until some loop is found, the search may run over its budget a few times.
@@ -36,33 +39,118 @@ struct PathChooser {
     return best
   }
 
+  /// One reference of each kind within a group, or none if the group is a single ring.
+  func kindsOfLink(in group: Int, following isFollowed: (_ edge: Int) -> Bool) -> [LinkKind: Hop] {
+    let members = leaked.groups.members(of: group)
+    func edges(from member: Node) -> some Sequence<Int> {
+      leaked.links.edges(from: member).lazy.filter { [leaked] in
+        leaked.groups.component(of: leaked.links.target(of: $0)) == group
+      }
+    }
+    guard members.contains(where: { edges(from: $0).count { _ in true } > 1 }) else { return [:] }
+    var kinds: [LinkKind: Hop] = [:]
+    for member in members {
+      for edge in edges(from: member) where isFollowed(edge) {
+        let hop = Hop(source: member, edge: edge)
+        let kind = LinkKind(of: leaked.heapHop(hop), in: leaked.heap)
+        if kinds[kind] == nil { kinds[kind] = hop }
+      }
+    }
+    return kinds
+  }
+
+  /// The shortest loop through each of some references of a group, as far as the budget goes.
+  mutating func loops(
+    through hops: [Hop], in group: Int, following isFollowed: (_ edge: Int) -> Bool
+  ) -> [[Hop]] {
+    let budget = budget(for: group)
+    var loops: [[Hop]] = []
+    var covered = Set<Int>()
+    let ordered = hops.sorted { precedes([leaked.heapHop($0)], [leaked.heapHop($1)]) }
+    for hop in ordered
+    where finder.work < budget && loops.count < Self.mostAlternatives && !covered.contains(hop.edge)
+    {
+      let next = leaked.links.target(of: hop.edge)
+      let back =
+        next == hop.source
+        ? []
+        : finder.shortestPath(
+          from: next,
+          following: { [leaked] in
+            leaked.groups.component(of: leaked.links.target(of: $0)) == group && isFollowed($0)
+          },
+          to: { $0 == hop.source })
+      guard let back else { continue }
+      covered.formUnion(back.map(\.edge))
+      loops.append(([hop] + back).map(leaked.heapHop))
+    }
+    return loops
+  }
+
+  /// The ways from one of a group's objects to the nearest closures that it keeps, one of each.
+  func pathsToClosures(from start: Node) -> [[Hop]] {
+    var paths: [[Hop]] = []
+    var seen = Set<CodeSite>()
+    var waiting: [[Hop]] = [[]]
+    var visited: Set = [start]
+    var next = 0
+    while next < min(waiting.count, Self.mostAlternatives) {
+      let path = waiting[next]
+      next += 1
+      let node = path.last.map { leaked.links.target(of: $0.edge) } ?? start
+      for edge in leaked.links.edges(from: node).prefix(Self.mostAlternatives) {
+        let longer = path + [Hop(source: node, edge: edge)]
+        if let site = leaked.label(of: edge).closure, seen.insert(site).inserted {
+          paths.append(longer.map(leaked.heapHop))
+        }
+        if visited.insert(leaked.links.target(of: edge)).inserted { waiting.append(longer) }
+      }
+    }
+    return paths
+  }
+
   /// For a group with none of the user's objects in it, the way to the nearest one that it keeps.
   mutating func pathToUser(from group: Int) -> [Hop] {
     let members = leaked.groups.members(of: group)
-    guard leaked.leadsToUser[group], !members.contains(where: leaked.isUserObject) else {
-      return []
-    }
+    guard let isGoal = goal(from: group), !members.contains(where: isGoal) else { return [] }
     let instances = members.filter { leaked.kind(of: $0) == .instance }
     let starts = (instances.isEmpty ? Array(members) : instances).prefix(Self.fewObjects)
     let paths = starts.map { pathToUser(fromObject: $0) }.filter { !$0.isEmpty }
-    return paths.min { $0.count < $1.count } ?? []
+    return paths.min { $0.count != $1.count ? $0.count < $1.count : precedes($0, $1) } ?? []
   }
 
   /// For an object that is not the user's, the way to the nearest one that is.
   mutating func pathToUser(fromObject start: Node) -> [Hop] {
-    guard !leaked.isUserObject(start) else { return [] }
+    let group = leaked.groups.component(of: start)
+    guard let isGoal = goal(from: group), !isGoal(start) else { return [] }
+    let leads = leaked.leadsToUser[group] ? leaked.leadsToUser : leaked.leadsToDependency
     let path = finder.shortestPath(
       from: start,
-      following: { [leaked] in
-        leaked.leadsToUser[leaked.groups.component(of: leaked.links.target(of: $0))]
-      },
-      to: leaked.isUserObject)
+      following: { [leaked] in leads[leaked.groups.component(of: leaked.links.target(of: $0))] },
+      to: isGoal)
     return path?.map(leaked.heapHop) ?? []
+  }
+
+  /// A leak that keeps none of the user's objects still matters if it keeps a dependency's.
+  private func goal(from group: Int) -> ((Node) -> Bool)? {
+    if leaked.leadsToUser[group] { return leaked.isUserObject }
+    guard leaked.leadsToDependency[group] else { return nil }
+    return { [leaked] in leaked.heap.type(of: leaked.heapNode($0)).isDependencyClass }
+  }
+
+  private func budget(for group: Int) -> Int {
+    let edges = leaked.groups.members(of: group).reduce(0) {
+      $0 + leaked.links.edges(from: $1).count
+    }
+    return finder.work + 8 * edges + 4096
   }
 
   private func starts(among members: ArraySlice<Node>) -> [Node] {
     let heap = leaked.heap
     var starts = members.filter(leaked.isUserObject)
+    if starts.isEmpty {
+      starts = members.filter { heap.type(of: leaked.heapNode($0)).isProgramClass }
+    }
     if starts.isEmpty { starts = members.filter { leaked.kind(of: $0).isSwiftObject } }
     guard starts.count > Self.fewObjects else { return starts }
     var seen = Set<UInt32>()
@@ -79,5 +167,18 @@ struct PathChooser {
       return heap.labelOfEdge[left.edge] != heap.labelOfEdge[right.edge]
         && heap.label(of: left.edge).field.text < heap.label(of: right.edge).field.text
     }
+  }
+}
+
+/// References that are alike in their holder's type, their label and their target's type.
+struct LinkKind: Hashable {
+  private let holder: UInt32
+  private let label: UInt32
+  private let target: UInt32
+
+  init(of hop: Hop, in heap: HeapGraph) {
+    holder = heap[hop.source].type
+    label = heap.labelOfEdge[hop.edge]
+    target = heap[heap.target(of: hop)].type
   }
 }

@@ -1,5 +1,7 @@
 import MortalGraph
 import MortalHeapGraph
+import MortalRuntime
+import MortalSystem
 
 /// Tells which edges of a heap really hold their targets, and where paths should begin.
 ///
@@ -28,27 +30,52 @@ struct RetentionGraph {
   let heap: HeapGraph
   let ownership: Ownership
 
-  /// The roots that are in use, in order.
+  /// The roots that are in use, by name. Their addresses depend on the timing of threads.
   private let roots: [Node]
   private let factsOfType: [TypeFacts]
   private let isLabelAnonymous: [Bool]
-  /// How many blocks have each object as their context. A block owns that, though no type says so.
+  /// How many blocks have each object as their context, and own it though no type says so.
   private var blockCounts: [Node: Int] = [:]
+  /// The edges by which an event loop has the callback of a `RepeatedTask` a second time.
+  private let shortcuts: Set<Int>
 
   init(of heap: HeapGraph, ownership: Ownership) {
     self.heap = heap
     self.ownership = ownership
     isLabelAnonymous = heap.labels.map { $0 == .anonymous }
     factsOfType = heap.types.map(TypeFacts.init)
-    roots = heap.nodes { $0.root != nil }.filter(ownership.inUse.contains)
+    shortcuts = Self.shortcutsPastRepeatedTasks(in: heap)
+    roots = Self.sortedByName(
+      heap.nodes { $0.root != nil }.filter(ownership.inUse.contains), in: heap)
     for block in heap.nodes(where: { $0.kind == .block }) {
-      for edge in heap.links.edges(from: block) where heap.label(of: edge).closure != nil {
+      for edge in heap.links.edges(from: block)
+      where heap.label(of: edge).closure != nil && heap.strength(of: edge) != .strong {
         blockCounts[heap.links.target(of: edge), default: 0] += 1
       }
     }
   }
 
   // MARK: Roots
+
+  private static func sortedByName(_ roots: [Node], in heap: HeapGraph) -> [Node] {
+    let byType = Dictionary(grouping: roots, by: heap.typeIndex(of:))
+    let named = byType.map { type, nodes in
+      let root = heap.types[type].root
+      let isNameless = if case .unnamedGlobal = root { true } else { false }
+      return (
+        isNameless: isNameless, name: root?.fingerprintKey ?? "",
+        code: root?.sites.map(\.function) ?? [], nodes: nodes
+      )
+    }
+    let sorted = named.sorted { left, right in
+      if left.isNameless != right.isNameless { return right.isNameless }
+      if left.name != right.name { return left.name < right.name }
+      // Within one function, the order of code is that of its lines.
+      return left.code == right.code
+        ? left.nodes[0] < right.nodes[0] : left.code.lexicographicallyPrecedes(right.code)
+    }
+    return sorted.flatMap(\.nodes)
+  }
 
   /// The roots in use that pass a test, in order.
   func roots(where test: (Root) -> Bool) -> [Node] {
@@ -65,12 +92,31 @@ struct RetentionGraph {
 
   // MARK: Edges
 
+  /// The closure that a `RepeatedTask` schedules captures both the task and its callback.
+  /// Cancelling the task ends both references, so a path should go through the task.
+  private static func shortcutsPastRepeatedTasks(in heap: HeapGraph) -> Set<Int> {
+    guard heap.types.contains(where: { $0.root == .repeatedTask }) else { return [] }
+    let isRepeatedTask = heap.types.map { $0.root == .repeatedTask }
+    var shortcuts = Set<Int>()
+    for context in heap.nodes(where: { $0.kind == .carrier }) {
+      guard
+        let task = heap.targets(of: context).first(where: { isRepeatedTask[heap.typeIndex(of: $0)] }
+        )
+      else { continue }
+      let callbacks = heap.links.edges(from: task).filter { heap.label(of: $0).closure != nil }.map(
+        heap.links.target(of:))
+      shortcuts.formUnion(
+        heap.links.edges(from: context).filter { callbacks.contains(heap.links.target(of: $0)) })
+    }
+    return shortcuts
+  }
+
   /// Whether an edge may be one of the reasons why its target is alive.
   ///
   /// A word of unknown type is not, if typed references explain the target's whole count.
   func holds(_ hop: Hop) -> Bool {
     switch heap.strength(of: hop.edge) {
-    case .strong: return true
+    case .strong: return shortcuts.isEmpty || !shortcuts.contains(hop.edge)
     case .weak, .unowned: return false
     case .unsafe, .guessed: break
     }
@@ -92,7 +138,12 @@ struct RetentionGraph {
     guard facts(target).isRoot else { return !facts(target).isHandle || !source.isRaw }
     if source.isHandle { return true }
     if heap.kind(of: target) != .instance { return false }
-    if heap.strength(of: hop.edge) == .strong { return heap.type(of: hop.source).involvesUser }
+    if heap.strength(of: hop.edge) == .strong {
+      let holder = heap.type(of: hop.source)
+      guard heap.root(at: target) == .repeatedTask else { return holder.involvesUser }
+      // Its event loop has it in closures, which look like the user's.
+      return holder.isProgramClass || holder.name.contains(Toolchain.TypeName.repeatedTask)
+    }
     return source.isRoot && heap.root(at: hop.source)?.kind == .global
   }
 
@@ -132,23 +183,5 @@ struct RetentionGraph {
     tree.grow(from: anchors) { holds($0) && leadsToUsedNode($0) }
     tree.widen { heap.strength(of: $0.edge).keepsInUse && leadsToUsedNode($0) }
     return tree
-  }
-
-  /// The objects that a task, a dispatch source or a timer that fires once has captured weakly.
-  ///
-  /// Where such work may be out of sight, any weak reference could be its.
-  var weaklyAwaited: Set<Node> {
-    func weakTargets(of edges: some Sequence<Int>) -> Set<Node> {
-      Set(edges.lazy.filter { heap.strength(of: $0) == .weak }.map(heap.links.target(of:)))
-    }
-    guard heap.rootQuality.showsAllWork else { return weakTargets(of: heap.labelOfEdge.indices) }
-    var tree = SearchTree(graph: heap.links)
-    let work = roots {
-      $0.kind == .task || $0.kind == .dispatchSource || $0 == .timer(repeats: false)
-    }
-    tree.grow(from: work) {
-      holds($0) && !isAnonymous($0) && heap.kind(of: heap.target(of: $0)) != .instance
-    }
-    return weakTargets(of: tree.order.lazy.flatMap(heap.links.edges(from:)))
   }
 }

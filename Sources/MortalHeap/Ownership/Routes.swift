@@ -123,22 +123,5 @@ struct Routes {
 }
 
 extension Routes {
-  /// The routes to all that is in use, then to what has leaked, and then to all other blocks.
-  init(everythingIn heap: HeapGraph) {
-    let leaked = LeakedGraph(of: heap)
-    var tree = RetentionGraph(of: heap, ownership: leaked.ownership).tree()
-    // The same member of each of several equal cycles must be chosen.
-    func rank(_ node: Node) -> (Int, String) {
-      (heap.isUserObject(node) ? 0 : 1, heap.type(of: node).name)
-    }
-    let causes = leaked.heads.compactMap { leaked.heapNodes(of: $0).min { rank($0) < rank($1) } }
-    tree.grow(from: causes) { leaked.ownership.mayHoldLeak($0.edge) }
-
-    let isUnmarked = heap.types.map { $0.mark == nil }
-    let others = heap.links.nodes.lazy.filter {
-      heap[$0].bytes > 0 && isUnmarked[heap.typeIndex(of: $0)]
-    }
-    tree.grow(from: others) { _ in false }
-    self.init(tree, in: heap)
-  }
+  init(everythingIn heap: HeapGraph) { self.init(WholeHeap(heap).tree, in: heap) }
 }

@@ -126,6 +126,7 @@ private struct RouteNumbering {
     let closure: String?
     let boundMethod: String?
     let root: String?
+    let frames: [String?]
     let type: String
   }
 
@@ -142,7 +143,8 @@ private struct RouteNumbering {
       let step = Step(
         parent: route.parent.map { numbers[$0] }, field: label?.field.text,
         closure: closure?.fingerprintKey,
-        boundMethod: closure?.boundMethod, root: type.root?.fingerprintKey, type: type.name)
+        boundMethod: closure?.boundMethod, root: type.root?.fingerprintKey,
+        frames: type.root?.suspendedTask?.frames.map(\.function) ?? [], type: type.name)
       let number = numberOfStep[step] ?? count
       numberOfStep[step] = number
       numbers.append(number)

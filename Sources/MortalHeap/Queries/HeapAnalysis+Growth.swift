@@ -4,6 +4,8 @@ import MortalReport
 extension HeapAnalysis {
   /// Finds the paths that hold more in `new` than they did in `old`.
   package init(growthFrom old: HeapSnapshot, to new: HeapSnapshot, withAddresses: Bool) {
+    let old = old.tellingAuthorsApart(alsoLookingUp: old.graph.sites)
+    let new = new.tellingAuthorsApart(alsoLookingUp: new.graph.sites)
     let code = new.lookUpCode(new.graph.sites)
     let growth = Growth(
       from: old.graph, oldCode: old.lookUpCode(old.graph.sites), to: new.graph, newCode: code)
@@ -12,7 +14,7 @@ extension HeapAnalysis {
 
     let writer = FindingWriter(heap: new.graph, code: code, listsAddresses: withAddresses)
     let described = grown.map {
-      (finding: writer.finding(for: $0.path), path: $0.path, gains: $0.gains)
+      (finding: writer.draft(for: $0.path).finding, path: $0.path, gains: $0.gains)
     }
     // Paths that give the same finding are merged, with their counts and gains added.
     let groups = Dictionary(grouping: described, by: \.finding.identity).values

@@ -1,4 +1,6 @@
+import MortalGraph
 import MortalHeapGraph
+import MortalImage
 import MortalSystem
 
 extension HeapAnalysis {
@@ -9,23 +11,47 @@ extension HeapAnalysis {
 
   /// Finds the paths to the instances of a type, or returns `nil` if it has none.
   package init?(whyAlive name: String, in snapshot: HeapSnapshot, withAddresses: Bool) {
+    let snapshot = snapshot.tellingAuthorsApart()
     let heap = snapshot.graph
     let isExact = heap.types.contains { $0.name == name }
     let isWanted = heap.types.map {
-      $0.mark == nil && (isExact ? $0.name == name : $0.answers(to: name))
+      ($0.mark == nil || $0.mark == .finishedChild)
+        && (isExact ? $0.name == name : $0.answers(to: name))
     }
-    let routes = Routes(everythingIn: heap)
+    let whole = WholeHeap(heap)
+    let routes = Routes(whole.tree, in: heap)
     let chosen = routes.indices.filter { route in
       let entry = heap[routes[route].example]
       return isWanted[Int(entry.type)] && entry.bytes > 0
     }
     guard !chosen.isEmpty else { return nil }
     self.init(
-      of: routes.paths(to: chosen, rule: .holder), in: snapshot, withAddresses: withAddresses)
+      of: whole.withOtherHolders(routes.paths(to: chosen, rule: .holder)), in: snapshot,
+      withAddresses: withAddresses)
+  }
+
+  /// Finds the paths to the block that an address lies in, or returns `nil` if there is none.
+  package init?(whyAlive address: Address, in snapshot: HeapSnapshot, withAddresses: Bool) {
+    let blocks = snapshot.graph.links.nodes.lazy.map { (node: $0, entry: snapshot.graph[$0]) }
+    guard let node = blocks.last(where: { address &- $0.entry.address < $0.entry.bytes })?.node
+    else { return nil }
+    let snapshot = snapshot.tellingAuthorsApart()
+    let whole = WholeHeap(snapshot.graph)
+    var retained = NodeSet(capacity: snapshot.graph.links.nodeCount)
+    retained.insert(node)
+    for later in whole.tree.order
+    where whole.tree.arrival(at: later).map({ retained.contains($0.source) }) == true {
+      retained.insert(later)
+    }
+    let path = RetainPath(
+      .holder, .suspect, to: node, in: whole.tree, count: 1, retained: Array(retained))
+    self.init(of: whole.withOtherHolders([path]), in: snapshot, withAddresses: withAddresses)
   }
 
   /// Finds the paths to the most memory that is in use, and to the user's own classes.
   package init(largestHoldersIn snapshot: HeapSnapshot) {
+    let snapshot = snapshot.tellingAuthorsApart()
+
     let heap = snapshot.graph
     let routes = Routes(everythingIn: heap)
     var beginsAtRoot: [Bool] = []
@@ -60,5 +86,16 @@ extension NodeType {
   fileprivate func answers(to wanted: String) -> Bool {
     shortName == wanted
       || ([genericName] + lineage).contains { $0 == wanted || $0.hasSuffix("." + wanted) }
+  }
+}
+
+extension WholeHeap {
+  fileprivate func withOtherHolders(_ paths: [RetainPath]) -> [RetainPath] {
+    paths.withOtherHolders(in: tree, of: retention.heap) { hop in
+      guard retention.heap.strength(of: hop.edge) != .strong else { return true }
+      // A stack has many stale words, so of the untyped words only a global's or a task's count.
+      let start = retention.heap.root(at: hop.source)?.kind
+      return retention.holds(hop) && (start == .global || start == .task)
+    }
   }
 }

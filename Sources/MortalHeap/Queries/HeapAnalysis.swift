@@ -1,5 +1,6 @@
 import MortalHeapGraph
 import MortalReport
+import MortalSystem
 
 /// The answer to one question about a heap, and how much of the heap could be read.
 package struct HeapAnalysis {
@@ -10,15 +11,31 @@ package struct HeapAnalysis {
 
   /// Runs every rule.
   package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
-    let results = RuleResults(of: snapshot.graph)
-    let code = snapshot.lookUpCode(results.sites)
-    let writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)
+    let (results, code) = Self.results(for: snapshot)
+    let writer = FindingWriter(heap: results.heap, code: code, listsAddresses: withAddresses)
     self.init(
-      writer.findings(for: results), in: snapshot, mentioning: code,
+      LeakWriter(writer).findings(for: results.leaks, in: results.leaked)
+        + writer.findings(for: results.paths), in: snapshot, mentioning: code,
       inconsistentObjects: results.leaked.ownership.inconsistent.count)
   }
 
-  /// Describes the paths that a query chose.
+  /// Telling authors apart and ordering tables take time, which a heap with no finding is spared.
+  /// So the rules run first without either, and again only if one of them changes the graph.
+  private static func results(for snapshot: HeapSnapshot) -> (RuleResults, CodeDescriptions) {
+    var results = RuleResults(of: snapshot.graph)
+    guard !results.leaks.isEmpty || !results.paths.isEmpty else { return (results, [:]) }
+
+    var refined = snapshot.tellingAuthorsApart(alsoLookingUp: results.sites)
+    let typesOnChains = Set(results.hops.map { snapshot.graph.typeIndex(of: $0.source) })
+    let hasMoved = refined.graph.orderEntries(
+      ofTables: typesOnChains.filter { snapshot.graph.types[$0].isHashTable })
+    if hasMoved || refined.graph.types != snapshot.graph.types {
+      results = RuleResults(of: refined.graph)
+    }
+    return (results, refined.lookUpCode(results.sites))
+  }
+
+  /// Describes the paths that a query chose, in a heap whose authors have been told apart.
   init(of paths: [RetainPath], in snapshot: HeapSnapshot, withAddresses: Bool) {
     let code = snapshot.lookUpCode(snapshot.graph.sites(on: paths))
     let writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)

@@ -6,7 +6,7 @@ import MortalSystem
 /// A cycle is proved if typed edges explain every count in it. It is probable if guessed edges
 /// make up the difference, and no root reaches it either.
 enum CycleRule {
-  /// - Parameter awaited: Objects that work still to come may reach by a weak reference.
+  /// - Parameter awaited: Objects that work still to come has captured without owning them.
   static func leaks(in leaked: LeakedGraph, awaited: Set<Node>) -> [Leak] {
     func suspects(_ groups: [Int], because doubt: String) -> [Leak] {
       leaks(among: groups, in: leaked).map { $0.doubted(because: doubt) }
@@ -17,7 +17,7 @@ enum CycleRule {
     return leaks(among: leaked.heads.filter { !isAwaited($0) }, in: leaked)
       + suspects(
         leaked.heads.filter(isAwaited),
-        because: "pending work has a weak reference to it, and may yet open the cycle")
+        because: "pending work has a weak or unowned reference to it, and may yet open the cycle")
       // Whatever holds such a loop might have broken it in a `deinit` that never got to run.
       + suspects(
         leaked.loopsBehindTestCases,
@@ -25,20 +25,15 @@ enum CycleRule {
   }
 
   private static func leaks(among groups: [Int], in leaked: LeakedGraph) -> [Leak] {
-    var chooser = PathChooser(leaked)
-    var collector = LeakCollector(rule: .cycle, heap: leaked.heap)
+    var collector = LeakCollector(rule: .cycle, in: leaked)
     for group in groups {
       let isProved = leaked.isProved(group)
       guard isProved || leaked.overRetainedMembers(of: group).isEmpty else { continue }
       // A loop through raw memory or an unsafe pointer is left to `UnreachableRule`.
-      let loop = chooser.loop(in: group) { edge in
+      collector.add(loopIn: group, confidence: isProved ? .proved : .probable) { edge in
         leaked.strength(of: edge) != .unsafe
           && leaked.kind(of: leaked.links.target(of: edge)) != .raw
       }
-      guard let loop else { continue }
-      collector.add(
-        group: group, confidence: isProved ? .proved : .probable, example: loop[0].source,
-        loop: loop, pathToUser: chooser.pathToUser(from: group))
     }
     return collector.leaks
   }

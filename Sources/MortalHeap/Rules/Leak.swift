@@ -1,5 +1,4 @@
 import MortalGraph
-import MortalHeapGraph
 import MortalReport
 
 /// Equal leaks, as a rule found them and before they are put into words.
@@ -10,12 +9,18 @@ struct Leak {
   var example: Node
   /// The shortest loop of the first of them; empty if it is a single lost object.
   var loop: [Hop]
+  /// Its further loops, which breaking the shortest may leave closed.
+  var otherLoops: [[Hop]] = []
   /// If none of the user's objects is part of the cause, the way to one that it keeps, if any.
   var pathToUser: [Hop]
+  /// If it keeps none either, the ways to the closures that it keeps, which may be the user's.
+  var pathsToClosures: [[Hop]] = []
   /// The heads of the ``LeakedGraph`` that are leaked in this way.
   var groups: [Int]
   /// Why it is only suspect, if it is.
   var doubt: String?
+
+  var hops: [Hop] { loop + otherLoops.joined() + pathToUser + pathsToClosures.joined() }
 
   func doubted(because doubt: String) -> Leak {
     var leak = self
@@ -30,33 +35,60 @@ struct LeakCollector {
   private struct Key: Hashable {
     var confidence: Confidence
     var type: UInt32
-    /// The type and the label of each hop, in one number.
-    var steps: [UInt64]
+    var steps: [LinkKind]
+    var otherLinks: Set<LinkKind> = []
   }
 
   private(set) var leaks: [Leak] = []
 
   private let rule: Rule
-  private let heap: HeapGraph
+  private let leaked: LeakedGraph
+  private var chooser: PathChooser
   private var positions: [Key: Int] = [:]
 
-  init(rule: Rule, heap: HeapGraph) {
+  init(rule: Rule, in leaked: LeakedGraph) {
     self.rule = rule
-    self.heap = heap
+    self.leaked = leaked
+    chooser = PathChooser(leaked)
   }
 
+  /// Adds a group, if it has a loop.
   mutating func add(
-    group: Int, confidence: Confidence, example: Node, loop: [Hop], pathToUser: [Hop]
+    loopIn group: Int, confidence: Confidence, following isFollowed: (_ edge: Int) -> Bool
   ) {
-    let steps = (loop + pathToUser).map {
-      UInt64(heap[$0.source].type) << 32 | UInt64(heap.labelOfEdge[$0.edge])
+    guard let loop = chooser.loop(in: group, following: isFollowed) else { return }
+    var leak = Leak(
+      rule: rule, confidence: confidence, example: loop[0].source, loop: loop,
+      pathToUser: chooser.pathToUser(from: group), groups: [group])
+    if !leaked.leadsToUser[group], leaked.leadsToDependency[group] {
+      leak.pathsToClosures = chooser.pathsToClosures(from: leaked.node(leak.example))
     }
-    let key = Key(confidence: confidence, type: heap[example].type, steps: steps)
-    if let position = positions[key] { return leaks[position].groups.append(group) }
-    positions[key] = leaks.count
-    leaks.append(
+    let kinds = chooser.kindsOfLink(in: group, following: isFollowed)
+    guard add(leak, withOtherLinks: Set(kinds.keys)), !kinds.isEmpty else { return }
+    leaks[leaks.count - 1].otherLoops = chooser.loops(
+      through: Array(kinds.values), in: group, following: isFollowed)
+  }
+
+  /// Adds a group for the sake of one member, which is retained though nothing points to it.
+  mutating func add(lost member: Node, of group: Int) {
+    let path = chooser.pathToUser(fromObject: member)
+    _ = add(
       Leak(
-        rule: rule, confidence: confidence, example: example, loop: loop, pathToUser: pathToUser,
-        groups: [group]))
+        rule: rule, confidence: .probable, example: leaked.heapNode(member), loop: [],
+        pathToUser: path, groups: [group]))
+  }
+
+  /// Returns whether it is the first of its kind.
+  private mutating func add(_ leak: Leak, withOtherLinks otherLinks: Set<LinkKind> = []) -> Bool {
+    let key = Key(
+      confidence: leak.confidence, type: leaked.heap[leak.example].type,
+      steps: leak.hops.map { LinkKind(of: $0, in: leaked.heap) }, otherLinks: otherLinks)
+    if let position = positions[key] {
+      leaks[position].groups += leak.groups
+      return false
+    }
+    positions[key] = leaks.count
+    leaks.append(leak)
+    return true
   }
 }

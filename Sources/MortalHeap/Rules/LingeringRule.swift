@@ -26,9 +26,10 @@ struct LingeringRule {
     self.usable = usable
   }
 
-  var paths: [RetainPath] {
+  /// The paths, and the pending work that they begin at.
+  var result: (paths: [RetainPath], holders: Set<Node>) {
     let pending = retention.roots(where: \.isPendingWork).filter(usable.contains)
-    guard !pending.isEmpty else { return [] }
+    guard !pending.isEmpty else { return ([], []) }
 
     // First find all that has a better reason to be alive.
     var wanted = SearchTree(graph: heap.links)
@@ -49,8 +50,18 @@ struct LingeringRule {
     }
     let routes = Routes(tree, in: heap)
     let firstUserObjects = routes.topmost { heap.isUserObject(routes[$0].example) }
-    return routes.paths(
+    let paths = routes.paths(
       to: firstUserObjects, rule: .lingering, doubt: "it may be meant to last as long as that does")
+    let keptRoutes = Set(firstUserObjects)
+    let holders = tree.nodesByStart.filter { _, nodes in
+      nodes.contains { keptRoutes.contains(routes.route(of: $0)) }
+    }
+    return (
+      paths.withOtherHolders(in: tree, of: heap) {
+        retention.owns($0) && !retention.isAnonymous($0)
+      },
+      Set(holders.keys)
+    )
   }
 
   private func suspects(among pending: [Node], outside wanted: SearchTree) -> NodeSet {

@@ -1,4 +1,5 @@
 import MortalGraph
+import MortalHeapGraph
 import MortalReport
 
 /// Objects that a root keeps in one way, as a rule or a query found them, before that is put into
@@ -16,6 +17,26 @@ struct RetainPath {
   /// Why it is only suspect, if it is.
   var doubt: String?
   var isLoop = false
+  /// Further paths to the first of the objects, each of which would keep it alone.
+  var otherPaths: [[Hop]] = []
+  var pile: TaskPileRule.Kind?
+
+  var allHops: [Hop] { hops + otherPaths.joined() }
+}
+
+extension [RetainPath] {
+  /// The same paths, each with the other holders of its object that are in a tree.
+  func withOtherHolders(in tree: SearchTree, of heap: HeapGraph, holds: (Hop) -> Bool)
+    -> [RetainPath]
+  {
+    let ends = map { $0.hops.last.map(heap.target(of:)) }
+    let holders = OtherHolders(of: ends.compactMap(\.self), in: tree, heap: heap, holds: holds)
+    return zip(self, ends).map { path, end in
+      var path = path
+      path.otherPaths = end.map(holders.paths(to:)) ?? []
+      return path
+    }
+  }
 }
 
 extension RetainPath {
@@ -29,6 +50,13 @@ extension RetainPath {
       rule: rule, confidence: confidence, start: hops.first?.source ?? node, hops: hops,
       count: count,
       retained: retained)
+  }
+
+  /// Creates the suspect path from a task to its finished children.
+  init(_ rule: Rule, to finished: FinishedChildren) {
+    self.init(
+      rule: rule, confidence: .suspect, start: finished.hops[0].source, hops: finished.hops,
+      count: finished.children.count, retained: finished.retained)
   }
 }
 

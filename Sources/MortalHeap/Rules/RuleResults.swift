@@ -1,3 +1,4 @@
+import MortalGraph
 import MortalHeapGraph
 
 /// Runs every rule on a graph. A new rule is added here.
@@ -8,11 +9,14 @@ struct RuleResults {
   /// What a root keeps, and should not.
   private(set) var paths: [RetainPath]
 
+  var heap: HeapGraph { leaked.heap }
+
   init(of heap: HeapGraph) {
     leaked = LeakedGraph(of: heap)
     let retention = RetentionGraph(of: heap, ownership: leaked.ownership)
 
-    let cycles = CycleRule.leaks(in: leaked, awaited: heap.hasExited ? [] : retention.weaklyAwaited)
+    let mayOpen = !heap.hasExited && !leaked.heads.isEmpty
+    let cycles = CycleRule.leaks(in: leaked, awaited: mayOpen ? retention.weaklyAwaited : [])
     leaks = cycles + UnreachableRule.leaks(in: leaked, besides: cycles)
     // Only a proof needs no roots.
     if heap.rootQuality == .missing {
@@ -22,26 +26,34 @@ struct RuleResults {
       }
     }
 
-    paths = DanglingRule.paths(in: retention)
-    // These two search the whole heap, which is of no use if no work is pending.
-    if !retention.roots(where: \.isPendingWork).isEmpty {
-      let stuck = StuckTaskRule(retention)
-      // With memory that could not be seen, something there may yet resume a task.
-      if heap.rootQuality.showsAllWork { paths += stuck.paths }
-      paths += LingeringRule(retention, usable: stuck.usable).paths
-    }
+    paths = DanglingRule.paths(in: retention) + DeepDeinitRule.paths(in: heap)
+    // These search the whole heap, which is of no use if no work is pending.
+    let hasFinishedChildren = heap.types.contains { $0.mark == .finishedChild }
+    guard hasFinishedChildren || !retention.roots(where: \.isPendingWork).isEmpty else { return }
+    let stuck = StuckTaskRule(retention)
+    let lingering = LingeringRule(retention, usable: stuck.usable).result
+    paths += lingering.paths
+    // With memory that could not be seen, something there may yet resume a task.
+    guard heap.rootQuality.showsAllWork else { return }
+    paths +=
+      TaskPileRule(retention) { stuck.usable.contains($0) && !lingering.holders.contains($0) }.paths
+    var stuckPaths = stuck.paths
+    leaks = AwaitedCycles.move(from: leaks, to: &stuckPaths, in: leaked)
+    paths += stuckPaths
   }
+
+  /// The references that the findings will show.
+  var hops: [Hop] { leaks.flatMap(\.hops) + paths.flatMap(\.allHops) }
 
   /// The code that the findings will mention.
   var sites: Set<CodeSite> {
-    let hops = leaks.lazy.flatMap { $0.loop + $0.pathToUser }
-    return leaked.heap.sites(on: paths).union(
-      hops.compactMap { leaked.heap.label(of: $0.edge).closure })
+    heap.sites(on: paths).union(leaks.flatMap { heap.sites(on: $0.hops, from: $0.example) })
   }
 }
 
 extension HeapGraph {
   func sites(on paths: [RetainPath]) -> Set<CodeSite> {
-    Set(paths.flatMap { sites(on: $0.hops, from: $0.start) })
+    let others = paths.flatMap(\.otherPaths).flatMap { sites(on: $0, from: $0[0].source) }
+    return Set(paths.flatMap { sites(on: $0.hops, from: $0.start) } + others)
   }
 }

@@ -20,18 +20,30 @@ struct StuckTaskRule {
   init(_ retention: RetentionGraph) {
     self.retention = retention
     usable = NodeSet(capacity: retention.heap.links.nodeCount)
-    for node in Self.usableNodes(in: retention).order { usable.insert(node) }
+    for node in Self.usableNodes(in: retention, countingCancellation: true).order {
+      usable.insert(node)
+    }
   }
 
-  private static func usableNodes(in retention: RetentionGraph) -> SearchTree {
+  /// - Parameter countingCancellation: Whether a child can wake because its parent could cancel it.
+  static func usableNodes(in retention: RetentionGraph, countingCancellation: Bool) -> SearchTree {
     let heap = retention.heap
     let isAsleep = heap.types.map { $0.root?.isWaitingTask == true || $0.root?.kind == .idleThread }
     // A handle can only cancel its task, and that wakes it only if it has a handler for cancelling.
     let isDeafToHandle = heap.types.map {
       $0.root?.isWaitingTask == true && $0.root?.suspendedTask?.isCancellable == false
     }
+    let isWaitingChild = heap.types.map {
+      $0.root?.suspendedTask.map { $0.isChild && $0.awaits == .continuation } == true
+    }
+    let hasFrames = heap.types.map { $0.root?.kind == .task || $0.mark == .part }
     func mayWake(_ hop: Hop) -> Bool {
-      switch heap.strength(of: hop.edge) {
+      // A group lies in its task's frames, and points at its first and last child.
+      let isFromGroup =
+        hasFrames[heap.typeIndex(of: hop.source)]
+        && isWaitingChild[heap.typeIndex(of: heap.target(of: hop))]
+      if isFromGroup, !countingCancellation { return false }
+      return switch heap.strength(of: hop.edge) {
       case .strong: !isDeafToHandle[heap.typeIndex(of: heap.target(of: hop))]
       case .weak, .unowned, .unsafe: true
       case .guessed: retention.holds(hop)
@@ -43,7 +55,7 @@ struct StuckTaskRule {
     starts += retention.roots { $0.isPendingWork && $0.kind != .task }
     // The parent of a child task can cancel it without a pointer that we see. The child has one.
     let children = retention.roots {
-      $0.suspendedTask.map { $0.isChild && $0.isCancellable } == true
+      countingCancellation && $0.suspendedTask.map { $0.isChild && $0.isCancellable } == true
     }
     func hasUsableParent(_ child: Node) -> Bool {
       heap.targets(of: child).contains { tree.contains($0) && heap.root(at: $0)?.kind == .task }
@@ -81,18 +93,31 @@ struct StuckTaskRule {
   {
     let count = nodes.count { tree.arrival(at: $0) == nil }
     let areMany = count >= UnreachableRule.manyCopies
-    guard let object = nodes.first(where: heap.isUserObject) else {
+    func isFollowed(_ edge: Int) -> Bool {
+      heap.strength(of: edge).keepsInUse && !usable.contains(heap.links.target(of: edge))
+    }
+    // An object that two kinds of task keep is among the nodes of only one.
+    func wayToSharedObject() -> [Hop]? {
+      let mayOwn = { (edge: Int) in
+        isFollowed(edge) && heap.root(at: heap.links.target(of: edge)) == nil
+          && retention.ownership.mayOwn(edge)
+      }
+      return finder.shortestPath(
+        from: nodes[0], limit: Self.longestWayBack, following: mayOwn, to: heap.isUserObject)
+    }
+    let way =
+      nodes.first(where: heap.isUserObject).map(tree.path(to:)) ?? wayToSharedObject()
+      ?? nodes.first { heap.type(of: $0).isProgramClass }.map(tree.path(to:))
+    guard let way, let object = way.last.map(heap.target(of:)) else {
       guard areMany || hasLostContinuation(nodes) else { return nil }
       return RetainPath(
         .stuckTask, .probable, to: nodes[0], in: tree, count: count, retained: nodes)
     }
 
+    let start = way[0].source
     var path = RetainPath(
-      .stuckTask, .probable, to: object, in: tree, count: count, retained: nodes)
-    let start = path.start
-    func isFollowed(_ edge: Int) -> Bool {
-      heap.strength(of: edge).keepsInUse && !usable.contains(heap.links.target(of: edge))
-    }
+      rule: .stuckTask, confidence: .probable, start: start, hops: way, count: count,
+      retained: nodes)
     if let back = finder.shortestPath(
       from: object, limit: Self.longestWayBack, following: isFollowed, to: { $0 == start })
     {

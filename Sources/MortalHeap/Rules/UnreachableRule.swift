@@ -13,18 +13,13 @@ enum UnreachableRule {
 
   static func leaks(in leaked: LeakedGraph, besides cycles: [Leak]) -> [Leak] {
     let explained = Set(cycles.lazy.flatMap(\.groups))
-    var chooser = PathChooser(leaked)
-    var collector = LeakCollector(rule: .unreachable, heap: leaked.heap)
+    var collector = LeakCollector(rule: .unreachable, in: leaked)
     for group in leaked.heads where !explained.contains(group) {
       let lost = leaked.overRetainedMembers(of: group)
       if let example = lost.first(where: { leaked.kind(of: $0) == .instance }) ?? lost.first {
-        collector.add(
-          group: group, confidence: .probable, example: leaked.heapNode(example), loop: [],
-          pathToUser: chooser.pathToUser(fromObject: example))
-      } else if let loop = chooser.loop(in: group, following: { _ in true }) {
-        collector.add(
-          group: group, confidence: .probable, example: loop[0].source, loop: loop,
-          pathToUser: chooser.pathToUser(from: group))
+        collector.add(lost: example, of: group)
+      } else {
+        collector.add(loopIn: group, confidence: .probable) { _ in true }
       }
     }
     return collector.leaks.compactMap { leak in
@@ -39,11 +34,11 @@ enum UnreachableRule {
     let hasManyCopies = leak.groups.count >= manyCopies && heap.rootQuality.showsAllWork
     if !leak.loop.isEmpty || hasManyCopies { return .probable }
     if heap.type(of: leak.example).knownLeak != nil { return .probable }
-    let isUserClass = heap.isUserObject(leak.example)
+    let isProgramClass = heap.type(of: leak.example).isProgramClass
     return switch heap.rootQuality {
     case .complete: .probable
-    case .toolchainMayHaveDroppedPointers: isUserClass ? .probable : nil
-    case .anyCodeMayHaveDroppedPointers, .partial, .missing: isUserClass ? .suspect : nil
+    case .toolchainMayHaveDroppedPointers: isProgramClass ? .probable : nil
+    case .anyCodeMayHaveDroppedPointers, .partial, .missing: isProgramClass ? .suspect : nil
     }
   }
 }

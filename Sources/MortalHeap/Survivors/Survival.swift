@@ -30,15 +30,18 @@ extension HeapSnapshot {
   /// clear reason gets a second look, with most of those pointers.
   package func survivals(at addresses: Set<Address>) -> [Address: Survival] {
     var unexplained = graph.nodes(at: addresses)
+    guard !unexplained.isEmpty else { return [:] }
+    let snapshot = tellingAuthorsApart()
+
     var answers: [Address: Survival] = [:]
     for stale in [StalePointers.anywhere, .inTheTestRunner] where !unexplained.isEmpty {
-      let heap = graph.without(stale)
+      let heap = snapshot.graph.without(stale)
       var analysis = SurvivorAnalysis(heap, isFinal: stale == .inTheTestRunner)
       var reasons: [Node: SurvivorAnalysis.Reason] = [:]
       for node in unexplained { reasons[node] = analysis.reason(for: node) }
 
       let writer = SurvivalWriter(
-        heap: heap, code: lookUpCode(Set(reasons.values.flatMap { $0.sites(in: heap) })))
+        heap: heap, code: snapshot.lookUpCode(Set(reasons.values.flatMap { $0.sites(in: heap) })))
       for (node, reason) in reasons { answers[graph[node].address] = writer.survival(for: reason) }
       unexplained.removeAll { reasons[$0]?.isVague == false }
     }

@@ -27,9 +27,10 @@ struct SurvivalWriter {
       let loop = FoldedChain(loop: reason.loop, folder: folder)
       let fix =
         loop.isUsers
-        ? LeakAdvice.fix(forLoop: loop) : LeakAdvice.fix(forToolchainLeak: way, isLoop: true)
+        ? LeakAdvice.fix(forLoop: loop)
+        : LeakAdvice.fix(forForeignLeak: reason.path.isEmpty ? loop : way, isLoop: true)
       return Survival(
-        cause: .cycle, chain: loop.reported(as: .loop(length: loop.loopLength)), tail: path,
+        cause: .cycle, chain: loop.reportedAsLoop, tail: path,
         fix: fix)
     }
     var chain = path ?? way.reported(as: .fromLostObject)
@@ -74,19 +75,19 @@ struct SurvivalWriter {
         .init(.restructure, advice: "let the variable that has it go out of scope first"),
         hint: "if there is none, look for an unbalanced Unmanaged retain")
     case .lost:
-      return LeakAdvice.fix(forToolchainLeak: way, isLoop: false)
+      return LeakAdvice.fix(forForeignLeak: way, isLoop: false)
     case .queuedWork, .thread:
       return Fix(capture + [.init(.investigate, advice: "wait for that work to end")])
     case .task where task?.awaits == nil:
       return Fix(
         capture + [.init(.endWork, advice: "end the task, and wait for that, when the work ends")])
     case .task where task?.awaits == .continuation && task?.isCancellable == false:
-      return PathAdvice.resumeContinuation
+      return TaskAdvice(task: task, chain: way).forStuckTask(keepsItsWaker: false)
     case .global where last.closure == nil:
       return (last.isUsers ? last : first).removal(of: last.target)
     default:
-      return PathAdvice(root: root, start: heap.type(of: reason.start), chain: way).fix(
-        for: .lingering, isLoop: false)
+      return PathAdvice(root: root, start: heap.type(of: reason.start), chain: way)
+        .forLingeringObject
     }
   }
 }

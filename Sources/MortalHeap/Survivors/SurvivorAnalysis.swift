@@ -172,7 +172,7 @@ struct SurvivorAnalysis {
     case .queuedTask, .queuedWork, .libraryData(image: LibraryName.dispatch): .queuedWork
     case .runningTask, .thread: .thread
     case .global, .unnamedGlobal, .toolchainGlobal, .libraryData, .otherMemory: .global
-    case .timer: .timer
+    case .timer, .repeatedTask: .timer
     case .dispatchSource: .dispatchSource
     case .observer: .observer
     case .testRunner, .testVariable: .test

@@ -1,6 +1,8 @@
 import MortalGraph
 import MortalHeapGraph
+import MortalReport
 import MortalRuntime
+import MortalSystem
 
 /// Turns a path of blocks into the links that a person wrote.
 ///
@@ -30,14 +32,16 @@ struct ChainFolder {
   /// Calls `emit` with each link of a path in turn, and returns the one that it ends inside.
   @discardableResult
   func fold(path: [Hop], emit: (FoldedLink) -> Void) -> FoldedLink {
-    var link = FoldedLink(holder: .object(heap.type(of: path[0].source)))
+    var link = self.link(from: path[0].source)
+    var holder = path[0].source
     for (position, hop) in path.enumerated() {
       let label = heap.label(of: hop.edge)
       let target = heap.target(of: hop)
       extend(&link, with: label)
       if let closure = closure(at: position, of: path) {
-        emit(link)
-        link = FoldedLink(holder: .closure(closure))
+        emit(declared(link))
+        link = FoldedLink(
+          holder: .closure(closure), author: closure.author, location: closure.location)
         // A closure with one captured object uses that object as its context.
         if isVisible(target) { link.variable = closure.name(of: .sole) }
       }
@@ -50,15 +54,94 @@ struct ChainFolder {
         continue
       }
       link.target = heap.type(of: target)
+      link.isSoleOwner = heap[target].strongCount == 1 && target != holder
+
       if let mark = link.target?.mark, mark.isGone {
         let name = if case .deinitialised(let name) = mark { name } else { "" }
         link.target = NodeType(.raw, name: name, lineage: [name])
         link.isGuessed = false
       }
       nameSelf(in: &link)
-      emit(link)
-      link = FoldedLink(holder: .object(heap.type(of: target)))
+      emit(declared(link))
+      link = self.link(from: target)
+      holder = target
+
     }
+    return declared(link)
+  }
+
+  /// A link that begins at a node, and leads nowhere yet.
+  func link(from node: Node) -> FoldedLink {
+    let type = heap.type(of: node)
+    return FoldedLink(
+      holder: .object(type),
+      author: type.isUserClass ? .user : type.isDependencyClass ? .dependency : .toolchain)
+  }
+
+  /// Makes a link begin at a root.
+  func start(_ link: inout FoldedLink, at root: Root) {
+    let resumePoint = root.site.map { code[$0] ?? CodeDescription() }
+    link.holder = .root(root)
+    link.location = resumePoint?.location
+    link.author = resumePoint?.author ?? root.module.map(author(ofModule:)) ?? .toolchain
+    link.task = details(of: root)
+    if root.kind != .global { link.field = FieldPath() }
+  }
+
+  /// The names of the types, properties and closures that some hops pass, the hidden ones included.
+  func landmarks(on hops: [Hop]) -> Set<Idiom.Landmark> {
+    var landmarks = Set<Idiom.Landmark>()
+    for type in Set(hops.map { heap.typeIndex(of: $0.source) }) {
+      landmarks.insert(.type(heap.types[type].genericName))
+      landmarks.formUnion(heap.types[type].lineage.map(Idiom.Landmark.kind(of:)))
+    }
+    for label in Set(hops.map { heap.labelIndex(of: $0.edge) }).map({ heap.labels[$0] }) {
+      for name in label.field.names.split(separator: ".") {
+        landmarks.insert(.property(String(name.drop { $0 == "_" })))
+      }
+      if let closure = label.closure.flatMap({ code[$0] }), closure.author != .user,
+        let owner = closure.function?.owner
+      {
+        landmarks.insert(.code(of: owner))
+      }
+    }
+    return landmarks
+  }
+
+  private func author(ofModule module: String) -> Author {
+    heap.types.contains { $0.isDependencyClass && $0.module == module }
+      && !heap.types.contains { $0.isUserClass && $0.module == module } ? .dependency : .user
+  }
+
+  private func details(of root: Root) -> TaskDetails? {
+    guard root.kind == .task else { return nil }
+    guard let task = root.suspendedTask else {
+      return TaskDetails(state: root == .mainTask ? .waiting : .running)
+    }
+    func shown(_ frame: SuspendedTask.Frame) -> TaskDetails.Frame {
+      let known = code[frame.site]
+      let scope = frame.function ?? "top-level code"
+      return TaskDetails.Frame(
+        function: known?.function?.kind == .closure ? "a closure in \(scope)" : scope,
+        location: known?.location, author: known?.author ?? .user)
+    }
+    let parentsStack = task.parentsFrames.map(shown)
+    return TaskDetails(
+      state: task.isCancelled ? .cancelled : .waiting, stack: task.frames.map(shown),
+      parent: parentsStack.first { $0.author == .user } ?? parentsStack.first)
+  }
+
+  /// The same link with the line of its property, if it is one.
+  private func declared(_ link: FoldedLink) -> FoldedLink {
+    let name = link.field.firstName
+    let classes = (link.holderType?.sites ?? []).lazy.compactMap { code[$0] }
+    guard let declaration = classes.first(where: { $0.propertyLines[name] != nil }),
+      let file = declaration.location?.file, let line = declaration.propertyLines[name]
+    else { return link }
+    var link = link
+    link.location = SourceLocation(file: file, line: line)
+    // A class of the user's may have inherited the property.
+    if declaration.isDependency { link.author = .dependency }
     return link
   }
 
@@ -81,12 +164,15 @@ struct ChainFolder {
       let isThunk = next.closure != nil && next.field.capture == .sole && next.field.isEmpty
       return isThunk ? nil : closure
     }
-    return function.kind == .thunk || function.module == Toolchain.ownLibrary ? nil : closure
+    return function.kind == .thunk || closure.isToolchain && function.module == Toolchain.ownLibrary
+      ? nil : closure
   }
 
   private func extend(_ link: inout FoldedLink, with label: EdgeLabel) {
     if let closure = link.closure, link.carriers == 1, let capture = label.field.capture {
       link.variable = closure.name(of: capture)
+      link.isGenericCapture = label.field.slot == .genericCapture
+
     }
     link.field.extend(by: label.field)
     if !label.field.isEmpty || link.carriers > 0 { link.field.slot = label.field.slot }
@@ -95,8 +181,8 @@ struct ChainFolder {
 
   /// With no better evidence, an object of the class that a closure was written in is its `self`.
   private func nameSelf(in link: inout FoldedLink) {
-    guard let closure = link.closure, link.variable == nil, link.isDirect, closure.mayCaptureSelf,
-      let owner = closure.function?.owner, link.target?.lineage.contains(owner) == true
+    guard link.variable == nil, link.isDirect, link.closure?.mayCaptureSelf == true,
+      link.capturesItsOwnClass
     else { return }
     link.variable = "self"
   }

@@ -2,133 +2,174 @@ import MortalGraph
 import MortalHeapGraph
 import MortalImage
 import MortalReport
+import MortalSystem
 
-/// Puts what the rules and the queries found into words.
-///
-/// Results that differ only in what the compiler made, such as a thunk, become one finding.
+/// Puts the paths that the rules and the queries found into words.
 struct FindingWriter {
+  /// More would not be read.
+  static let mostOtherChains = 8
+
   let heap: HeapGraph
   let code: CodeDescriptions
   let listsAddresses: Bool
 
-  private var folder: ChainFolder { ChainFolder(heap: heap, code: code) }
-
-  func findings(for results: RuleResults) -> [Finding] {
-    let described = results.leaks.map { (finding: finding(for: $0), groups: $0.groups) }
-    let leaks = Dictionary(grouping: described, by: \.finding.identity).values.map { duplicates in
-      let groups = duplicates.flatMap(\.groups)
-      return duplicates[0].finding.occurring(
-        groups.count, retaining: memory(of: results.leaked.retained(by: groups)))
-    }
-    return findings(for: results.paths) + leaks
-  }
+  var folder: ChainFolder { ChainFolder(heap: heap, code: code) }
 
   func findings(for paths: [RetainPath]) -> [Finding] {
-    let described = paths.map { (finding: finding(for: $0), path: $0) }
-    return Dictionary(grouping: described, by: \.finding.identity).values.map { duplicates in
-      let count = duplicates.reduce(0) { $0 + $1.path.count }
-      return duplicates[0].finding.occurring(
-        count, retaining: memory(of: duplicates.flatMap(\.path.retained)))
+    paths.map(draft(for:)).joinedByCause { positions in
+      let nodes = positions.flatMap { paths[$0].retained }
+      var tally = Tally()
+      for node in nodes { tally.add(heap[node]) }
+      return memory(tally, addresses: addresses(of: nodes))
     }
   }
 
-  // MARK: Leaks
+  func draft(for path: RetainPath) -> Draft {
+    let folded = fold(path.hops, from: path.start)
+    var finding = finding(for: path, folded: folded)
+    if !path.otherPaths.isEmpty { addOtherPaths(of: path, besides: folded, to: &finding) }
 
-  private func finding(for leak: Leak) -> Finding {
-    func finding(names: [String], chain: Chain, fix: Fix) -> Finding {
-      Finding(
-        rule: leak.rule, confidence: leak.confidence, names: names, chain: chain, fix: fix,
-        doubt: leak.doubt)
-    }
-    let type = heap.type(of: leak.example)
-    let loop = leak.loop.isEmpty ? nil : FoldedChain(loop: leak.loop, folder: folder)
-    let isUsers = loop?.isUsers ?? (type.isUserClass || type.kind == .carrier && type.involvesUser)
-
-    // A leak of the toolchain's becomes the user's if it keeps something of theirs.
-    if !isUsers, !leak.pathToUser.isEmpty, !type.isFromXCTest {
-      let path = FoldedChain(path: leak.pathToUser, folder: folder)
-      return finding(
-        names: path.fingerprintKeys,
-        chain: path.reported(as: leak.rule == .cycle ? .fromToolchainCycle : .fromLostObject),
-        fix: LeakAdvice.fix(forToolchainLeak: path, isLoop: loop != nil))
-    }
-
-    var result: Finding
-    if let loop {
-      let canBeWeakened = leak.rule == .cycle || loop.links.last?.closure != nil
-      result = finding(
-        names: loop.fingerprintKeys, chain: loop.reported(as: .loop(length: loop.loopLength)),
-        fix: canBeWeakened ? LeakAdvice.fix(forLoop: loop) : LeakAdvice.loopThroughRawMemory)
-    } else {
-      let alone = ChainLink(holder: type.name, shortHolder: type.shortName, via: "", phrase: "")
-      result = finding(
-        names: [type.name], chain: Chain([alone], shape: .fromLostObject),
-        fix: LeakAdvice.lostObject)
-    }
-    result.isToolchain = !isUsers
-    return result
+    // The specialisations of a generic type have one cause.
+    let isJoined = path.rule == .lingering || path.rule == .dangling
+    let cause = Draft.Cause(links: folded.links, ending: end(of: path).genericName)
+    return Draft(finding: finding, count: path.count, cause: isJoined ? cause : nil)
   }
 
-  // MARK: Paths
+  private func fold(_ hops: [Hop], from start: Node) -> FoldedChain {
+    FoldedChain(path: hops, from: start, as: heap.root(at: start), folder: folder)
+  }
+
+  private func end(of path: RetainPath) -> NodeType {
+    heap.type(of: path.hops.last.map(heap.target(of:)) ?? path.start)
+  }
 
   /// The finding for one path, with no count and nothing retained.
-  func finding(for path: RetainPath) -> Finding {
+  private func finding(for path: RetainPath, folded: FoldedChain) -> Finding {
     let root = heap.root(at: path.start)
-    let end = heap.type(of: path.hops.last.map(heap.target(of:)) ?? path.start)
-    let folded = FoldedChain(path: path.hops, from: path.start, as: root, folder: folder)
     let fix = PathAdvice(root: root, start: heap.type(of: path.start), chain: folded).fix(
-      for: path.rule, isLoop: path.isLoop)
-
-    let names: [String] =
-      switch path.rule {
-      // How a task holds an object, and which one it holds nearest, differs from build to build.
-      case .stuckTask: [root?.fingerprintKey ?? ""]
-      case .dangling: folded.fingerprintKeys
-      default: folded.fingerprintKeys + [end.name]
-      }
+      for: path,
+      keeping: Set(
+        Set(path.retained.map(heap.typeIndex(of:))).map { .type(heap.types[$0].genericName) }))
     var finding = Finding(
-      rule: path.rule, confidence: path.confidence, names: names,
-      chain: chain(folded, of: path, endingAt: end),
-      fix: fix, doubt: path.doubt)
+      rule: path.rule, confidence: path.confidence, names: names(of: path, folded: folded),
+      chain: chain(folded, of: path), fix: fix, doubt: path.doubt)
+    finding.accept(formerNames: formerNames(of: path))
+
     // In a stripped build all tasks have the same name, and only what they keep tells them apart.
     if path.rule == .stuckTask, root?.site == nil {
-      finding.variant = path.hops.map(heap.target(of:)).first(where: heap.isUserObject).map {
-        heap.type(of: $0).name
-      }
+      finding.variant =
+        path.hops.map { heap.type(of: heap.target(of: $0)) }.first(where: \.isProgramClass)?.name
+    } else if folded.links.count > folded.fingerprintKeys.count {
+      finding.variant = folded.links.map(\.fingerprintKey).joined(separator: "\n")
+    } else if path.hops.isEmpty, path.rule.isAnswer {
+      // A path to a task and the task alone have the same names.
+      finding.variant = ""
     }
-    if path.rule == .dangling { finding.isToolchain = !folded.isUsers }
+    if path.rule == .dangling { finding.isToolchain = folded.isToolchains }
     return finding
   }
 
-  private func chain(_ folded: FoldedChain, of path: RetainPath, endingAt end: NodeType) -> Chain {
-    let links = folded.links.map(\.reported)
+  // MARK: Names
+
+  private func names(of path: RetainPath, folded: FoldedChain) -> [String] {
+    let start = folded.fingerprintKeys[0]
+    return switch path.rule {
+    // How a task holds an object, and which one it holds nearest, differs from build to build.
+    case .stuckTask: [start]
+    case .taskPile: [start, path.pile?.rawValue ?? ""]
+    case .deepDeinit: [chain(folded, of: path)[0].shortHolder]
+    case .dangling: folded.fingerprintKeys
+    default: folded.fingerprintKeys + [end(of: path).name]
+    }
+  }
+
+  /// The names that release 0.1.0 gave a path. It took the classes and the frames of a dependency
+  /// for the user's, and showed the short name of any notification.
+  private func formerNames(of path: RetainPath) -> [String] {
+    var former = path
+    if path.rule == .lingering,
+      let first = path.hops.firstIndex(where: { heap.type(of: heap.target(of: $0)).isProgramClass })
+    {
+      former.hops.removeSubrange((first + 1)...)
+    }
+    var names = names(of: former, folded: fold(former.hops, from: former.start))
+    if let root = heap.root(at: path.start) { names[0] = root.formerFingerprintKey }
+    return names
+  }
+
+  // MARK: Chains
+
+  private func chain(_ folded: FoldedChain, of path: RetainPath) -> Chain {
+    let end = end(of: path)
+    if path.rule == .deepDeinit, case .deinitialised(let name) = end.mark {
+      return Chain(
+        [ChainLink(holder: name, shortHolder: name, via: "", phrase: "")], shape: .holderAlone)
+    }
     let shape: Chain.Shape =
       switch end.mark {
-      case _ where path.isLoop: .loop(length: links.count)
+      case _ where path.isLoop: .loop(length: folded.length)
       case .freed: .path(target: "freed memory")
       case .deinitialised(let name): .path(target: "a \(name) that is gone")
+      case .finishedChild: .path(target: "finished Task")
       default: path.hops.isEmpty ? .holderAlone : .path(target: end.shortName)
       }
-    guard path.rule == .stuckTask else { return Chain(links, shape: shape) }
+    var chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
+    if end.mark == .finishedChild, path.rule == .task { chain = finishedChildren(of: chain) }
+    return chain
+  }
+
+  private func blamedPosition(in folded: FoldedChain, of path: RetainPath) -> Int? {
+    switch path.rule {
     // The last link of a stuck task's loop is its continuation. The fix is about what it captures.
-    return Chain(links, shape: shape, blaming: links.lastIndex { $0.location != nil } ?? 0)
+    case .stuckTask: folded.links.lastIndex { $0.author == .user && $0.holderType == nil } ?? 0
+    case .taskPile: 0
+    default: folded.links.lastIndex { $0.author == .user }
+    }
+  }
+
+  /// Finished tasks have no stack, and so are listed by where their parent waits.
+  private func finishedChildren(of path: Chain) -> Chain {
+    let stack = path[0].task?.stack ?? []
+    var link = ChainLink(
+      holder: "a finished task", shortHolder: "a finished task", via: "", phrase: "")
+    link.author = .toolchain
+    link.task = TaskDetails(
+      state: .finished, parent: stack.first { $0.author == .user } ?? stack.first)
+    return Chain([link], shape: .holderAlone)
+  }
+
+  /// Shows each other holder that needs an edit of its own. A baseline may know the finding by any.
+  private func addOtherPaths(
+    of path: RetainPath, besides shown: FoldedChain, to finding: inout Finding
+  ) {
+    let others = path.otherPaths.map { hops in
+      let other = RetainPath(
+        rule: path.rule, confidence: path.confidence, start: hops[0].source, hops: hops, count: 0,
+        retained: [])
+      return (path: other, folded: fold(hops, from: other.start))
+    }
+    var cut = Set(shown.links.suffix(1).map(LinkIdentity.init))
+    for (other, folded) in others.sorted(by: { $0.folded.comesBefore($1.folded) }) {
+      let alone = self.finding(for: other, folded: folded)
+      finding.accept(fingerprintsOf: alone)
+      guard finding.otherChains.count < Self.mostOtherChains, let last = folded.links.last,
+        cut.insert(LinkIdentity(last)).inserted
+      else { continue }
+      finding.otherChains.append(.init(alone.chain, fix: alone.fix))
+    }
   }
 
   // MARK: Memory
 
-  private func memory(of nodes: [Node]) -> RetainedMemory {
-    var totals: [UInt32: (count: Int, bytes: Int)] = [:]
-    for entry in nodes.lazy.map({ heap[$0] }) where entry.bytes > 0 {
-      totals[entry.type, default: (0, 0)].count += 1
-      totals[entry.type, default: (0, 0)].bytes += entry.bytes
-    }
-    let entries = totals.map { heap.types[Int($0)].retained(count: $1.count, bytes: $1.bytes) }
-    return RetainedMemory(entries, addresses: addresses(of: nodes))
+  func memory(_ tally: Tally, addresses: [Address]?) -> RetainedMemory {
+    RetainedMemory(
+      tally.byType.map { heap.types[Int($0)].retained(count: $1.count, bytes: $1.bytes) },
+      addresses: addresses)
   }
 
   /// `nil` unless the user asked for them.
-  func addresses(of nodes: [Node]) -> [Address]? {
-    listsAddresses ? nodes.map { heap[$0] }.filter { $0.bytes > 0 }.map(\.address).sorted() : nil
+  func addresses(of nodes: @autoclosure () -> [Node]) -> [Address]? {
+    listsAddresses ? nodes().map { heap[$0] }.filter { $0.bytes > 0 }.map(\.address).sorted() : nil
   }
 }
 

@@ -40,46 +40,95 @@ enum LeakAdvice {
   /// How to break a loop at its last link.
   static func fix(forLoop loop: FoldedChain) -> Fix {
     guard let last = loop.links.last else { return lostObject }
-    let rivals = last.blame.isUndecidedProperty ? undecidedProperties(in: loop) : []
-    if rivals.count > 1 {
-      let list = rivals.joined(separator: " and ")
-      return Fix(
-        .init(.declareWeak, advice: "of \(list), make the one that points back at its owner weak"))
+    if isUndecided(loop) {
+      let list = undecidedProperties(in: loop).joined(separator: " and ")
+      let weakening = Fix.Change(
+        .declareWeak, advice: "of \(list), make the one that points back at its owner weak")
+      let clearing = last.clearableProperty.map {
+        Fix.Change(.clear, $0, at: last.location, advice: "set \($0) to nil when the work ends")
+      }
+      return Fix([weakening, clearing].compactMap(\.self))
     }
+
+    let handover = Idiom.handovers.fix(given: loop.landmarks)?.changes
+    guard last.closure != nil else {
+      // The library's own call takes back just what it was given.
+      return Fix(last.canBeWeak ? last.weakening + (handover ?? []) : handover ?? last.weakening)
+    }
+    let clearing = clearing(ofClosureIn: loop)
+    let others = handover ?? clearing.changes
+    // In `screen.onTap = { helper.run() }`, a weak capture would free the helper at once.
+    let passesAnotherObject = loop.links.dropLast().contains(where: \.leadsToUserObject)
+    let mayOwn =
+      passesAnotherObject && last.isSoleOwner && last.leadsToUserObject && !last.capturesItsOwnClass
+      && !loop.links[0].blame.pointsAtPart
+    let changes =
+      mayOwn
+      ? others
+        + last.weakening.map {
+          $0.onlyIf("something else owns the \(last.target?.shortName ?? "object")")
+        } : last.weakening + others
+    return Fix(changes, hint: handover == nil ? clearing.hint : nil)
+  }
+
+  private static func clearing(ofClosureIn loop: FoldedChain) -> Fix {
 
     // A capture's loop also ends if the property that stores the closure is cleared. A name with
     // `$` in it is the compiler's, and cannot be written.
-    guard last.closure != nil, last.isUsers, last.target != nil,
+    guard let last = loop.links.last, last.isUsers, last.target != nil,
       let store = loop.links.dropLast().last(where: { $0.closure == nil && $0.isUsers }),
-      case let property = store.field.assignableProperty, !property.isEmpty, !property.contains("$")
-    else { return Fix(last.weakening) }
+      let property = store.field.clearable?.property, !property.contains("$")
+    else { return Fix() }
     let clearing = Fix.Change(
-      .clear, store.property, advice: "clear \(property.dropFirst()) when the work ends")
-    return Fix(last.weakening + [clearing], hint: cure(for: loop, storedIn: store))
+      .clear, store.clearableProperty, at: store.location,
+      advice: "clear \(property.dropFirst()) when the work ends")
+    return Fix(clearing, hint: cure(for: loop, storedIn: store))
   }
 
-  /// The user cannot mend a leak in the toolchain, but can stop it from keeping anything of theirs.
+  /// The user cannot edit a library, but can use it so that it does not leak, or keeps nothing of
+  /// theirs.
   ///
   /// - Parameters:
-  ///   - path: From the leaked object to one of the user's.
+  ///   - path: From the leaked object to something of the user's, or else round its loop.
   ///   - isLoop: Whether the leaked object is in a cycle.
-  static func fix(forToolchainLeak path: FoldedChain, isLoop: Bool) -> Fix {
-    switch path.links.lazy.compactMap(\.holderType?.knownLeak).first {
-    case .timer:
-      let weakening = path.links.last?.weakening ?? []
+  static func fix(forForeignLeak path: FoldedChain, isLoop: Bool) -> Fix {
+    guard let first = path.links.first else { return lostObject }
+    if let known = Idiom.leaks.fix(given: path.landmarks) {
+      // A timer that no longer captures the object still leaks, but is small.
+      let isTimer = path.links.contains { $0.holderType?.knownLeak == .timer }
       return Fix(
-        weakening + [.init(.restructure, advice: "use Mortal's WeakTimer")],
-        cause: "on Linux, Timer never releases its block, even after it is invalidated")
-    case .cacheEntry:
-      return Fix(
-        .init(.clear, advice: "call removeAllObjects() on it first"),
-        cause: "on Linux, a released NSCache leaks its entries")
-    case nil:
-      guard isLoop, let leaked = path.links.first?.shortHolderName else { return lostObject }
-      let advice =
-        "empty the \(leaked) before its last use ends, since you cannot break the toolchain's own cycle"
-      return Fix(.init(.clear, leaked, advice: advice))
+        (isTimer ? path.links.last?.weakeningOfCapture ?? [] : []) + known.changes,
+        cause: known.cause)
     }
+    if let handover = Idiom.handovers.fix(given: path.landmarks) { return handover }
+    guard isLoop else { return lostObject }
+    let leaked = first.shortHolderName
+    if first.author == .dependency {
+      return Fix(
+        .init(.endWork, leaked, advice: "complete, cancel or close it on every path"),
+        cause: "a dependency's \(leaked) keeps itself until its work ends")
+    }
+    let advice =
+      "empty the \(leaked) before its last use ends, since you cannot break the toolchain's own cycle"
+    return Fix(.init(.clear, leaked, advice: advice))
+  }
+
+  /// What to do about a leak that keeps nothing of the user's, given the types that it keeps.
+  static func fix(forToolchainLeakOf types: [Retained]) -> Fix {
+    let landmarks = Set(types.map { Idiom.Landmark.type(String($0.type.prefix { $0 != "<" })) })
+    return Idiom.leaks.fix(given: landmarks)
+      ?? Fix(
+        .init(
+          .investigate,
+          advice:
+            "reuse one such object instead of making many, and report the leak to Swift's maintainers"
+        ),
+        cause: "no way round it is known")
+  }
+
+  /// Whether several properties of a loop are equally fit to be made weak.
+  static func isUndecided(_ loop: FoldedChain) -> Bool {
+    loop.links.last?.blame.isUndecidedProperty == true && undecidedProperties(in: loop).count > 1
   }
 
   /// The properties of a loop about which nothing says whether they point back, each once.

@@ -12,16 +12,22 @@ extension FoldedLink {
   /// The same for a capture of the user's, and nothing for any other link.
   var weakeningOfCapture: [Fix.Change] { closure != nil && isUsers ? weakening : [] }
 
-  /// What to do about objects that pile up in its property.
-  func removal(of target: NodeType?) -> Fix {
-    guard field.isAssignableElement else {
+  /// What to do about objects that pile up in its property, or in a container that lies there.
+  func removal(of target: NodeType?, isInContainer: Bool = false) -> Fix {
+    let subject = "each \(target?.shortName ?? "element")"
+    // A global may be a `let`, and so is never to be cleared.
+    if isInContainer || root != nil || field.isAssignableElement && !field.isConstant {
+      return Fix(
+        .init(
+          .removeElement, property, advice: "remove \(subject) from \(property) when its work ends"),
+        .init(.restructure, property, advice: "limit the size of that"))
+    }
+    guard field.isConstant else {
       return Fix(.init(.clear, property, advice: "clear or shrink \(property) when the work ends"))
     }
-    let subject = "each \(target?.shortName ?? "element")"
     return Fix(
-      .init(
-        .removeElement, property, advice: "remove \(subject) from \(property) when its work ends"),
-      .init(.restructure, property, advice: "limit the size of that"))
+      .init(.restructure, property, advice: "let go of the \(shortHolderName) when the work ends"),
+      cause: "\(property) is a constant, and lasts as long as its holder")
   }
 
   private func weakening(of closure: CodeDescription) -> [Fix.Change] {
@@ -49,6 +55,9 @@ extension FoldedLink {
         change(.restructure, "stop the closure\(place) from capturing it"),
       ]
     }
+    if isGenericCapture || isGuessed {
+      return [change(.restructure, "have the closure\(place) hold \(subject) weakly")]
+    }
     guard let variable else { return [change(.captureWeakly, "capture \(subject) weakly\(place)")] }
     guard isDirect else {
       return [
@@ -59,38 +68,88 @@ extension FoldedLink {
   }
 
   private var weakeningOfProperty: [Fix.Change] {
+    if canBeWeak { return weakeningOfDeclaration }
+    let subject = target.map { "the \($0.shortName)" } ?? "the closure"
     guard !field.assignableProperty.isEmpty else {
       return [
         .init(
-          .clear, advice: "clear the reference that \(shortHolderName) holds when the work ends")
+          .restructure,
+          advice: "have the \(shortHolderName) let go of \(subject) when the work ends")
       ]
     }
-    func change(_ action: Fix.Action, _ advice: String) -> Fix.Change {
-      Fix.Change(action, property, advice: advice)
+    if target?.name == Idiom.handlerContext {
+      guard let clearableProperty else {
+        return [
+          change(
+            .restructure,
+            "make \(property) an optional var, and set it to nil in handlerRemoved(context:)")
+        ]
+      }
+      return [change(.clear, "set \(clearableProperty) to nil in handlerRemoved(context:)")]
     }
-
-    // An object of the toolchain's has no other owner, so a weak reference to it would be nil.
-    if isUsers, leadsToUserObject, field.slot != .other {
-      let condition =
-        field.slot == .existentialProperty ? ", which needs a protocol that inherits AnyObject" : ""
-      return [
-        change(.declareWeak, "make \(declaration) weak\(condition)"),
-        change(.clear, "set it to nil when the work ends"),
-      ]
+    guard let clearableProperty else {
+      // What a constant refers to can still be emptied, if it is a container.
+      let isContainer = target.map { !$0.isUserClass && $0.kind == .instance } == true
+      let advice =
+        isContainer
+        ? "empty \(property) when the work ends"
+        : "make \(property) an optional var, and set it to nil when the work ends"
+      return [change(.restructure, advice)]
     }
-    let subject = target.map { "the \($0.shortName)" } ?? "the closure"
     let changes =
-      field.isAssignableElement
+      field.clearable?.isElement == true
       ? [
-        change(.removeElement, "remove \(subject) from \(property) when the work ends"),
+        change(.removeElement, "remove \(subject) from \(clearableProperty) when the work ends"),
         change(.restructure, "keep it in Mortal's DelegateList, which is weak"),
       ]
       : [
-        change(.clear, "clear \(property) when the work ends"),
+        change(.clear, "clear \(clearableProperty) when the work ends"),
         change(.restructure, "have it hold \(subject) weakly"),
       ]
-    return leadsToUserObject ? changes : [changes[0]]
+    return leadsToUserObject && target?.isManagedBuffer == false ? changes : [changes[0]]
   }
+
+  /// `weak` comes first unless the property may be the only owner that its object ever had.
+  private var weakeningOfDeclaration: [Fix.Change] {
+    let weak = field.isConstant ? "a weak var" : "weak"
+    let condition =
+      field.slot == .existentialProperty ? ", which needs a protocol that inherits AnyObject" : ""
+    guard isSoleOwner, !blame.pointsAtOwner else {
+      let weakening = change(.declareWeak, "make \(declaration) \(weak)\(condition)")
+      guard let clearableProperty else { return [weakening] }
+      return [
+        weakening,
+        change(
+          .clear,
+          "set \(clearableProperty == property ? "it" : clearableProperty) to nil when the work ends"
+        ),
+      ]
+    }
+    let clearing =
+      clearableProperty.map { change(.clear, "set \($0) to nil when the work ends") }
+      ?? change(
+        .restructure, "make \(declaration) an optional var, and set it to nil when the work ends")
+    guard !blame.pointsAtPart else { return [clearing] }
+    let weakened = clearableProperty == property || clearableProperty == nil ? "it" : declaration
+    return [
+      clearing,
+      change(
+        .declareWeak,
+        "make \(weakened) weak if something else owns the \(target?.shortName ?? "object")\(condition)"
+      ),
+    ]
+  }
+
+  /// A change to the property. Only its first name has a line, so a struct's inside it has none.
+  private func change(_ action: Fix.Action, _ advice: String) -> Fix.Change {
+    let isEmptying = action == .clear || action == .removeElement
+    let subject = isEmptying ? clearableProperty ?? property : property
+    let isOutermost = action != .declareWeak || field.names == field.firstName
+    return Fix.Change(action, subject, at: isOutermost ? location : nil, advice: advice)
+  }
+
+  /// The innermost property on the way that can be emptied, as in `Store.state.handlers`.
+  var clearableProperty: String? { field.clearable.map { shortHolderName + $0.property } }
 
   /// The declaration that `weak` would go on, as in `Post.parent` or `the owner inside Post.state`.
   private var declaration: String {

@@ -1,71 +1,96 @@
 import MortalHeapGraph
 import MortalReport
-import MortalSystem
 
 /// What to do about objects that a root keeps. A new rule gets its fix here.
 struct PathAdvice {
-  static let resumeContinuation = Fix(
-    .init(
-      .endWork,
-      advice:
-        "resume the continuation on every path, also when the work is cancelled or disposed of"))
-
   /// `nil` if the path begins at a block that nothing in use holds.
   let root: Root?
   let start: NodeType
   let chain: FoldedChain
 
-  func fix(for rule: Rule, isLoop: Bool) -> Fix {
-    switch rule {
+  private var task: TaskAdvice { TaskAdvice(task: root?.suspendedTask, chain: chain) }
+
+  /// - Parameter kept: What the path keeps, which may show an idiom.
+  func fix(for path: RetainPath, keeping kept: @autoclosure () -> Set<Idiom.Landmark>) -> Fix {
+    if let pile = path.pile { return task.fix(forPile: pile) }
+    return switch path.rule {
     case .dangling: forDanglingReference
-    case .stuckTask: forStuckTask(keepsItsWaker: isLoop)
-    case .lingering: endingTheWork(isLingering: true)
-    default: removal ?? endingTheWork(isLingering: false)
+    case .stuckTask:
+      TaskAdvice(task: root?.suspendedTask, chain: chain, kept: kept()).forStuckTask(
+        keepsItsWaker: path.isLoop)
+    case .deepDeinit: forDeepChain
+    case .task: Fix()
+    case .lingering: forLingeringObject
+    default:
+      Idiom.backlogs.fix(given: chain.landmarks.union(kept())) ?? removal
+        ?? endingTheWork(ofTask: task.forHolder)
     }
+  }
+
+  var forLingeringObject: Fix { endingTheWork(ofTask: task.forLingeringObject) }
+
+  private var forDeepChain: Fix {
+    let link = chain.links.first { $0.isUsers && !$0.field.isEmpty }
+    return Fix(
+      .init(
+        .restructure, link?.property, at: link?.location,
+        advice:
+          "in deinit, take \(link?.property ?? "the next object") out of each object in a loop, so that no deinit runs inside another"
+      ))
   }
 
   private var forDanglingReference: Fix {
     guard let last = chain.links.last, let closure = last.closure else {
-      let property = chain.links.last?.property
-      return Fix(
-        .init(.declareWeak, property, advice: "make it weak"),
-        .init(.clear, property, advice: "clear it before its object goes"))
+      let link = chain.links.last
+      let isConstant = link?.field.isConstant == true
+      let weakening = Fix.Change(
+        .declareWeak, link?.property, at: link?.location,
+        advice: isConstant ? "make it a weak var" : "make it weak")
+      let clearing = Fix.Change(
+        .clear, link?.property, at: link?.location, advice: "clear it before its object goes")
+      return Fix(link?.clearableProperty == nil ? [weakening] : [weakening, clearing])
     }
     return Fix(
       .init(.captureWeakly, last.variable, at: closure.location, advice: "capture it weakly"),
       .init(.clear, advice: "remove the closure before its object goes"))
   }
 
-  private func forStuckTask(keepsItsWaker: Bool) -> Fix {
-    if keepsItsWaker {
-      let advice =
-        "only the task keeps what could wake it: capture that weakly and keep no strong reference across the await"
-      return Fix(
-        .init(.captureWeakly, at: chain.links.compactMap(\.reported.location).last, advice: advice),
-        .init(.endWork, advice: "end the task before letting go of it"))
-    }
-    guard root?.suspendedTask?.isCancellable == true else { return Self.resumeContinuation }
-    return Fix(
-      .init(
-        .endWork,
-        advice: "finish the stream, or cancel the task, before letting go of the last way to do so")
-    )
-  }
-
-  /// Whatever holds the owner, an object that lies in one of its properties can be taken out.
+  /// Whatever holds the owner, an object that lies in one of the user's properties can be taken
+  /// out. A dependency's locked box or cache may lie between the two.
   private var removal: Fix? {
-    guard root != nil, let last = chain.links.last, last.isUsers, last.closure == nil else {
+    guard root != nil, let position = chain.links.lastIndex(where: { $0.author == .user }) else {
       return nil
     }
-    return last.removal(of: last.target)
+    let link = chain.links[position]
+    let container = chain.links[(position + 1)...]
+    guard link.closure == nil, container.allSatisfy({ $0.closure == nil && !$0.isRawMemory }) else {
+      return nil
+    }
+    let isInContainer = container.contains { $0.field.hasElement }
+    guard link.isUsers || link.root?.kind == .global && (isInContainer || link.field.hasElement)
+    else { return nil }
+    guard link.field.isConstant, !isInContainer else {
+      return link.removal(of: chain.links.last?.target, isInContainer: isInContainer)
+    }
+    // A constant lasts as long as its holder, so that is what must go.
+    let changeable = chain.links[..<position].last { !$0.field.isConstant }
+    guard let changeable, changeable.isUsers, changeable.closure == nil else {
+      return link.removal(of: link.target)
+    }
+    return changeable.removal(of: changeable.target)
   }
 
   /// Has the root let go, or else has the closure before the object capture it weakly.
-  private func endingTheWork(isLingering: Bool) -> Fix {
+  private func endingTheWork(ofTask forTask: Fix) -> Fix {
     guard let root else { return forUnheldStart }
     let capture = chain.links.last?.weakeningOfCapture ?? []
     func fix(_ action: Fix.Action, _ advice: String, hint: String? = nil) -> Fix {
       Fix(capture + [.init(action, advice: advice)], hint: hint)
+    }
+    if root.kind != .task,
+      let handover = Idiom.handovers.fix(given: chain.landmarks.union(handlerOfFile))
+    {
+      return Fix(capture + handover.changes)
     }
     switch root {
     case .timer:
@@ -73,9 +98,16 @@ struct PathAdvice {
         .endWork,
         "invalidate the timer and use Mortal's WeakTimer, since on Linux a Timer never releases its block"
       )
+    case .repeatedTask:
+      // With a weak capture the task would go on for ever, and so leak itself.
+      return Fix(
+        .init(.endWork, advice: "keep the RepeatedTask, and cancel it when the work ends"),
+        hint: "deinit cannot while the task keeps the object")
     case .dispatchSource(.asyncAfter):
       return fix(.restructure, "use Mortal's WeakTimer")
     case .dispatchSource(.sleep):
+      return fix(.endWork, "end the tasks that sleep when their work ends")
+    case .dispatchSource(.cancelledSleep):
       return fix(
         .investigate,
         "a cancelled sleep keeps its timer until its deadline, so this ends by itself",
@@ -84,18 +116,29 @@ struct PathAdvice {
       return fix(.endWork, "cancel the source when the work ends")
     case .observer:
       return fix(.endWork, "remove the observer when the work ends")
-    case _ where root.kind == .task && isLingering:
-      return fix(
-        .endWork, "cancel the task when the work ends",
-        hint: "deinit cannot while the task keeps the object")
     case _ where root.kind == .task:
-      return fix(
-        .endWork, "have the task let go of it, or end the task",
-        hint: "a task group keeps each result until it is taken")
+      return forTask
+    case .global where !chain.links.contains { $0.author == .user }:
+      return Fix(
+        .init(
+          .investigate,
+          advice: "if it keeps growing, look for work that you start there and never end or close"),
+        cause: "a library keeps this for its own work")
+    case .global where capture.isEmpty:
+      // Whether the global is a `let` is not known.
+      return fix(.restructure, "have \(root.shortTitle) let go of it when the work ends")
     default:
       return capture.isEmpty
-        ? fix(.clear, "clear or shrink what holds it when the work ends") : Fix(capture)
+        ? fix(.restructure, "have what holds it let go when the work ends") : Fix(capture)
     }
+  }
+
+  /// A `FileHandle` gives its handler to a dispatch source, which the user never sees.
+  private var handlerOfFile: Set<Idiom.Landmark> {
+    guard chain.landmarks.contains(.code(of: "FileHandle")) else { return [] }
+    return [
+      .property(root == .dispatchSource(.write) ? "writeabilityHandler" : "readabilityHandler")
+    ]
   }
 
   private var forUnheldStart: Fix {

@@ -15,7 +15,7 @@ package struct Arguments {
   package private(set) var operands: ArraySlice<String> = []
 
   private let syntax: Syntax
-  private var values: [Option: String] = [:]
+  private var values: [Option: [String]] = [:]
 
   init(_ words: ArraySlice<String>, syntax: Syntax) throws(UsageError) {
     self.syntax = syntax
@@ -42,7 +42,7 @@ package struct Arguments {
     }
     guard option.value != .none else {
       guard attached == nil else { throw mistake("'\(name)' takes no value.") }
-      values[option] = ""
+      values[option] = [""]
       return
     }
     let hasNext = operands.first.map { !$0.hasPrefix("--") } ?? false
@@ -54,7 +54,8 @@ package struct Arguments {
         "'\(value)' is not a value of '\(name)', which takes \(choices.joined(separator: ", "))."
           + Suggestion.sentence(for: value, among: choices))
     }
-    values[option] = value
+    values[option, default: []].append(value)
+
   }
 
   private func mistake(_ message: String) -> UsageError {
@@ -81,15 +82,19 @@ package struct Arguments {
     throw mistake("missing '\(option.synopsis)'.")
   }
 
+  func allValues(of option: Option) -> [String] { values[option] ?? [] }
+
   package func contains(_ option: Option) -> Bool { values[option] != nil }
 
   /// The last value given for an option, or else the format that the output's name ends in, or
   /// else its default.
   package subscript(option: Option) -> String? {
-    guard case .choice(let choices, let fallback) = option.value else { return values[option] }
-    if let given = values[option] { return given }
+    guard case .choice(let choices, let fallback) = option.value else {
+      return values[option]?.last
+    }
+    if let given = values[option]?.last { return given }
     guard option.role == .format,
-      let output = values.first(where: { $0.key.role == .output })?.value
+      let output = values.first(where: { $0.key.role == .output })?.value.last
     else { return fallback }
     return choices.first { output.lowercased().hasSuffix("." + $0) } ?? fallback
   }

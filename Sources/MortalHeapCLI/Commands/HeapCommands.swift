@@ -1,4 +1,6 @@
 import MortalHeap
+import MortalHeapGraph
+import MortalLinux
 import MortalReport
 import MortalSystem
 
@@ -17,7 +19,10 @@ package enum HeapCommands {
     command(
       "census", "<source>", "Count instances and bytes by type.",
       options: [censusFormat, Destination.option, Completeness.option], action: census),
-    command("why", "<type> <source>", "Show who keeps the instances of a type alive.", action: why),
+    command(
+      "why", "<type> <source>",
+      "Show who keeps the instances of a type, or the object at 0x…, alive.", action: why),
+    command("tasks", "<source>", "List the unfinished tasks by state and stack.", action: tasks),
     command(
       "snapshot", "<source>", "Save the graph of a heap, with none of its data.",
       options: [snapshotFile, Completeness.option], action: snapshot),
@@ -31,7 +36,7 @@ package enum HeapCommands {
 
   private static func command(
     _ name: String, _ operands: String, _ overview: String,
-    options: [Option] = ReportOptions.heapOptions(writingTo: .standardOutput),
+    options: [Option] = ReportOptions.heapOptions(writingTo: .standardOutput) + AuthorOptions.all,
     action: @escaping @Sendable (_ operands: [String], Arguments) throws -> ExitStatus
   ) -> Command {
     let syntax = Syntax(
@@ -49,14 +54,19 @@ package enum HeapCommands {
   private static func leaks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.leaks, arguments) {
       HeapAnalysis(
-        leaksIn: try HeapSource.open(operands[0], budget: .findingLeaks), withAddresses: $0)
+        leaksIn: try open(operands[0], arguments, budget: .findingLeaks), withAddresses: $0)
     }
   }
 
   private static func why(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     let type = operands[0]
+    if type.lowercased().hasPrefix("0x") {
+      return try why(address: type, in: operands[1], arguments)
+    }
+
     return try report(.holders(ofType: type), arguments) { withAddresses in
-      let snapshot = try HeapSource.open(operands[1])
+      let snapshot = try open(operands[1], arguments)
+
       if let analysis = HeapAnalysis(whyAlive: type, in: snapshot, withAddresses: withAddresses) {
         return analysis
       }
@@ -68,10 +78,36 @@ package enum HeapCommands {
     }
   }
 
+  private static func why(address text: String, in source: String, _ arguments: Arguments) throws
+    -> ExitStatus
+  {
+    guard let address = UInt(text.dropFirst(2), radix: 16) else {
+      throw Failure(
+        "'\(text)' is not an address. Give one in hexadecimal digits, as --addresses lists them")
+    }
+    return try report(.holders(ofType: text), arguments) { withAddresses in
+      let snapshot = try open(source, arguments)
+      if let analysis = HeapAnalysis(whyAlive: address, in: snapshot, withAddresses: withAddresses)
+      {
+        return analysis
+      }
+      Completeness.announce(snapshot.gaps)
+      throw Failure(
+        "\(snapshot.program.name) has no live block at \(text). It has been freed, or the address is from another run"
+      )
+    }
+  }
+
+  private static func tasks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
+    try report(.tasks, arguments) {
+      HeapAnalysis(tasksIn: try open(operands[0], arguments), withAddresses: $0)
+    }
+  }
+
   private static func diff(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.growth, arguments) { withAddresses in
-      let old = try HeapSource.open(operands[0])
-      let new = try HeapSource.open(operands[1])
+      let old = try open(operands[0], arguments)
+      let new = try open(operands[1], arguments)
       Console.show(progress: "Comparing")
       return HeapAnalysis(growthFrom: old, to: new, withAddresses: withAddresses)
     }
@@ -105,6 +141,14 @@ package enum HeapCommands {
       "mortal: wrote \(path.asPlainText) (\(size.asByteCount)); \([snapshot.program].extent)\n"
     )
     return Completeness.status(with: snapshot.gaps, arguments)
+  }
+
+  private static func open(
+    _ source: String, _ arguments: Arguments, budget: MemoryBudget = .tracingPaths
+  ) throws -> HeapSnapshot {
+    var snapshot = try HeapSource.open(source, budget: budget)
+    snapshot.overrides = AuthorOptions.overrides(in: arguments)
+    return snapshot
   }
 
   private static func report(

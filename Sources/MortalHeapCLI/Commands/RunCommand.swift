@@ -27,7 +27,9 @@ package enum RunCommand {
     name: "mortal run",
     overview: "Run a command, and report the leaks in each Swift program that it starts.",
     operands: "-- <command> ...",
-    options: ReportOptions.heapOptions(writingTo: .standardError) + [snapshot, includeTools],
+    options: ReportOptions.heapOptions(writingTo: .standardError) + AuthorOptions.all + [
+      snapshot, includeTools,
+    ],
     passesWordsOn: true,
     discussion: """
       EXAMPLES:
@@ -58,7 +60,8 @@ package enum RunCommand {
       includingTools: arguments.contains(includeTools)
     ) { capture in
       add(
-        capture, to: &report, withAddresses: options.wantsAddresses, savingTo: arguments[snapshot])
+        capture, to: &report, withAddresses: options.wantsAddresses,
+        overrides: AuthorOptions.overrides(in: arguments), savingTo: arguments[snapshot])
     }
     ClosedPipe.endsQuietly()
 
@@ -87,13 +90,18 @@ package enum RunCommand {
   }
 
   private static func add(
-    _ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool, savingTo path: String?
+    _ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool,
+    overrides: Authorship.Overrides, savingTo path: String?
   ) {
     do {
-      let snapshot = try HeapSnapshot(of: capture.result.get(), budget: .findingLeaks)
+      var snapshot = try HeapSnapshot(of: capture.result.get(), budget: .findingLeaks)
+      snapshot.overrides = overrides
+
       var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: withAddresses)
       if let inherited = capture.inherited, !analysis.findings.isEmpty {
-        let atBirth = try HeapSnapshot(of: inherited, budget: .findingLeaks)
+        var atBirth = try HeapSnapshot(of: inherited, budget: .findingLeaks)
+        atBirth.overrides = overrides
+
         analysis.subtract(HeapAnalysis(leaksIn: atBirth, withAddresses: withAddresses))
       }
       report.add(analysis)

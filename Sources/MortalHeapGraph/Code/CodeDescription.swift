@@ -4,7 +4,7 @@ import MortalRuntime
 /// What is known about each piece of code that a report mentions.
 package typealias CodeDescriptions = [CodeSite: CodeDescription]
 
-/// What is known about the code of a closure. Of a resume point, only the location is.
+/// What is known about the code of a closure. A frame or a class has only a name and lines.
 package struct CodeDescription {
   /// `nil` if the program has no symbol for it.
   package var function: FunctionName?
@@ -16,6 +16,10 @@ package struct CodeDescription {
   /// False only if its captures are known, and `self` is not among them.
   package var mayCaptureSelf = true
   package var isToolchain: Bool
+  /// Set by ``Authorship``.
+  package internal(set) var isDependency = false
+  /// For a class, the line of each stored property, which is in the file of its `location`.
+  package var propertyLines: [String: Int] = [:]
   /// What the program was built without that would have told more, and how to get it.
   package var notes: [String] = []
 
@@ -26,6 +30,8 @@ package struct CodeDescription {
     self.location = location
     self.isToolchain = isToolchain
   }
+
+  package var author: Author { isToolchain ? .toolchain : isDependency ? .dependency : .user }
 
   package var isBoundMethod: Bool { function?.kind == .methodReference || boundMethod != nil }
 

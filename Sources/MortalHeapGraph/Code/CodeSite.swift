@@ -1,7 +1,8 @@
 import MortalImage
 import MortalSystem
 
-/// Identifies the code of a closure, or the place at which a suspended task will go on.
+/// Identifies the code of a closure, the place at which a task will go on, or the `deinit` of a
+/// class.
 package struct CodeSite: Hashable, Sendable {
   package let function: Address
   /// The metadata of a closure's context, which for a bound method is the class of the receiver.
@@ -14,7 +15,12 @@ package struct CodeSite: Hashable, Sendable {
 
   package init(resuming function: Address) { self.init(function: function, contextMetadata: 0) }
 
+  package init(destructor function: Address) { self.init(function: function, contextMetadata: 1) }
+
+  // No metadata lies at such low addresses.
   package var isResumePoint: Bool { contextMetadata == 0 }
+  package var isDestructor: Bool { contextMetadata == 1 }
+  package var isClosure: Bool { !isResumePoint && !isDestructor }
 }
 
 /// One of the values in a closure's context.

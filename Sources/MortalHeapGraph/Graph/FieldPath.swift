@@ -8,6 +8,8 @@ package struct FieldPath: Hashable {
     case property
     /// A property of a type such as `any Delegate`, which is not limited to classes.
     case existentialProperty
+    /// A captured value of a type such as `T` or `Any`, which cannot be captured weakly.
+    case genericCapture
     case other
   }
 
@@ -20,12 +22,18 @@ package struct FieldPath: Hashable {
   package private(set) var text = ""
   /// As much of the text as the user's code could assign to. That excludes an enum's payload, say.
   private(set) var assignableText = ""
+  /// As much of that as leads to a variable which can be emptied, or to an element of one.
+  var clearableText = ""
+  /// Whether that variable is an array, a set or a dictionary.
+  var isCollection = false
   package var slot = Slot.other
   /// Which of a context's captures the path starts from.
   package var capture: Capture?
   /// Whether a strong reference here can be replaced: it lies in a `var` of a class, or in a
-  /// `Mutex`. Only leak checks ask, so snapshots do not store it.
+  /// `Mutex`.
   package var isVariable = false
+  /// Whether a `let` on the way keeps the user's code from assigning to it.
+  package internal(set) var isConstant = false
 
   /// Whether the path has entered the toolchain's workings, whose fields are not named.
   private var isPrivate = false
@@ -35,19 +43,31 @@ package struct FieldPath: Hashable {
   init(text: String, assignableText: String) {
     self.text = text
     self.assignableText = assignableText
+    clearableText = assignableText
+    isCollection = true
+
   }
 
   // MARK: Reading
 
   package var isEmpty: Bool { text.isEmpty }
 
+  /// Whether it ends at a property whose declaration could take `weak`.
+  package var isProperty: Bool { slot == .property || slot == .existentialProperty }
+
   /// Whether it is an element of a collection, and nothing more.
   package var isBareElement: Bool { text == Self.subscriptMark }
+
+  /// Whether it passes an element of some collection.
+  package var hasElement: Bool { text.contains(Self.subscriptMark) }
 
   /// The names in it, as in `state.handlers`.
   package var names: String {
     text.split { $0 == "." || Self.subscriptMark.contains($0) }.joined(separator: ".")
   }
+
+  /// The name of the holder's own property, as in `state`.
+  package var firstName: String { String(names.prefix { $0 != "." }) }
 
   /// The property that the user's code could assign to, as in `.state.handlers`.
   package var assignableProperty: String {
@@ -56,6 +76,14 @@ package struct FieldPath: Hashable {
 
   /// Whether the reference lies in an element of that property.
   package var isAssignableElement: Bool { assignableText.hasSuffix(Self.subscriptMark) }
+
+  /// The innermost property that can be emptied, or `nil` if there is none. If `isElement`, it is
+  /// enough to take one element out.
+  package var clearable: (property: String, isElement: Bool)? {
+    let isElement = clearableText.hasSuffix(Self.subscriptMark)
+    let property = clearableText.dropLast(isElement ? Self.subscriptMark.count : 0)
+    return property.isEmpty ? nil : (String(property), isElement)
+  }
 
   // MARK: Building
 
@@ -70,14 +98,19 @@ package struct FieldPath: Hashable {
   package func entering(_ name: ValueLayout.Field.Name) -> FieldPath {
     var inner = self
     switch name {
-    case .written("wrappedValue") where text.split(separator: ".").last?.first == "_":
+    case .written(let property)
+    where property.name == "wrappedValue" && text.split(separator: ".").last?.first == "_":
       // A property wrapper's storage `_name` stands for the property `name`.
       inner.text.remove(at: text.index(after: text.lastIndex(of: ".") ?? text.startIndex))
-      if assignableText == text { inner.assignableText = inner.text }
+      if assignableText == text {
+        inner.assignableText = inner.text
+        inner.note(property)
+      }
       inner.slot = .other
-    case .written(let name) where !isPrivate:
-      inner = appending("." + name, isAssignable: true)
-      inner.slot = .property
+    case .written(let property) where !isPrivate:
+      inner = appending("." + property.name, isAssignable: true)
+      inner.slot = property.canBeWeak ? .property : .other
+      if assignableText == text { inner.note(property) }
     case .fixed(let name) where !isPrivate:
       inner = appending("." + name, isAssignable: false)
       inner.slot = .other
@@ -87,9 +120,24 @@ package struct FieldPath: Hashable {
     case .contents:
       inner.slot = .other
       inner.isVariable = true
+      inner.isConstant = false
+      // What a lock guards can be replaced, even if the lock is a constant.
+      if assignableText == text {
+        inner.clearableText = text
+        inner.isCollection = true
+      }
+
     case .written, .fixed, .transparent: break
     }
     return inner
+  }
+
+  /// Takes note of the property that the path now ends at.
+  private mutating func note(_ property: ValueLayout.Field.Property) {
+    if !property.isVariable { isConstant = true }
+    guard !isConstant, property.canBeCleared else { return }
+    clearableText = text
+    isCollection = property.isCollection
   }
 
   package mutating func removeLastName() {
@@ -102,7 +150,16 @@ package struct FieldPath: Hashable {
       if text.last != "…" { text += "…" }
       return
     }
-    if assignableText == text { assignableText += inner.assignableText }
+    if assignableText == text {
+      assignableText += inner.assignableText
+      isConstant = isConstant || inner.isConstant
+    }
+    if isEmpty {
+      clearableText = inner.clearableText
+      isCollection = inner.isCollection
+    } else if clearableText == text, isCollection, inner.text.hasPrefix(Self.subscriptMark) {
+      clearableText += Self.subscriptMark
+    }
     text += inner.text
   }
 

@@ -21,6 +21,8 @@ package struct HeapGraph {
   package var rootQuality: RootQuality
   /// Whether the program had ended of its own accord, so that none of its code will run again.
   package var hasExited: Bool
+  /// Whether a bad access to memory had ended it, as one beyond the end of a stack does.
+  package var hasFaulted = false
 
   package init(
     links: CompactGraph = CompactGraph(), entries: EntryTable = EntryTable(),
@@ -104,11 +106,19 @@ package struct HeapGraph {
 
   /// All the code that the graph refers to.
   package var sites: Set<CodeSite> {
-    Set(labels.compactMap(\.closure) + types.compactMap(\.root?.site))
+    sitesOfTypes.union(labels.compactMap(\.closure))
   }
 
-  /// The code that a path mentions: its closures, and the place where the task at its start waits.
+  /// The declarations of the classes, and the frames of the tasks.
+  package var sitesOfTypes: Set<CodeSite> {
+    Set(types.flatMap(\.sites) + types.compactMap(\.root).flatMap(\.sites))
+  }
+
+  /// The code that a path mentions: its closures, its classes, and the frames of the task at its
+  /// start.
   package func sites(on path: [Hop], from start: Node) -> [CodeSite] {
-    path.compactMap { label(of: $0.edge).closure } + [root(at: start)?.site].compactMap(\.self)
+    let closures = path.compactMap { label(of: $0.edge).closure }
+    let classes = Set(path.map { typeIndex(of: $0.source) }).flatMap { types[$0].sites }
+    return closures + classes + (root(at: start)?.sites ?? [])
   }
 }

@@ -6,27 +6,36 @@ extension NodeType {
 
   /// XCTest means to keep every test case, and all that one holds, until the process ends.
   package var isFromXCTest: Bool { module == Toolchain.xcTest }
-  package var isFromSwiftTesting: Bool { module == Toolchain.swiftTesting }
-  package var isFromOwnLibrary: Bool { module == Toolchain.ownLibrary }
+  package var isFromSwiftTesting: Bool { module == Toolchain.swiftTesting && !isProgramClass }
+  package var isFromOwnLibrary: Bool { module == Toolchain.ownLibrary && !isProgramClass }
   /// Whether it is one of the records that Mortal's own checks keep of the objects that they track.
   package var isFromOwnChecks: Bool { Toolchain.ownChecks.contains(module) }
 
   package var isTestCase: Bool { lineage.contains(Name.testCase) }
-  package var isTimer: Bool { baseClass == Name.timer && !isUserClass }
+  package var isTimer: Bool { baseClass == Name.timer && !isProgramClass }
   package var isNotificationCenter: Bool { baseClass == Name.notificationCenter }
   package var isContinuationCanary: Bool { shortName == Name.continuationCanary }
+  package var isRepeatedTask: Bool { name == Name.repeatedTask }
+  package var runsWorkLater: Bool { baseClass.map(Name.workRunners.contains) == true }
+  package var isOperationQueue: Bool { baseClass == Name.operationQueue }
+  package var isManagedBuffer: Bool { lineage.contains("ManagedBuffer") }
   package var isDispatchWork: Bool { Name.dispatchWork.contains(name) }
   package var knownLeak: Toolchain.KnownLeak? { Toolchain.KnownLeak(rawValue: genericName) }
 
   /// Whether it is one of the classes inside an asynchronous stream.
   package var isPartOfStream: Bool {
-    guard !isUserClass, let outermost = lineage.first?.split(separator: ".").first else {
+    guard !isProgramClass, let outermost = lineage.first?.split(separator: ".").first else {
       return false
     }
     return Name.streams.contains(String(outermost))
   }
 
   package var isDictionary: Bool { shortName.hasPrefix("Dictionary<") }
+
+  /// Whether its elements lie in an order that differs from run to run.
+  package var isHashTable: Bool {
+    kind == .carrier && (isDictionary || shortName.hasPrefix("Set<"))
+  }
 
   package func isDictionary(keyedBy key: String) -> Bool {
     shortName.hasPrefix("Dictionary<\(key),")

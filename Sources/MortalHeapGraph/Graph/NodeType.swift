@@ -9,7 +9,8 @@ package struct NodeType: Hashable, Sendable {
     /// A Swift object that the compiler or a library made to carry something else: a closure's
     /// context, a box, or a collection's storage. It is folded into the link that leads to it.
     case carrier
-    /// A closure that was handed to C. It owns what it captures, but Swift does not count it.
+    /// A closure that was handed to C. It owns what it captures. It has a count only if Swift made
+    /// it.
     case block
     /// Memory that is not a Swift object.
     case raw
@@ -17,7 +18,7 @@ package struct NodeType: Hashable, Sendable {
     package var isSwiftObject: Bool { self == .instance || self == .carrier }
   }
 
-  /// What is known about a block that is not a Swift object.
+  /// What else is known about a block.
   package enum Mark: Hashable, Sendable {
     /// A piece of a task, of a dispatch source or of an object. Other raw memory points at it only
     /// by chance.
@@ -29,8 +30,16 @@ package struct NodeType: Hashable, Sendable {
     /// The one node that stands for all freed memory.
     case freed
 
+    /// A child task that has ended, and whose group has not taken its result.
+    case finishedChild
+
     /// Whether a reference to it dangles.
-    package var isGone: Bool { self != .part && self != .handle }
+    package var isGone: Bool {
+      switch self {
+      case .deinitialised, .freed: true
+      case .part, .handle, .finishedChild: false
+      }
+    }
   }
 
   package var kind: Kind
@@ -42,8 +51,12 @@ package struct NodeType: Hashable, Sendable {
   package var shortName: String
   /// Whether the user's code declared it, or a type inside it.
   package var involvesUser: Bool
-  /// Whether it is a class of the user's own.
+  /// Whether it is a class of the user's own. Until ``Authorship`` has told them apart, a class of
+  /// a dependency counts as the user's too.
   package var isUserClass: Bool
+  package internal(set) var isDependencyClass = false
+  /// Where to look up the declarations of a class and its superclasses, short of the toolchain's.
+  package var sites: [CodeSite] = []
   /// A class and its superclasses, without modules or generic arguments.
   package var lineage: [String]
   /// Set if paths begin here.
@@ -95,4 +108,7 @@ package struct NodeType: Hashable, Sendable {
   package var genericName: String { String(name.prefix { $0 != "<" }) }
 
   package var isGone: Bool { mark?.isGone == true }
+
+  /// Whether it is a class of the user's or of a dependency's.
+  package var isProgramClass: Bool { isUserClass || isDependencyClass }
 }

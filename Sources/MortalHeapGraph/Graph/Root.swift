@@ -20,6 +20,8 @@ package enum Root: Hashable, Sendable {
   case suspendedTask(SuspendedTask)
 
   case timer(repeats: Bool)
+  /// SwiftNIO's `RepeatedTask`, which its event loop keeps until it is cancelled.
+  case repeatedTask
   case dispatchSource(DispatchSourceKind)
   case observer(ObservedNotification)
 
@@ -38,7 +40,7 @@ package enum ThreadActivity: Hashable, Sendable {
   case blocked
   /// It ran its own code, and so may have left something half changed.
   case busy
-  /// It is a worker that waited for work, so its pointers are left over from its last.
+  /// It is a worker that waited for work.
   case idle
 }
 
@@ -47,13 +49,15 @@ package enum ObservedNotification: Hashable, Sendable {
   case named(String)
   /// Its name was built at run time, and so may be the user's data.
   case unnamed
+  /// The same for a short name. It is kept only to match old baselines, and is never written out.
+  case withheld(String)
   case every
 }
 
 /// A task that is not running, and not about to.
 package struct SuspendedTask: Hashable, Sendable {
-  /// Where in the user's code a task will go on.
-  package struct ResumePoint: Hashable, Sendable {
+  /// A place at which a task will go on.
+  package struct Frame: Hashable, Sendable {
     /// As in `Feed.load(page:)`; `nil` in top-level code.
     package let function: String?
     package let site: CodeSite
@@ -64,21 +68,25 @@ package struct SuspendedTask: Hashable, Sendable {
     }
   }
 
-  /// `nil` if none of its frames has a name in the user's code.
-  package var resumePoint: ResumePoint?
+  /// Its frames outside the toolchain, innermost first. A stripped build gives none.
+  package var frames: [Frame] = []
+  /// The same of its parent, if it is a child.
+  package var parentsFrames: [Frame] = []
+  /// The position of the frame that names it: the innermost of the user's own, if it has one.
+  package internal(set) var namingFrame = 0
   /// Set only if nothing but another's action can wake it.
   package var awaits: AsyncTask.Dependency?
   package var sleeps = false
   /// Whether cancelling would wake it.
   package var isCancellable = false
+  package var isCancelled = false
   package var isChild = false
   /// Whether it runs a test, or Swift Testing runs its tests from it.
   package var isTest = false
 
-  package init(resumePoint: ResumePoint? = nil, awaits: AsyncTask.Dependency? = nil) {
-    self.resumePoint = resumePoint
-    self.awaits = awaits
-  }
+  package init(awaits: AsyncTask.Dependency? = nil) { self.awaits = awaits }
+
+  package var resumePoint: Frame? { frames.isEmpty ? nil : frames[namingFrame] }
 }
 
 extension Root {
@@ -93,7 +101,7 @@ extension Root {
     case .toolchainGlobal, .libraryData, .otherMemory: .library
     case .thread(_, let activity): activity == .idle ? .idleThread : .stack
     case .runningTask, .queuedTask, .mainTask, .suspendedTask, .testRunner, .testVariable: .task
-    case .timer: .timer
+    case .timer, .repeatedTask: .timer
     case .dispatchSource, .queuedWork: .dispatchSource
     case .observer: .observer
     }
@@ -105,6 +113,11 @@ extension Root {
 
   /// Where in the user's code a task will go on.
   package var site: CodeSite? { suspendedTask?.resumePoint?.site }
+
+  package var sites: [CodeSite] {
+    guard let task = suspendedTask else { return [] }
+    return (task.frames + task.parentsFrames).map(\.site)
+  }
 
   /// Whether it is a task that only another's action can wake.
   package var isWaitingTask: Bool { suspendedTask?.awaits != nil }
@@ -146,17 +159,33 @@ extension Root {
         ?? "a suspended task"
     case .timer(let repeats): repeats ? "a repeating timer" : "a timer"
     case .dispatchSource(.asyncAfter): "asyncAfter"
-    case .dispatchSource(.sleep): "the timer of a Task.sleep"
+    case .repeatedTask: "a RepeatedTask"
+    case .dispatchSource(.sleep), .dispatchSource(.cancelledSleep): "the timer of a Task.sleep"
     case .dispatchSource(.timer): "a dispatch source (timer)"
     case .dispatchSource(.read): "a dispatch source (read)"
     case .dispatchSource(.write): "a dispatch source (write)"
     case .dispatchSource(.signal): "a dispatch source (signal)"
-    case .observer(.named(let name)): "an observer of \(name)"
-    case .observer(.unnamed): "an observer of a notification"
+    // Only a debug build shows where a short name comes from.
+    case .observer(.named(let name)) where name.utf8.count > RuntimeLayout.longestShortString:
+      "an observer of \(name)"
+    case .observer(.named), .observer(.unnamed), .observer(.withheld):
+      "an observer of a notification"
     case .observer(.every): "an observer of every notification"
     case .queuedWork: "queued work"
     case .testRunner: "test runner"
     case .testVariable: "test variable"
+    }
+  }
+
+  /// The key that release 0.1.0 made fingerprints from, which baselines may still hold.
+  package var formerFingerprintKey: String {
+    switch self {
+    case .observer(.named(let name)), .observer(.withheld(let name)):
+      return "an observer of \(name)"
+    case .suspendedTask(var task):
+      task.namingFrame = 0
+      return Root.suspendedTask(task).fingerprintKey
+    default: return fingerprintKey
     }
   }
 }

@@ -14,7 +14,9 @@ package struct HeapSnapshot {
   package let notes: [String]
   /// Finds the names and lines of code. From a process that is slow, so it is asked only for what a
   /// report mentions.
-  package let lookUpCode: (Set<CodeSite>) -> CodeDescriptions
+  package internal(set) var lookUpCode: (Set<CodeSite>) -> CodeDescriptions
+  /// The user's own word on whose code is whose. A file does not store it.
+  package var overrides = Authorship.Overrides()
 
   package init(
     graph: HeapGraph, program: ProgramSummary, memory: MemorySplit, gaps: [Gap], notes: [String],

@@ -21,6 +21,7 @@ enum SnapshotFormat {
   static let magic = Array("MORTAL\r\n".utf8)
   static let version = 3
   static let firstVersionWithGaps = 2
+  /// Roots are typed from this version on, and code, types and labels have more parts.
   static let firstVersionWithTypedRoots = 3
 
   /// A node with more edges than this has their labels beside their targets.
@@ -42,16 +43,18 @@ enum SnapshotFormat {
 
   static let kinds: [NodeType.Kind] = [.instance, .carrier, .block, .raw]
   static let strengths: [Strength] = [.strong, .weak, .unowned, .unsafe, .guessed]
-  static let slots: [FieldPath.Slot] = [.property, .existentialProperty, .other]
+  static let slots: [FieldPath.Slot] = [.property, .existentialProperty, .other, .genericCapture]
   static let qualities: [RootQuality] = [
     .complete, .toolchainMayHaveDroppedPointers, .anyCodeMayHaveDroppedPointers, .partial, .missing,
   ]
   static let activities: [ThreadActivity] = [.blocked, .busy, .idle]
   static let dependencies: [AsyncTask.Dependency?] = [nil, .continuation, .task]
-  static let sources: [DispatchSourceKind] = [.asyncAfter, .timer, .read, .write, .signal, .sleep]
+  static let sources: [DispatchSourceKind] = [
+    .asyncAfter, .timer, .read, .write, .signal, .sleep, .cancelledSleep,
+  ]
 
   static func marks(typeName name: String) -> [NodeType.Mark?] {
-    [nil, .part, .handle, name.isEmpty ? .freed : .deinitialised(name)]
+    [nil, .part, .handle, name.isEmpty ? .freed : .deinitialised(name), .finishedChild]
   }
 
   static func functions(localName name: String) -> [FunctionName.Kind] {
@@ -63,6 +66,6 @@ enum SnapshotFormat {
     case global, unnamedGlobal, toolchainGlobal, libraryData, otherMemory, thread
     case runningTask, queuedTask, mainTask, suspendedTask, timer, dispatchSource
     case namedObserver, unnamedObserver, observerOfEverything
-    case queuedWork, testRunner, testVariable
+    case queuedWork, testRunner, testVariable, repeatedTask
   }
 }

@@ -84,7 +84,7 @@ enum SnapshotMigration {
     private var suspendedTask: SuspendedTask {
       var task = SuspendedTask()
       if let site, let scope = title(after: "a task suspended in ") {
-        task.resumePoint = .init(function: scope == "top-level code" ? nil : scope, site: site)
+        task.frames = [.init(function: scope == "top-level code" ? nil : scope, site: site)]
       }
       if traits.contains(.awaitsTask) { task.awaits = .task }
       if traits.contains(.awaitsContinuation) { task.awaits = .continuation }

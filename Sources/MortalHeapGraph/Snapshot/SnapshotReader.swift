@@ -19,6 +19,8 @@ struct SnapshotReader {
   private var code: [CodeDescription] = []
   private var graph = HeapGraph()
 
+  private var hasTypedRoots: Bool { input.version >= SnapshotFormat.firstVersionWithTypedRoots }
+
   init(_ input: ByteReader) { self.input = input }
 
   mutating func snapshot() throws(SnapshotError) -> HeapSnapshot {
@@ -29,6 +31,7 @@ struct SnapshotReader {
     let storedGaps = hasGaps ? try list { reader throws(SnapshotError) in try reader.gap() } : nil
     graph.rootQuality = try input.choice(among: SnapshotFormat.qualities)
     graph.hasExited = try input.flag()
+    if hasTypedRoots { graph.hasFaulted = try input.flag() }
     code = try list { reader throws(SnapshotError) in try reader.codeDescription() }
     graph.types = try list { reader throws(SnapshotError) in try reader.type() }
     graph.labels = try list { reader throws(SnapshotError) in try reader.label() }
@@ -89,6 +92,10 @@ struct SnapshotReader {
     description.mayCaptureSelf = try input.flag()
     description.isToolchain = try input.flag()
     description.notes = try input.texts()
+    for _ in 0..<(hasTypedRoots ? try input.count() : 0) {
+      let name = try input.text()
+      description.propertyLines[name] = try input.number()
+    }
     return description
   }
 
@@ -101,8 +108,11 @@ struct SnapshotReader {
 
   /// In a file, code is known by its position in the list of descriptions.
   private mutating func optionalSite() throws(SnapshotError) -> CodeSite? {
-    guard try input.flag() else { return nil }
-    return CodeSite(function: Address(try input.number(below: code.count)), contextMetadata: 0)
+    try input.flag() ? site() : nil
+  }
+
+  private mutating func site() throws(SnapshotError) -> CodeSite {
+    CodeSite(function: Address(try input.number(below: code.count)), contextMetadata: 0)
   }
 
   // MARK: Types and labels
@@ -111,12 +121,10 @@ struct SnapshotReader {
     var type = try NodeType(
       input.choice(among: SnapshotFormat.kinds), name: input.text(), shortName: input.text(),
       involvesUser: input.flag(), isUserClass: input.flag(), lineage: input.texts())
-    if try input.flag() {
-      let isTyped = input.version >= SnapshotFormat.firstVersionWithTypedRoots
-      type.root = try isTyped ? root() : titledRoot()
-    }
+    if try input.flag() { type.root = try hasTypedRoots ? root() : titledRoot() }
     let marks = SnapshotFormat.marks(typeName: try input.text())
     type.mark = try input.choice(among: marks)
+    if hasTypedRoots { type.sites = try list { reader throws(SnapshotError) in try reader.site() } }
     return type
   }
 
@@ -129,7 +137,14 @@ struct SnapshotReader {
       guard capture.index < capture.count else { throw .damaged }
       field.capture = capture
     }
-    return EdgeLabel(strength, at: field, closure: try optionalSite())
+    let closure = try optionalSite()
+    if hasTypedRoots {
+      field.isVariable = try input.flag()
+      field.isConstant = try input.flag()
+      field.clearableText = try input.text()
+      field.isCollection = try input.flag()
+    }
+    return EdgeLabel(strength, at: field, closure: closure)
   }
 
   // MARK: Roots
@@ -156,6 +171,7 @@ struct SnapshotReader {
     case .queuedWork: .queuedWork
     case .testRunner: .testRunner
     case .testVariable: .testVariable
+    case .repeatedTask: .repeatedTask
     }
   }
 
@@ -165,15 +181,20 @@ struct SnapshotReader {
 
   private mutating func suspendedTask() throws(SnapshotError) -> SuspendedTask {
     var task = SuspendedTask()
-    if let site = try optionalSite() {
-      task.resumePoint = SuspendedTask.ResumePoint(function: try input.optionalText(), site: site)
-    }
+    task.frames = try list { reader throws(SnapshotError) in try reader.frame() }
+    task.parentsFrames = try list { reader throws(SnapshotError) in try reader.frame() }
     task.awaits = try input.choice(among: SnapshotFormat.dependencies)
     task.sleeps = try input.flag()
     task.isCancellable = try input.flag()
     task.isChild = try input.flag()
     task.isTest = try input.flag()
+    task.isCancelled = try input.flag()
     return task
+  }
+
+  private mutating func frame() throws(SnapshotError) -> SuspendedTask.Frame {
+    let site = try site()
+    return SuspendedTask.Frame(function: try input.optionalText(), site: site)
   }
 
   private mutating func titledRoot() throws(SnapshotError) -> Root {

@@ -20,6 +20,7 @@ enum SnapshotWriter {
     writer.write(list: snapshot.gaps) { $0.write($1) }
     writer.write(graph.rootQuality, among: SnapshotFormat.qualities)
     writer.write(graph.hasExited)
+    writer.write(graph.hasFaulted)
     writer.write(list: sites) { $0.write(descriptions[$1] ?? CodeDescription()) }
     writer.write(list: graph.types) { $0.write($1, sites: positions) }
     writer.write(list: graph.labels) { $0.write($1, sites: positions) }
@@ -63,6 +64,10 @@ extension ByteWriter {
     write(code.mayCaptureSelf)
     write(code.isToolchain)
     write(texts: code.notes)
+    write(list: code.propertyLines.sorted(by: <)) { writer, property in
+      writer.write(property.key)
+      writer.write(property.value)
+    }
   }
 
   private mutating func write(_ function: FunctionName) {
@@ -85,6 +90,7 @@ extension ByteWriter {
     let goneName = if case .deinitialised(let name) = type.mark { name } else { "" }
     write(goneName)
     write(type.mark, among: SnapshotFormat.marks(typeName: goneName))
+    write(list: type.sites.compactMap { sites[$0] }) { $0.write($1) }
   }
 
   fileprivate mutating func write(_ label: EdgeLabel, sites: [CodeSite: Int]) {
@@ -97,6 +103,10 @@ extension ByteWriter {
       writer.write(capture.count)
     }
     write(optional: label.closure.flatMap { sites[$0] }) { $0.write($1) }
+    write(label.field.isVariable)
+    write(label.field.isConstant)
+    write(label.field.clearableText)
+    write(label.field.isCollection)
   }
 
   /// Most nodes are just like some other, so what they have in common is written once, as a
@@ -159,21 +169,25 @@ extension ByteWriter {
     case .timer(let repeats): write(repeats)
     case .dispatchSource(let kind): write(kind, among: SnapshotFormat.sources)
     case .otherMemory, .runningTask, .queuedTask, .mainTask, .observer, .queuedWork, .testRunner,
-      .testVariable:
+      .testVariable, .repeatedTask:
       break
     }
   }
 
   private mutating func write(_ task: SuspendedTask, sites: [CodeSite: Int]) {
-    write(optional: task.resumePoint.flatMap { sites[$0.site] }) { writer, position in
-      writer.write(position)
-      writer.write(optionalText: task.resumePoint?.function)
-    }
+    write(list: task.frames) { $0.write($1, sites: sites) }
+    write(list: task.parentsFrames) { $0.write($1, sites: sites) }
     write(task.awaits, among: SnapshotFormat.dependencies)
     write(task.sleeps)
     write(task.isCancellable)
     write(task.isChild)
     write(task.isTest)
+    write(task.isCancelled)
+  }
+
+  private mutating func write(_ frame: SuspendedTask.Frame, sites: [CodeSite: Int]) {
+    write(sites[frame.site] ?? 0)
+    write(optionalText: frame.function)
   }
 }
 
@@ -191,9 +205,10 @@ extension Root {
     case .mainTask: .mainTask
     case .suspendedTask: .suspendedTask
     case .timer: .timer
+    case .repeatedTask: .repeatedTask
     case .dispatchSource: .dispatchSource
     case .observer(.named): .namedObserver
-    case .observer(.unnamed): .unnamedObserver
+    case .observer(.unnamed), .observer(.withheld): .unnamedObserver
     case .observer(.every): .observerOfEverything
     case .queuedWork: .queuedWork
     case .testRunner: .testRunner

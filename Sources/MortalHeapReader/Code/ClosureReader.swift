@@ -17,7 +17,8 @@ struct ClosureReader {
     self.closure = closure
     self.answers = answers
     self.code = code
-    description = CodeDescription(function: closure.name, isToolchain: closure.name.isToolchain)
+    let isToolchain = code.reflection.isToolchain(closure.name.module, at: closure.site.function)
+    description = CodeDescription(function: closure.name, isToolchain: isToolchain)
     description.location = declaredLocation
     if closure.name.kind == .methodReference {
       // If the method was inlined unseen, what remains are the calls that the method itself makes.

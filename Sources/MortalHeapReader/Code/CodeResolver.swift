@@ -1,7 +1,6 @@
 import MortalHeapGraph
 import MortalImage
 import MortalLinux
-import MortalReport
 import MortalRuntime
 import MortalSystem
 
@@ -21,15 +20,19 @@ struct CodeResolver {
 
   private func describe(_ sites: Set<CodeSite>, in image: LoadedImage) -> CodeDescriptions {
     let code = MachineCode(reflection: reflection, instructions: process.architecture.instructions)
-    var closures = sites.filter { !$0.isResumePoint }.compactMap {
+    var closures = sites.filter(\.isClosure).compactMap {
       ClosureCode($0, in: image, code: code)
     }
     let resumePoints = sites.filter(\.isResumePoint).map { ResumePoint($0, reflection: reflection) }
-    let answers = image.isToolchain ? .init() : lookUp(&closures, and: resumePoints, in: image)
+    let classes = sites.filter(\.isDestructor).compactMap { ClassCode($0, reflection: reflection) }
+    let samples = resumePoints.flatMap(\.samples) + classes.flatMap(\.samples)
+    let answers = image.isToolchain ? .init() : lookUp(&closures, and: samples, in: image)
     let noLine = Self.reasonForMissingLine(in: image, given: answers)
 
     var descriptions = Dictionary(
-      uniqueKeysWithValues: sites.map { ($0, Self.nameless(in: image)) })
+      uniqueKeysWithValues: sites.map {
+        ($0, $0.isDestructor ? CodeDescription() : Self.nameless(in: image))
+      })
     for closure in closures {
       let reader = ClosureReader(
         closure, answers: answers ?? .init(), code: code, isOptimised: !process.isUnoptimised)
@@ -43,9 +46,21 @@ struct CodeResolver {
       descriptions[closure.site] = description
     }
     for point in resumePoints {
-      var description = CodeDescription(location: answers.flatMap(point.location))
+      var description = CodeDescription(
+        function: point.function, location: answers.flatMap(point.location))
       if description.location == nil { description.notes = [noLine.explanation] }
       descriptions[point.site] = description
+    }
+    var sources = PropertyLines()
+    for code in classes {
+      var description = CodeDescription(
+        function: code.name, location: answers.flatMap(code.location))
+      if let location = description.location,
+        let owner = code.name.owner?.split(separator: ".").last
+      {
+        description.propertyLines = sources.lines(inClass: owner, around: location)
+      }
+      descriptions[code.site] = description
     }
     return descriptions
   }
@@ -70,14 +85,14 @@ struct CodeResolver {
 
   /// Asks the symbolizer, having found where each closure is made. Returns `nil` if there is none.
   private func lookUp(
-    _ closures: inout [ClosureCode], and resumePoints: [ResumePoint], in image: LoadedImage
+    _ closures: inout [ClosureCode], and others: [Address], in image: LoadedImage
   )
     -> Symbolizer.Answers?
   {
-    let hasWrittenCode = closures.contains { $0.name.kind != .thunk } || !resumePoints.isEmpty
+    let hasWrittenCode = closures.contains { $0.name.kind != .thunk } || !others.isEmpty
     guard image.hasDebugInfo, hasWrittenCode else { return .init() }
     guard let symbolizer = Symbolizer(for: process.images) else { return nil }
-    if !process.isUnoptimised {
+    if !process.isUnoptimised, !closures.isEmpty {
       let sites = closures.map(\.site)
       let creations = CreationSites(of: sites, in: image, of: process)
       for (index, site) in sites.enumerated() {
@@ -86,31 +101,8 @@ struct CodeResolver {
       }
     }
     let written = closures.filter { $0.name.kind != .thunk }
-    let addresses = written.flatMap { $0.samples + $0.creations } + resumePoints.flatMap(\.samples)
+    let addresses = written.flatMap { $0.samples + $0.creations } + others
     return symbolizer.look(
       in: image, code: addresses, functions: written.map(\.body.range.lowerBound))
-  }
-}
-
-/// The code that a suspended task will run next.
-private struct ResumePoint {
-  /// The line of the `await` comes within this many samples.
-  private static let mostSamples = 48
-
-  let site: CodeSite
-  let samples: [Address]
-
-  init(_ site: CodeSite, reflection: Reflection) {
-    self.site = site
-    let end =
-      reflection.symbols.symbol(containing: site.function)?.range.upperBound ?? site.function
-    samples = Array(stride(from: site.function, to: end, by: 4).prefix(Self.mostSamples))
-  }
-
-  /// The first line of the user's own in it, which is that of the `await`.
-  func location(in answers: Symbolizer.Answers) -> SourceLocation? {
-    let frames = samples.lazy.flatMap { answers.frames[$0] ?? [] }
-    return frames.first { $0.line > 0 && FunctionName(symbol: $0.symbol)?.isToolchain == false }?
-      .location
   }
 }

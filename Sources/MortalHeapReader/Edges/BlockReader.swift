@@ -165,13 +165,31 @@ struct BlockReader {
 
   // MARK: Other memory
 
+  /// Scans a closure that was handed to C. Returns its count if what it owns is known, or else 0.
+  private mutating func readClosureForC(_ bytes: UnsafeRawBufferPointer) -> UInt32 {
+    let record = raw.trustsCountsOfBlocks ? BlockRecord(bytes, in: scanner.memory) : nil
+    switch record?.contents {
+    case .closure(let closure) where scanner.code.covers(closure.word(at: 0)):
+      scanner.scan(closure: closure)
+    case .workItem(let inner, let rest):
+      scanner.addCounted(inner, label: scanner.catalog.plans.label(.strong))
+      scanner.scanWords(rest, label: scanner.anonymous)
+    default:
+      scanner.scanWords(bytes, label: scanner.anonymous)
+      return 0
+    }
+    return record?.count ?? 0
+  }
+
   private mutating func readOtherMemory(
     _ bytes: UnsafeRawBufferPointer, in block: Block, into record: inout EntryTable.Record,
     partType: UInt32
   ) {
     coverage.otherBytes += block.cost
-    if raw.isClosureForC(bytes) { record.type = NodeTypeTable.block }
-    if raw.isSlab(bytes) {
+    if raw.isClosureForC(bytes) {
+      record.type = NodeTypeTable.block
+      record.strongCount = readClosureForC(bytes)
+    } else if raw.isSlab(bytes) {
       record.type = partType
       scanner.scanWords(AsyncTask.usedPart(ofSlab: bytes), label: scanner.anonymous)
     } else if raw.holdsNothing(block) {

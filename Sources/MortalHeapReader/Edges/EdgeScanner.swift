@@ -2,9 +2,13 @@ import MortalGraph
 import MortalHeapGraph
 import MortalImage
 import MortalRuntime
+import MortalSystem
 
 /// Turns the references in a block of memory into edges of the node that is being built.
 struct EdgeScanner {
+  /// A damaged task may be its own parent.
+  private static let deepestAsyncLet = 4096
+
   let memory: FrozenMemory
   let table: BlockTable
   let rounding: Rounding
@@ -110,10 +114,7 @@ struct EdgeScanner {
           add(node, label: step.label)
         }
       case .weak:
-        guard word != 0, let object = ObjectHeader.owner(ofSideTable: word, in: memory),
-          let node = table.index(containing: object)
-        else { continue }
-        add(node, label: step.label)
+        if word != 0, let node = object(ofSideTable: word) { add(node, label: step.label) }
       case .closure:
         // A low address in place of the function is the empty case of an optional.
         guard word >= Address.pageSize else { continue }
@@ -183,7 +184,23 @@ struct EdgeScanner {
   @inline(__always) func block(pointedAtBy word: UInt) -> Int? {
     let address = word.withoutTopByte
     guard let node = table.index(containing: address) else { return nil }
-    return isStale(address, in: table.blocks[node]) ? nil : node
+    return isStale(address, in: table.blocks[node]) ? parent(ofTaskAt: address) : node
+  }
+
+  /// The task of an `async let` has no block of its own, but lies among its parent's frames. So
+  /// whatever could wake it is taken to point at the parent.
+  private func parent(ofTaskAt address: Address) -> Int? {
+    guard let runtime = catalog.tasks, let bytes = memory.bytes(from: address),
+      bytes.word(at: 0) == runtime.taskMetadata
+    else { return nil }
+    let ancestors = sequence(first: runtime.task(bytes, at: address, in: memory), next: \.parent)
+    for task in ancestors.prefix(Self.deepestAsyncLet) {
+      if let node = table.index(containing: task.address), table.blocks[node].start == task.address
+      {
+        return node
+      }
+    }
+    return nil
   }
 
   private func isStale(_ address: Address, in block: Block) -> Bool {
@@ -210,6 +227,16 @@ struct EdgeScanner {
   /// Whether an address that is in no block could have been that of an object.
   private func isFree(_ address: Address) -> Bool { address % 16 == 0 && walked.covers(address) }
 
+  /// What a weak reference leads to. That is freed memory once its object has gone.
+  private func object(ofSideTable sideTable: Address) -> Int? {
+    if let object = ObjectHeader.owner(ofSideTable: sideTable, in: memory),
+      let node = table.index(containing: object)
+    {
+      return node
+    }
+    return ObjectHeader.isDead(sideTable: sideTable, in: memory) ? freedMemory : nil
+  }
+
   private mutating func addContext(_ context: Address, of function: Address, label base: UInt32) {
     guard table.index(containing: context) != nil else {
       if isLiveObject(at: context) { unlistedObjects += 1 }
@@ -219,7 +246,7 @@ struct EdgeScanner {
   }
 
   /// Adds an edge that holds a count, which it can do only by pointing at the start of an object.
-  private mutating func addCounted(_ address: Address, label: UInt32) {
+  mutating func addCounted(_ address: Address, label: UInt32) {
     guard address != 0 else { return }
     let node = table.index(containing: address)
     if let node, table.blocks[node].start == address { return add(node, label: label) }

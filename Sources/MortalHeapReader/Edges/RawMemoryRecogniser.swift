@@ -5,6 +5,9 @@ import MortalRuntime
 ///
 /// It is a class so that asking it copies nothing, as it is asked about millions of blocks.
 final class RawMemoryRecogniser {
+  /// The Blocks runtime that Linux distributions ship counts in another way than Swift's own.
+  let trustsCountsOfBlocks: Bool
+
   private let memory: FrozenMemory
   private let rounding: Rounding
   private let code: [Range<Address>]
@@ -16,6 +19,9 @@ final class RawMemoryRecogniser {
   ///   - scanner: A scanner of the same heap.
   ///   - cached: The blocks that Dispatch keeps for reuse.
   init(like scanner: EdgeScanner, cached: Set<Address>) {
+    trustsCountsOfBlocks = !scanner.catalog.reflection.images.contains {
+      $0.name.hasPrefix(LibraryName.systemBlocksRuntime)
+    }
     memory = scanner.memory
     rounding = scanner.rounding
     code = scanner.code

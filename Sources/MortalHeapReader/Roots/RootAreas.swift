@@ -15,20 +15,34 @@ struct RootAreas {
   private(set) var areas: [Area] = []
 
   private let process: FrozenProcess
+  private let reflection: Reflection
   /// All the memory that may hold roots, and the parts of the process that have had their share.
   private let ranges: [Range<Address>]
   private var taken: [Range<Address>] = []
 
   /// - Parameter isPointer: Whether a word points at a block. Other variables need no name.
-  init(of process: FrozenProcess, inventory: BlockInventory, isPointer: (UInt) -> Bool) {
+  init(
+    of process: FrozenProcess, inventory: BlockInventory, reflection: Reflection,
+    isPointer: (UInt) -> Bool
+  ) {
+    self.reflection = reflection
     self.process = process
     ranges = process.rootRanges.subtracting(inventory.claimed)
     for (number, thread, stack) in process.rootThreads {
       let activity: ThreadActivity =
         process.isIdleWorker(thread) ? .idle : thread.isBusy ? .busy : .blocked
-      let frames = stack.map { take($0) } ?? []
-      areas.append(
-        Area(root: .thread(number: number, activity), ranges: frames, pointers: thread.registers))
+      var area = Area(
+        root: .thread(number: number, activity), ranges: stack.map { take($0) } ?? [],
+        pointers: thread.registers)
+      if activity == .idle {
+        // Its frames and registers are those of Dispatch's own loop, which owns nothing between two
+        // pieces of work. Only its thread-local variables are live.
+        area.ranges = area.ranges.intersection([
+          process.threadLocalRange(below: thread.threadPointer).lowerBound..<Address.limit
+        ])
+        area.pointers = []
+      }
+      areas.append(area)
     }
     for image in process.images {
       if image.hasUsersSwift {
@@ -57,7 +71,8 @@ struct RootAreas {
       // The words of a static object are its own properties, and not the variable's.
       areas.append(
         Area(
-          root: variable.isToolchain ? .toolchainGlobal(variable) : .global(variable),
+          root: reflection.isToolchain(variable.module, at: range.lowerBound)
+            ? .toolchainGlobal(variable) : .global(variable),
           ranges: [range].subtracting(objectRanges), pointers: objectStarts.filter(range.contains)))
     }
     areas.append(Area(root: .unnamedGlobal(image: image.name), pointers: objectStarts))

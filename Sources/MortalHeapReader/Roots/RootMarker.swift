@@ -8,6 +8,10 @@ import MortalSystem
 struct RootMarker {
   private typealias DispatchLayout = RuntimeLayout.Dispatch
 
+  // The bounds of the search from a sleep's timer to its task, which passes a few small blocks.
+  private static let farthestSleeper = 4
+  private static let widestSearch = 16
+
   private(set) var graph: HeapGraph
   /// Whether some notification centre keeps its observers in a way that is not in the table.
   private(set) var hasUnknownObservers = false
@@ -20,6 +24,8 @@ struct RootMarker {
   private var addedTypes: [NodeType: UInt32] = [:]
   private var sourceKinds: [Address: DispatchSourceKind?] = [:]
 
+  private lazy var literals = ShortLiterals(in: reflection.images, memory: memory)
+
   private var memory: FrozenMemory { reflection.memory }
 
   init(_ graph: consuming HeapGraph, inventory: BlockInventory, reflection: Reflection) {
@@ -31,13 +37,17 @@ struct RootMarker {
   }
 
   mutating func markAll() {
-    for node in graph.nodes(where: { $0 == .raw || $0.isTimer || $0.isNotificationCenter }) {
+    for node in graph.nodes(where: {
+      $0 == .raw || $0.isTimer || $0.isNotificationCenter || $0.isRepeatedTask
+    }) {
       if graph[node].type == NodeTypeTable.raw {
         markIfDispatchSource(node)
       } else if graph.type(of: node).isTimer {
         markTimer(node)
       } else if graph.type(of: node).isNotificationCenter {
         markObservers(of: node)
+      } else if graph.type(of: node).isRepeatedTask {
+        change(node) { $0.root = .repeatedTask }
       }
     }
   }
@@ -68,8 +78,27 @@ struct RootMarker {
     // A sleep starts a second task, which its timer holds and which wakes the first.
     for waker in targets where graph.root(at: waker)?.isWaitingTask == false {
       change(waker) { $0.root = nil }
-      change(source) { $0.root = .dispatchSource(.sleep) }
+      let kind: DispatchSourceKind = leadsToSleeper(waker) ? .sleep : .cancelledSleep
+      change(source) { $0.root = .dispatchSource(kind) }
     }
+  }
+
+  /// The waker's closure has a word with the task that sleeps. Cancelling takes the task out of
+  /// that.
+  private func leadsToSleeper(_ waker: Node) -> Bool {
+    var level = [waker]
+    for _ in 0..<Self.farthestSleeper {
+      let targets = level.flatMap(graph.targets(of:)).filter { $0 != waker }
+      if targets.contains(where: {
+        graph.root(at: $0)?.suspendedTask != nil || graph.root(at: $0) == .mainTask
+      }) {
+        return true
+      }
+      level = Array(
+        targets.filter { graph.root(at: $0) == nil && graph.kind(of: $0) != .instance }.prefix(
+          Self.widestSearch))
+    }
+    return false
   }
 
   private func isPieceOfWork(_ node: Node) -> Bool {
@@ -132,7 +161,9 @@ struct RootMarker {
     }
   }
 
-  private func notification(for key: UnsafeRawBufferPointer, layout: RuntimeLayout.Observers)
+  private mutating func notification(
+    for key: UnsafeRawBufferPointer, layout: RuntimeLayout.Observers
+  )
     -> ObservedNotification
   {
     let hasName =
@@ -144,6 +175,9 @@ struct RootMarker {
         key.word(at: 8) != 0
       }
     guard hasName else { return .every }
+    if let name = memory.shortText(in: key) {
+      return literals.contains(name) ? .named(name) : .withheld(name)
+    }
     return memory.literal(in: key).map { .named($0) } ?? .unnamed
   }
 

@@ -1,9 +1,13 @@
 import MortalHeapGraph
 import MortalImage
 import MortalRuntime
+import MortalSystem
 
 /// Says what kind of root an unfinished task is.
 struct TaskRoots {
+  /// Damaged records may make a task its own child.
+  private static let mostAsyncLets = 4096
+
   private let reflection: Reflection
   /// Many tasks wait at the same place, and looking symbols up is slow.
   private var byBacktrace: [[Address]: SuspendedTask] = [:]
@@ -19,39 +23,65 @@ struct TaskRoots {
   mutating func root(for task: AsyncTask, hasClosure: Bool) -> Root {
     if task.isEnqueued { return .queuedTask }
     if task.isRunning { return .runningTask }
-    let backtrace = task.backtrace
-    var suspended = byBacktrace[backtrace] ?? describe(backtrace)
-    byBacktrace[backtrace] = suspended
+    var suspended = describe(task)
 
     // The main task is meant to last, so what it waits for is left out.
     if task.isFirst, !hasClosure, mayHaveAsyncMain {
-      return suspended.resumePoint == nil ? .mainTask : .suspendedTask(suspended)
+      return suspended.frames.isEmpty ? .mainTask : .suspendedTask(suspended)
     }
-    // An `async let` lies inside its parent, where it cannot be seen, and may wake the parent.
-    let records = task.recordKinds
-    guard records.contains(.dependency), !records.contains(.asyncLet) else {
+    suspended.isCancelled = task.isCancelled
+    suspended.isChild = task.isChild
+    suspended.parentsFrames = task.parent.map { describe($0).frames } ?? []
+    guard let dependency = task.dependency, let waiting = Self.waitingTasks(within: task) else {
       return .suspendedTask(suspended)
     }
-    suspended.awaits = task.dependency
-    suspended.isChild = task.isChild
-    suspended.isCancellable = !task.isCancelled && records.contains { $0 != .dependency }
+    suspended.awaits = dependency
+    suspended.isCancellable = waiting.contains { member in
+      !member.isCancelled
+        && member.recordKinds.contains { $0 == .cancellationHandler || $0 == .group }
+    }
     return .suspendedTask(suspended)
   }
 
-  /// What the names of a task's frames say, from the innermost to the first of the user's.
-  private func describe(_ backtrace: [Address]) -> SuspendedTask {
-    let symbols = backtrace.map { reflection.symbols.symbol(containing: $0)?.name }
-    var task = SuspendedTask()
-    task.isTest = symbols.compactMap(\.self).contains { SymbolName($0).isInTestFramework }
-    for (address, symbol) in zip(backtrace, symbols) {
-      guard let name = symbol.flatMap(FunctionName.init(symbol:)) else { continue }
-      if name.kind != .thunk, !name.isToolchain {
-        task.resumePoint = .init(function: name.enclosing, site: CodeSite(resuming: address))
-        break
+  /// A task and its unfinished `async let`s, or `nil` if one of those may run and then wake it.
+  private static func waitingTasks(within task: AsyncTask) -> [AsyncTask]? {
+    var waiting = [task]
+    var next = 0
+    while next < waiting.count {
+      guard let children = waiting[next].asyncLets, waiting.count < mostAsyncLets else {
+        return nil
       }
-      // `Task.sleep` and each clock's `sleep`.
-      if name.member?.contains("sleep") == true { task.sleeps = true }
+      let unfinished = children.filter { $0.outcome == nil }
+      guard unfinished.allSatisfy({ !$0.isRunning && !$0.isEnqueued && $0.dependency != nil })
+      else { return nil }
+      waiting += unfinished
+      next += 1
     }
-    return task
+    return waiting
+  }
+
+  /// What the names of a task's frames say.
+  private mutating func describe(_ task: AsyncTask) -> SuspendedTask {
+    let backtrace = task.backtrace
+    if let known = byBacktrace[backtrace] { return known }
+    var suspended = SuspendedTask()
+    var previous: FunctionName?
+    for address in backtrace {
+      guard let symbol = reflection.symbols.symbol(containing: address)?.name else { continue }
+      if SymbolName(symbol).isInTestFramework { suspended.isTest = true }
+      // A closure has a second frame, for the forwarder that unpacks its context.
+      guard let name = FunctionName(symbol: symbol), name.kind != .thunk, name != previous else {
+        continue
+      }
+      previous = name
+      if !reflection.isToolchain(name.module, at: address) {
+        suspended.frames.append(.init(function: name.enclosing, site: CodeSite(resuming: address)))
+      } else if suspended.frames.isEmpty, name.member?.contains("sleep") == true {
+        // `Task.sleep`, or a clock's `sleep`.
+        suspended.sleeps = true
+      }
+    }
+    byBacktrace[backtrace] = suspended
+    return suspended
   }
 }

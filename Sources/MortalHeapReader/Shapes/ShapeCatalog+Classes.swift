@@ -24,12 +24,15 @@ extension ShapeCatalog {
 
     let declaration = record.declaration
     let isNamed = type.declaration != nil
-    let nodeType = NodeType(
+    var nodeType = NodeType(
       declaration.isMachinery ? .carrier : .instance,
       name: isNamed ? type.name : declaration.qualifiedName,
       shortName: isNamed ? type.shortName : declaration.simpleName,
       involvesUser: type.involvesUser || !declaration.isToolchain,
       isUserClass: !declaration.isToolchain, lineage: lineage.map(\.declaration.nestedName))
+    nodeType.sites = lineage.prefix { !$0.declaration.isToolchain }.compactMap {
+      $0.destructor(in: reflection.memory)
+    }.map(CodeSite.init(destructor:))
     return ObjectShape(
       type: types.index(of: nodeType), size: record.instanceSize, plan: plans.plan(for: parts),
       tail: tail(of: record, lineage: lineage),
@@ -77,7 +80,7 @@ extension ShapeCatalog {
         note(.symbols(image: image), about: declaration)
       }
 
-      var path = FieldPath().entering(field.shownName(in: declaration))
+      var path = FieldPath().entering(field.shownName(in: declaration, as: type))
       path.isVariable = field.isVariable
       guard let layout = type.flatMap(layouts.layout(of:)), layout.size <= room,
         offset % layout.alignment == 0

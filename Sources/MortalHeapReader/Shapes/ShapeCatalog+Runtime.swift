@@ -12,7 +12,8 @@ extension ShapeCatalog {
     for type in captures {
       // The offsets of the later captures depend on the size of this one.
       guard let layout = layouts.layout(of: substitution.apply(to: type)) else { break }
-      let field = FieldPath(capture: Capture(index: parts.count, count: captures.count))
+      var field = FieldPath(capture: Capture(index: parts.count, count: captures.count))
+      if !type.canBeWeak { field.slot = .genericCapture }
       let part = Part(layout: layout, offset: end.roundedUp(to: layout.alignment), field: field)
       parts.append(part)
       end = part.end
@@ -44,11 +45,10 @@ extension ShapeCatalog {
   }
 
   /// A finished task owns just its result. An unfinished one has frames that no metadata describes.
-  mutating func shape(ofTaskWith outcome: AsyncTask.Outcome?) -> ObjectShape {
-    let type = types.index(of: .task)
+  mutating func shape(ofTaskWith outcome: AsyncTask.Outcome?, isInGroup: Bool) -> ObjectShape {
     guard let outcome, let result = layouts.layout(ofMetadata: outcome.resultType) else {
       return ObjectShape(
-        type: type, size: ObjectHeader.size, plan: 0..<0,
+        type: types.index(of: .task), size: ObjectHeader.size, plan: 0..<0,
         tail: .words(start: ObjectHeader.size, label: plans.label(.guessed)), isUnfinishedTask: true
       )
     }
@@ -63,6 +63,9 @@ extension ShapeCatalog {
           layout: ValueLayout(words: 1, .reference(.strong)), offset: offset,
           field: FieldPath().entering(.fixed("result")))
       }
-    return ObjectShape(type: type, size: part.end, plan: plans.plan(for: [part]), tail: .ignored)
+    var type = NodeType.task
+    if isInGroup { type.mark = .finishedChild }
+    return ObjectShape(
+      type: types.index(of: type), size: part.end, plan: plans.plan(for: [part]), tail: .ignored)
   }
 }

@@ -20,7 +20,7 @@ struct ShapeCatalog {
   private enum Variant: Hashable {
     case context(metadata: Address, bindings: [UInt])
     case error(type: Address)
-    case task(AsyncTask.Outcome?)
+    case task(AsyncTask.Outcome?, isInGroup: Bool)
   }
 
   private static let recentCount: UInt = 1024
@@ -83,8 +83,12 @@ struct ShapeCatalog {
         $0.shape(ofBoxHolding: type, after: RuntimeLayout.ErrorBox.value)
       }
     case .task:
-      let outcome = tasks?.task(bytes, at: address, in: reflection.memory).outcome
-      return shape(of: .task(outcome)) { $0.shape(ofTaskWith: outcome) }
+      let task = tasks?.task(bytes, at: address, in: reflection.memory)
+      let outcome = task?.outcome
+      let isInGroup = task?.isInGroup == true
+      return shape(of: .task(outcome, isInGroup: isInGroup)) {
+        $0.shape(ofTaskWith: outcome, isInGroup: isInGroup)
+      }
     }
   }
 

@@ -3,6 +3,8 @@ package enum LibraryName {
   package static let swiftRuntime = "libswiftCore.so"
   package static let concurrency = "libswift_Concurrency.so"
   package static let dispatch = "libdispatch.so"
+  /// How the name begins. Swift's own has no version after it.
+  package static let systemBlocksRuntime = "libBlocksRuntime.so."
   static let ononeSupport = "libswiftSwiftOnoneSupport.so"
 
   /// The library that a module is most likely in.

@@ -59,15 +59,23 @@ package struct Baseline: Equatable, Sendable {
   /// Findings with equal names differ only in their order, which a new one may have changed. So
   /// where there are more of them than entries, and their files and chains do not tell which is
   /// new, none counts as known: hiding the wrong one would send its author to the wrong line.
-  func match(_ findings: some Sequence<Finding>) -> Match {
+  func match(_ findings: some Collection<Finding>) -> Match {
     let listed = Dictionary(grouping: entries, by: \.fingerprint)
     let faults = Self.faults(in: findings) { finding in
       finding.acceptedFingerprints.first { listed[$0] != nil } ?? finding.fingerprint
     }
     let found = Dictionary(grouping: faults, by: \.entry.fingerprint)
+    // A baseline may list one cause several times, by chains that are now one finding.
+    let occurring = Set(findings.flatMap { $0.acceptedFingerprints + $0.sharedFingerprints })
     var match = Match()
+    for finding in findings
+    where !finding.isToolchain && finding.sharedFingerprints.contains(where: listed.keys.contains) {
+      match.known.insert(finding.identity)
+    }
     for (fingerprint, entries) in listed {
       let faults = found[fingerprint] ?? []
+      if faults.isEmpty, occurring.contains(fingerprint) { continue }
+
       guard faults.count > entries.count else {
         match.known.formUnion(faults.flatMap(\.identities))
         match.unmatched += entries.count - faults.count

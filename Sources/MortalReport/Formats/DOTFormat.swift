@@ -51,7 +51,7 @@ package struct DOTFormat {
       nodes.append(addNode([leak.chain.target ?? "…"]))
     }
     for (step, (source, target)) in zip(drawing.steps, zip(nodes, nodes.dropFirst())) {
-      addEdge(step.link, from: source, to: target, isBlamed: step.isBlamed)
+      addEdge(step, from: source, to: target, isBlamed: step.isBlamed)
     }
     defer { lines = [] }
     let style = "graph [\(title), fontsize=11, style=rounded, color=\(Self.red)];"
@@ -59,24 +59,24 @@ package struct DOTFormat {
   }
 
   private mutating func add(path: Finding) {
-    let steps = Drawing(path.chain).steps.map(\.link)
+    let steps = Drawing(path.chain).steps
     var names: [String] = []
-    var last: (node: Int, link: ChainLink)?
+    var last: (node: Int, step: Drawing.Step)?
     func reach(_ words: [String]) -> Int {
       names += words
       if let node = pathNodes[names] { return node }
       let node = addNode(words)
       pathNodes[names] = node
-      if let last { addEdge(last.link, from: last.node, to: node, isBlamed: false) }
+      if let last { addEdge(last.step, from: last.node, to: node, isBlamed: false) }
       return node
     }
-    for link in steps {
-      last = (reach(Self.words(for: link)), link)
-      names.append(link.phrase)
+    for step in steps {
+      last = (reach(Self.words(for: step.link)), step)
+      names.append(step.link.phrase)
     }
     guard let end = path.chain.target.map({ reach([$0]) }) ?? last?.node else { return }
     let label = Self.label(
-      "\(path.count.grouped) × \(path.chain.target ?? steps.first?.shortHolder ?? "")",
+      "\(path.count.grouped) × \(path.chain.target ?? steps.first?.link.shortHolder ?? "")",
       path.bytes.asByteCount)
     lines.append("n\(end) [\(label), fillcolor=\"#d8e6fb\"];")
   }
@@ -88,12 +88,12 @@ package struct DOTFormat {
   }
 
   private mutating func addEdge(
-    _ link: ChainLink, from source: Int, to target: Int, isBlamed: Bool
+    _ step: Drawing.Step, from source: Int, to target: Int, isBlamed: Bool
   ) {
-    let label = Self.label(([link.phrase] + link.remarks).joined(separator: " "))
+    let label = Self.label(([step.link.phrase] + step.remarks).joined(separator: " "))
     let style =
       (isBlamed ? ", color=\(Self.red), fontcolor=\(Self.red), penwidth=2" : "")
-      + (link.isGuessed ? ", style=dashed" : "")
+      + (step.link.isGuessed ? ", style=dashed" : "")
     lines.append("n\(source) -> n\(target) [\(label)\(style)];")
   }
 

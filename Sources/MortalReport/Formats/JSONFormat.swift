@@ -43,6 +43,63 @@ private struct Document: Encodable {
     let line: Nullable<Int>
     let guessed: Bool
     let repeats: Int
+    let author: String
+    let state: String?
+    let stack: [Frame]?
+    let parent: Frame?
+
+    init(_ link: ChainLink) {
+      holder = link.holder
+      via = link.via
+      file = Nullable(link.location?.file)
+      line = Nullable(link.location?.line)
+      guessed = link.isGuessed
+      repeats = link.repeats
+      author = link.author.rawValue
+      state = link.task?.state.rawValue
+      stack = link.task?.stack.map(Frame.init)
+      parent = link.task?.parent.map(Frame.init)
+    }
+  }
+
+  struct Frame: Encodable {
+    let function: String
+    let file: Nullable<String>
+    let line: Nullable<Int>
+    let author: String
+
+    init(_ frame: TaskDetails.Frame) {
+      function = frame.function
+      file = Nullable(frame.location?.file)
+      line = Nullable(frame.location?.line)
+      author = frame.author.rawValue
+    }
+  }
+
+  struct Change: Encodable {
+    let action: String
+    let subject: Nullable<String>
+    let file: Nullable<String>
+    let line: Nullable<Int>
+
+    init(_ change: Fix.Change) {
+      action = change.action.rawValue
+      subject = Nullable(change.subject)
+      file = Nullable(change.location?.file)
+      line = Nullable(change.location?.line)
+    }
+  }
+
+  struct OtherChain: Encodable {
+    let chain: [Link]
+    let fix: String
+    let changes: [Change]
+  }
+
+  struct SimilarChain: Encodable {
+    let chain: [Link]
+    let count: Int
+    let bytes: Int
   }
 
   struct Retained: Encodable {
@@ -57,6 +114,7 @@ private struct Document: Encodable {
     let message: String
     let fingerprint: String
     let fix: String
+    let changes: [Change]
     let doubt: Nullable<String>
     let count: Int
     let bytes: Nullable<Int>
@@ -64,6 +122,8 @@ private struct Document: Encodable {
     let line: Nullable<Int>
     let column: Nullable<Int>
     let chain: [Link]
+    let otherChains: [OtherChain]
+    let similarChains: [SimilarChain]
     let target: Nullable<String>
     let loopLength: Nullable<Int>
     let retained: [Retained]
@@ -77,16 +137,21 @@ private struct Document: Encodable {
       message = finding.message
       fingerprint = finding.fingerprint.description
       fix = finding.fix.text
+      changes = finding.fix.changes.map(Change.init)
       doubt = Nullable(finding.doubt)
       count = finding.count
       bytes = Nullable(finding.hasKnownSize ? finding.bytes : nil)
       file = Nullable(finding.location?.file)
       line = Nullable(finding.location?.line)
       column = Nullable(finding.location?.column)
-      chain = finding.chain.map {
-        Link(
-          holder: $0.holder, via: $0.via, file: Nullable($0.location?.file),
-          line: Nullable($0.location?.line), guessed: $0.isGuessed, repeats: $0.repeats)
+      chain = finding.chain.map(Link.init)
+      otherChains = finding.otherChains.map {
+        OtherChain(
+          chain: $0.chain.map(Link.init), fix: $0.fix.text, changes: $0.fix.changes.map(Change.init)
+        )
+      }
+      similarChains = finding.similarChains.map {
+        SimilarChain(chain: $0.chain.map(Link.init), count: $0.count, bytes: $0.bytes)
       }
       target = Nullable(finding.chain.target)
       loopLength = Nullable(finding.chain.loopLength)

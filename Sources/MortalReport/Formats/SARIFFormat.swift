@@ -45,7 +45,7 @@ package struct SARIFFormat {
 
   private static func usualLevel(of rule: Rule) -> SARIF.Level {
     if rule.isAnswer { return .note }
-    return rule == .lingering ? .warning : .error
+    return rule == .lingering || rule == .taskPile ? .warning : .error
   }
 
   private static func level(of finding: Finding) -> SARIF.Level {
@@ -78,10 +78,12 @@ package struct SARIFFormat {
     let lines = [
       (finding.isToolchain ? "Inside the toolchain's libraries, " : "") + finding.message,
       finding.chain.isEmpty ? nil : "Chain: " + finding.outline,
-      finding.doubt.map { "Perhaps no leak: " + $0 }, "Fix: " + finding.fix.text,
+      finding.doubt.map { "Perhaps no leak: " + $0 },
+      finding.fix.isEmpty ? nil : "Fix: " + finding.fix.text,
       finding.location == nil ? "No line is known for it, so this place only stands in." : nil,
     ]
-    return SARIF.Message(lines: lines.compactMap { $0 })
+    let others = finding.otherChains.map { "Also: \($0.chain.outline). Fix: \($0.fix.text)" }
+    return SARIF.Message(lines: lines.compactMap { $0 } + others)
   }
 
   private mutating func codeFlow(for finding: Finding, fallingBackOn place: SARIF.PhysicalLocation)
@@ -90,7 +92,7 @@ package struct SARIFFormat {
     let steps = Drawing(finding.chain).steps.map { step in
       let link = step.link
       let words =
-        [step.hasEdge ? link.sentence : link.shortHolder] + link.remarks
+        [step.hasEdge ? link.sentence : link.shortHolder] + step.remarks
         + (step.isBlamed ? ["(the link to break)"] : [])
       return SARIF.CodeFlow.Step(
         location: SARIF.Location(

@@ -12,6 +12,7 @@ package struct TextFormat {
   }
 
   private static let typesShown = 6
+  private static let longestType = 60
   private static let answersShown = 10
 
   private let usesColor: Bool
@@ -21,8 +22,8 @@ package struct TextFormat {
   package func render(_ report: Report) -> String {
     if let sources = report.sources { return render(report, of: sources) }
     let findings = report.findings
-    var lines = render(findings.filter { !$0.isToolchain }, in: report)
-    lines += findings.filter(\.isToolchain).map { finding in
+    var lines = render(findings.filter { !$0.isMinor }, in: report)
+    lines += findings.filter(\.isMinor).map { finding in
       let holders = finding.chain.map(\.shortHolder).joined(separator: " → ")
       return render(note: "inside the toolchain's libraries, \(finding.message): \(holders)")
     }
@@ -43,10 +44,11 @@ package struct TextFormat {
 
   func render(note: String) -> String { styled("note:", .strong) + " " + note.asPlainText }
 
-  /// Every fault is shown. Of the answers to a question, only the largest are.
+  /// Every fault is shown, and every task. Of the paths that answer a question, only the largest
+  /// are.
   private func render(_ findings: [Finding], in report: Report) -> [String] {
     var shown = findings[...]
-    if let largest = findings.first, largest.rule.isAnswer {
+    if let largest = findings.first, largest.rule.isAnswer, largest.rule != .task {
       shown = shown.prefix(Self.answersShown)
       if largest.rule == .growth { shown = shown.prefix { $0.bytes >= largest.bytes / 100 } }
     }
@@ -64,16 +66,34 @@ package struct TextFormat {
 
   private func render(_ finding: Finding, namingPrograms: Bool) -> [String] {
     var lines = [headline(of: finding, namingPrograms: namingPrograms)]
+    // The first lines of the drawing may be other people's.
+    let authors = Set(finding.chain.map(\.author))
+    if let location = finding.location, authors.isSuperset(of: [.user, .dependency]) {
+      lines.append("   at " + styled("\(location.file):\(location.line)", .place))
+    }
     lines += drawing(of: finding.chain)
+    if !finding.similarChains.isEmpty {
+      let count = finding.similarChains.reduce(0) { $0 + $1.count }
+      lines.append(
+        "   the count includes \(count.grouped) with the same cause on \(finding.similarChains.count.counting("other chain")), which --format json lists"
+      )
+    }
+
     if let doubt = finding.doubt { lines.append("   perhaps no leak: " + doubt.asPlainText) }
 
     // A suspect gets fewer lines, since it may be no fault at all.
     let isFirm = finding.confidence != .suspect
-    if finding.rule.isAnswer || isFirm && finding.rule != .dangling {
+    if finding.rule.isAnswer || finding.rule == .taskPile
+      || isFirm && ![.dangling, .deepDeinit].contains(finding.rule)
+    {
       lines.append(retained(by: finding))
     }
-    if isFirm || ![.cycle, .unreachable].contains(finding.rule) {
+    if !finding.fix.isEmpty, isFirm || ![.cycle, .unreachable].contains(finding.rule) {
       lines.append("   fix: " + finding.fix.text.asPlainText)
+    }
+    for other in finding.otherChains {
+      lines +=
+        ["   also kept by:"] + drawing(of: other.chain) + ["   fix: " + other.fix.text.asPlainText]
     }
     if let addresses = finding.addresses {
       lines.append("   addresses: " + addresses.map(\.asAddress).joined(separator: " "))
@@ -84,24 +104,35 @@ package struct TextFormat {
   private func headline(of finding: Finding, namingPrograms: Bool) -> String {
     if finding.rule.isAnswer { return styled(finding.message, .strong) }
     let severity =
-      finding.confidence == .suspect ? styled("warning:", .warning) : styled("error:", .error)
+      finding.confidence == .suspect || finding.isToolchain
+      ? styled("warning:", .warning) : styled("error:", .error)
     let programs = namingPrograms ? " in " + finding.programs.joined(separator: ", ") : ""
-    let message = styled(finding.message + programs, .strong)
+    let message = styled(
+      (finding.isToolchain ? "inside the toolchain's libraries, " : "") + finding.message
+        + programs, .strong)
     return "\(severity) \(message) [\(finding.rule.rawValue), \(finding.confidence.rawValue)]"
   }
 
   private func retained(by finding: Finding) -> String {
     let ordered = finding.retained.filter(\.isUsers) + finding.retained.filter { !$0.isUsers }
     let shown = ordered.prefix(Self.typesShown).map {
-      $0.count == 0 ? "a larger \($0.shortType)" : "\($0.count.grouped) × \($0.shortType)"
+      ($0.count == 0 ? "a larger " : "\($0.count.grouped) × ") + Self.abridged($0.shortType)
     }
     let rest = finding.retained.count - shown.count
     return "   keeps: " + shown.joined(separator: ", ").asPlainText
       + (rest > 0 ? ", and \(rest.counting("more type"))" : "")
   }
 
+  /// A library's generic arguments can fill several lines.
+  private static func abridged(_ type: String) -> String {
+    guard type.count > longestType, let open = type.firstIndex(of: "<"),
+      let close = type.lastIndex(of: ">"), open < close
+    else { return type }
+    return type[...open] + "…" + type[close...]
+  }
+
   private func summary(of report: Report, findings: [Finding]) -> String {
-    let isClean = findings.allSatisfy(\.isToolchain) && report.isComplete
+    let isClean = findings.allSatisfy(\.isMinor) && report.isComplete
     let verdict = styled(report.verdict(on: findings), isClean ? .success : .strong)
     return "mortal: \(verdict) in \(report.subject.asPlainText)"
       + Self.knownClause(of: report) + "; " + report.programs.extent

@@ -66,6 +66,13 @@ package struct Blame: Comparable, Sendable {
     return blame
   }
 
+  /// The blame of a property that is known to own what it points at.
+  package static var part: Blame {
+    var blame = Blame(.property)
+    blame.direction = .towardsPart
+    return blame
+  }
+
   /// The blame of an element of the collection in a property.
   package static func element(ofCollectionNamed name: String) -> Blame {
     let isAudience = Identifier(name).words.last.map(audienceWords.contains) == true
@@ -74,6 +81,10 @@ package struct Blame: Comparable, Sendable {
 
   /// Whether it is a property about which nothing says which way it points.
   package var isUndecidedProperty: Bool { self == Blame(.property) }
+
+  /// Whether its name says that it points at its holder's owner.
+  package var pointsAtOwner: Bool { kind == .backReference || direction == .towardsOwner }
+  package var pointsAtPart: Bool { direction == .towardsPart }
 
   package static func < (left: Blame, right: Blame) -> Bool {
     (left.kind, left.evidenceOfOwner, left.direction)

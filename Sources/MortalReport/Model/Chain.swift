@@ -12,14 +12,16 @@ package struct Chain: Equatable, Sendable {
     case holderAlone
     /// It begins at an object that is retained, though nothing points to it.
     case fromLostObject
-    /// It begins at a cycle of the toolchain's objects, and leads to an object of the user's.
-    case fromToolchainCycle
+    /// It begins at a cycle of other people's objects, and leads to something of the user's.
+    case fromForeignCycle
   }
 
   package var links: [ChainLink]
   package let shape: Shape
   /// The position of the link that the fix is about.
   package let blamed: Int
+  /// How many links of a long path are left out, since they only repeat some that it shows.
+  package var repeatedLinks = 0
 
   /// Creates a chain that blames the link at a position, or else its last.
   package init(_ links: [ChainLink], shape: Shape, blaming blamed: Int? = nil) {
@@ -46,11 +48,23 @@ package struct Chain: Equatable, Sendable {
     if case .loop(let length) = shape { length } else { nil }
   }
 
+  /// The line to look at first: the user's that is nearest before the link to break, or else after
+  /// it. Only a chain with no line of the user's gives another's.
+  package var location: SourceLocation? {
+    let nearestFirst = links.prefix(blamed + 1).reversed() + links.dropFirst(blamed + 1)
+    let located = nearestFirst.filter { $0.location != nil }
+    return (located.first { $0.author == .user } ?? located.first)?.location
+  }
+
+  /// The chain on one line, with no count, size or line number.
+  var outline: String { (map(\.sentence) + [target].compactMap(\.self)).joined(separator: " → ") }
+
   /// The same chain, with the files inside `directory` by their relative paths.
   package func relative(to directory: String) -> Chain {
     var chain = self
     for position in links.indices {
       chain.links[position].location = links[position].location?.relative(to: directory)
+      chain.links[position].task?.makePaths(relativeTo: directory)
     }
     return chain
   }
@@ -75,8 +89,13 @@ package struct ChainLink: Equatable, Sendable {
   package var location: SourceLocation?
   /// Whether no type says that the reference is strong.
   package var isGuessed: Bool
-  /// How often the link occurs in a loop that is too long to show whole.
+  /// How often the link occurs in a chain that is too long to show whole.
   package var repeats = 1
+  package var author = Author.user
+  /// The module that declares it, if that is known.
+  package var module: String?
+  /// Set if the holder is a task.
+  package var task: TaskDetails?
 
   package init(
     holder: String, shortHolder: String, via: String, phrase: String,

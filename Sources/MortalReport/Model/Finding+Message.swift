@@ -14,6 +14,13 @@ extension Finding {
       return "\(count.counting("unreachable object")) \(keeps)"
     case .stuckTask:
       return "\(count.counting("task")) that nothing can resume \(keeps)"
+    case .taskPile:
+      return "a pile of \(count.counting("task")) keeps \(objects.counting("object")) (\(size))"
+    case .deepDeinit:
+      return "the stack overflowed while freeing a chain of more than \(count.grouped) × \(holder)"
+    case .task:
+      let state = chain.last { $0.task != nil }?.task?.state ?? .waiting
+      return "\(count.counting("\(state.rawValue) task")) \(keeps)"
     case .lingering:
       return "only \(holder) keeps \(count.grouped) × \(target) (\(size))"
     case .dangling:
@@ -28,9 +35,6 @@ extension Finding {
 
   /// The chain on one line, with no count, size or line number.
   var outline: String {
-    guard !chain.isEmpty else { return message }
-    var steps = chain.map(\.sentence)
-    if let target = chain.target { steps.append(target) }
-    return steps.joined(separator: " → ")
+    chain.isEmpty ? message : chain.outline
   }
 }

@@ -13,13 +13,32 @@ package struct Finding: Sendable {
     let confidence: Confidence
     let locations: [SourceLocation?]
     let variant: String?
+    let tasks: [TaskDetails]
+  }
+
+  /// Another way in which the same objects are kept, and which needs a fix of its own.
+  package struct OtherChain: Sendable {
+    package fileprivate(set) var chain: Chain
+    package fileprivate(set) var fix: Fix
+
+    package init(_ chain: Chain, fix: Fix) {
+      self.chain = chain
+      self.fix = fix
+    }
+  }
+
+  /// A chain that differs from the finding's own, but has the same cause and fix.
+  package struct SimilarChain: Sendable {
+    package fileprivate(set) var chain: Chain
+    package let count: Int
+    package let bytes: Int
   }
 
   package let rule: Rule
   package let confidence: Confidence
   package private(set) var fingerprint: Fingerprint
   package private(set) var chain: Chain
-  package private(set) var fix: Fix
+  package var fix: Fix
   package private(set) var origin: Origin
   package private(set) var count = 1
   /// Why it is only suspect, if it is.
@@ -28,6 +47,11 @@ package struct Finding: Sendable {
   package var isToolchain = false
   /// What sets it apart from another finding with the same names, where no line can.
   package var variant: String?
+  /// Whether the program's use of the toolchain adds to it again and again.
+  package var growsWithUse = false
+  package var otherChains: [OtherChain] = []
+  /// The largest first. The finding's count and bytes include theirs.
+  package private(set) var similarChains: [SimilarChain] = []
   /// The names of the programs that it was found in.
   package internal(set) var programs: [String] = []
 
@@ -36,6 +60,8 @@ package struct Finding: Sendable {
   /// A loop's fingerprint depends on which link is blamed. The loop stays the same leak if a later
   /// release blames another link, so the fingerprint of each rotation is accepted.
   private(set) var acceptedFingerprints: [Fingerprint]
+  /// Fingerprints that an earlier release gave to this finding and to others alike.
+  private(set) var sharedFingerprints: Set<Fingerprint> = []
 
   /// Creates a finding in a heap, which occurs once and retains nothing so far.
   ///
@@ -85,16 +111,19 @@ package struct Finding: Sendable {
   package var identity: Identity {
     Identity(
       fingerprint: fingerprint, confidence: confidence, locations: chain.map(\.location) + [site],
-      variant: variant)
+      variant: variant, tasks: chain.compactMap(\.task))
   }
+
+  /// Whether it is a leak of the toolchain's that stays small, and so gets only a note.
+  var isMinor: Bool { isToolchain && !growsWithUse }
 
   /// Where a finding in source belongs.
   package var site: SourceLocation? {
     if case .source(_, let site) = origin { site } else { nil }
   }
 
-  /// The line to look at first: that of the link to break, or the nearest one before it.
-  package var location: SourceLocation? { site ?? chain.last { $0.location != nil }?.location }
+  /// The line to look at first.
+  package var location: SourceLocation? { site ?? chain.location }
 
   /// What it keeps alive by type, the largest first.
   package var retained: [Retained] { memory?.types ?? [] }
@@ -117,6 +146,44 @@ extension Finding {
     return finding
   }
 
+  /// Lets a baseline know the finding by the fingerprints of another with the same cause.
+  package mutating func accept(fingerprintsOf other: Finding) {
+    let known = Set(acceptedFingerprints)
+    acceptedFingerprints += other.acceptedFingerprints.filter { !known.contains($0) }
+    sharedFingerprints.formUnion(other.sharedFingerprints)
+  }
+
+  /// Lets a baseline know the finding by names that an earlier release gave to others too.
+  package mutating func accept(formerNames names: [String]) {
+    let former = Fingerprint([rule.rawValue] + names)
+    if !acceptedFingerprints.contains(former) { sharedFingerprints.insert(former) }
+  }
+
+  /// Joins findings that have one cause, and shows the chain of the largest.
+  ///
+  /// Which is the largest can change from run to run. So several together get a fingerprint from
+  /// the names of their `cause`, and a baseline knows them by that or by any of their own.
+  /// - Parameter memory: What they keep together, which is not needed if there is only one.
+
+  package init(joining findings: [Finding], cause: [String], retaining memory: RetainedMemory?) {
+    let largestFirst = findings.sorted {
+      $0.bytes != $1.bytes ? $0.bytes > $1.bytes : $0.comesBefore($1)
+    }
+    self = largestFirst[0]
+    count = findings.reduce(0) { $0 + $1.count }
+    if let memory { origin = .heap(memory) }
+    similarChains = largestFirst.dropFirst().map {
+      SimilarChain(chain: $0.chain, count: $0.count, bytes: $0.bytes)
+    }
+
+    let ofCause = Fingerprint([rule.rawValue, "cause"] + cause)
+    if findings.contains(where: { $0.fingerprint != fingerprint }) { fingerprint = ofCause }
+    var seen = Set<Fingerprint>()
+    let all = [fingerprint] + largestFirst.flatMap(\.acceptedFingerprints) + [ofCause]
+    acceptedFingerprints = all.filter { seen.insert($0).inserted }
+    sharedFingerprints = Set(findings.flatMap(\.sharedFingerprints))
+  }
+
   /// The finding without the occurrences that `earlier` has, or `nil` if it has no others.
   package func subtracting(_ earlier: Finding) -> Finding? {
     guard count > earlier.count, let memory, let earlierMemory = earlier.memory else { return nil }
@@ -130,6 +197,8 @@ extension Finding {
       origin = .heap(earlierMemory.adding(memory))
     }
     isToolchain = isToolchain && earlier.isToolchain
+    growsWithUse = growsWithUse || earlier.growsWithUse
+    accept(fingerprintsOf: earlier)
     programs = earlier.programs
   }
 
@@ -144,6 +213,13 @@ extension Finding {
   mutating func makePaths(relativeTo directory: String) {
     chain = chain.relative(to: directory)
     fix.makePaths(relativeTo: directory)
+    for position in otherChains.indices {
+      otherChains[position].chain = otherChains[position].chain.relative(to: directory)
+      otherChains[position].fix.makePaths(relativeTo: directory)
+    }
+    for position in similarChains.indices {
+      similarChains[position].chain = similarChains[position].chain.relative(to: directory)
+    }
     if case .source(let statement, let site) = origin {
       origin = .source(statement: statement, site: site.relative(to: directory))
     }

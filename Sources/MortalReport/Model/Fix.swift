@@ -1,7 +1,7 @@
 /// What to do about a finding: one or more changes, any of which is enough.
 package struct Fix: Equatable, Sendable {
-  /// How to change the program.
-  package enum Action: Sendable {
+  /// How to change the program. JSON has the raw values.
+  package enum Action: String, Sendable {
     /// Have a closure capture the subject weakly.
     case captureWeakly
     /// Declare the subject, which is a property or a variable, `weak`.
@@ -43,6 +43,11 @@ package struct Fix: Equatable, Sendable {
       self.location = location
       self.advice = advice
     }
+
+    /// The same change, for a reader who must first see whether it applies.
+    package func onlyIf(_ condition: String) -> Change {
+      Change(action, subject, at: location, advice: "\(advice) if \(condition)")
+    }
   }
 
   /// The alternatives, with the best first.
@@ -61,6 +66,9 @@ package struct Fix: Equatable, Sendable {
   package init(_ changes: Change..., cause: String? = nil, hint: String? = nil) {
     self.init(changes, cause: cause, hint: hint)
   }
+
+  /// Whether there is nothing to mend, as in a list of tasks.
+  package var isEmpty: Bool { changes.isEmpty }
 
   /// As in `capture [weak self], or clear onTap when the work ends`.
   package var text: String {

@@ -9,8 +9,9 @@ extension Rule {
   /// The page of the manual that describes the rule.
   var page: String {
     switch self {
-    case .cycle, .unreachable, .lingering, .dangling, .stuckTask: "docs/findings.md"
-    case .holder, .growth: "docs/services.md"
+    case .cycle, .unreachable, .lingering, .dangling, .stuckTask, .taskPile, .deepDeinit:
+      "docs/findings.md"
+    case .holder, .growth, .task: "docs/services.md"
     case .closureCycle, .strongBackReference, .timerRetainsOwner, .observerRetainsOwner,
       .taskRetainsOwner, .sessionRetainsDelegate, .unsafeReference, .outletMissingProperty,
       .outletUnconnected, .outletWeakSoleOwner, .outletCycle, .topLevelLeak, .actionMissing:
@@ -45,11 +46,26 @@ extension Rule {
         title: "Nothing can resume a task",
         explanation: "Its continuation is lost, or only the task keeps what could wake it.",
         cure: "Resume the continuation on every path, or cancel the task when the work ends.")
+    case .taskPile:
+      Help(
+        title: "Tasks pile up",
+        explanation: "Many tasks still wait, or are still kept, although their work is over.",
+        cure: "End each task with its owner, let cancelling wake it, or use a discarding group.")
+    case .deepDeinit:
+      Help(
+        title: "Freeing a long chain overflowed the stack",
+        explanation: "Each object's deinit releases the next, and so needs a frame of its own.",
+        cure: "Take the chain apart in a loop before letting go of its first object.")
+    case .task:
+      Help(
+        title: "Tasks with one state and stack",
+        explanation: "The program has these tasks, which need not be a fault.",
+        cure: "If there are more than there is work, look at what they wait for.")
     case .holder:
       Help(
         title: "What keeps these instances alive",
         explanation: "This is the shortest strong path to them. It need not be a fault.",
-        cure: "If they should be gone, clear a link, and ask again: there may be other holders.")
+        cure: "If they should be gone, clear a link of each path to them.")
     case .growth:
       Help(
         title: "A path holds more than before",

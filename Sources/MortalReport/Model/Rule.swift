@@ -3,9 +3,11 @@ package enum Rule: String, CaseIterable, Sendable {
   // Faults in a heap.
   case cycle, unreachable, lingering, dangling
   case stuckTask = "stuck-task"
+  case taskPile = "task-pile"
+  case deepDeinit = "deep-deinit"
 
-  // The answers of `why` and `diff`, which need not be faults.
-  case holder, growth
+  // The answers of `why`, `diff` and `tasks`, which need not be faults.
+  case holder, growth, task
 
   // Faults in source code.
   case closureCycle = "closure-cycle"
@@ -25,5 +27,5 @@ package enum Rule: String, CaseIterable, Sendable {
   case actionMissing = "action-missing"
 
   /// Whether its findings answer a question, as opposed to reporting a fault.
-  var isAnswer: Bool { self == .holder || self == .growth }
+  package var isAnswer: Bool { [.holder, .growth, .task].contains(self) }
 }

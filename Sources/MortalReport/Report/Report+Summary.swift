@@ -12,8 +12,12 @@ extension Report {
     let paths = "on " + count.counting(new + "path")
     let instances = findings.reduce(0) { $0 + $1.count }
     let bytes = findings.reduce(0) { $0 + $1.bytes }
+    let growing = findings.count { $0.isToolchain && $0.growsWithUse }
     let summary =
       switch question {
+      case .leaks where growing > 0:
+        "\(count.counting(new + "finding")) of yours, and \(growing.counting("growing leak")) of the toolchain's"
+      case .tasks: "\(instances.counting("task")) in \(count.counting(new + "group"))"
       case .leaks where isClear: "no \(new)\(sources == nil ? "leaks" : "findings")"
       case .leaks: count.counting(new + "finding")
       case .holders(let type) where isClear && baseline != nil: "no new path to \(type)"

@@ -5,6 +5,8 @@ package struct Report {
     case leaks
     case holders(ofType: String)
     case growth
+    case tasks
+
   }
 
   package var question = Question.leaks
@@ -101,22 +103,4 @@ package struct Report {
 extension Baseline {
   /// Accepts every finding of the user's in a report, those that were known already included.
   package init(accepting report: Report) { self.init(accepting: report.collected.values) }
-}
-
-extension Finding {
-  /// Orders findings with equal names in a way that most edits leave alone.
-  fileprivate func comesBefore(_ other: Finding) -> Bool {
-    let file = location?.file ?? ""
-    let otherFile = other.location?.file ?? ""
-    if file != otherFile { return file < otherFile }
-    if lineNumbers != other.lineNumbers {
-      return lineNumbers.lexicographicallyPrecedes(other.lineNumbers)
-    }
-    if variant != other.variant { return variant ?? "" < other.variant ?? "" }
-    return confidence > other.confidence
-  }
-
-  private var lineNumbers: [Int] {
-    [site?.line ?? 0, site?.column ?? 0] + chain.map { $0.location?.line ?? 0 }
-  }
 }

@@ -5,9 +5,14 @@ extension FieldRecord {
   private static let observationRegistrar = "_$observationRegistrar"
 
   /// How the field shows in a chain.
-  package func shownName(in owner: Declaration) -> ValueLayout.Field.Name {
+  ///
+  /// - Parameter actual: Its type, with the generic arguments of its owner filled in.
+  package func shownName(in owner: Declaration, as actual: TypeRef? = nil) -> ValueLayout.Field.Name
+  {
     if owner.qualifiedName == "Swift.Optional" || name.isEmpty { return .transparent }
-    if owner.module == Toolchain.ownLibrary, !Toolchain.ownLibrarysNames.contains(name) {
+    if owner.isToolchain, owner.module == Toolchain.ownLibrary,
+      !Toolchain.ownLibrarysNames.contains(name)
+    {
       return .private
     }
     if owner.isToolchain, owner.simpleName.hasPrefix("__") { return .private }
@@ -16,7 +21,15 @@ extension FieldRecord {
       return isShown ? .fixed(String(name.drop { $0 == "_" })) : .private
     }
     if owner.isToolchain || owner.kind == .enum { return .fixed(name) }
-    return .written(String(name.trimmingPrefix(Self.lazyPrefix)))
+    let isLazy = name.hasPrefix(Self.lazyPrefix)
+    // `weak` does not compile on a lazy property, whose storage is an optional of its type.
+    let written = isLazy ? actual?.unwrapped : actual
+    var property = ValueLayout.Field.Property(
+      String(name.trimmingPrefix(Self.lazyPrefix)), isVariable: isVariable,
+      canBeWeak: !isLazy && type?.canBeWeak != false)
+    property.canBeCleared = written?.hasEmptyValue ?? true
+    property.isCollection = written?.unwrapped.isCollection == true
+    return .written(property)
   }
 
   /// The fields of a class with the names that its author gave them.

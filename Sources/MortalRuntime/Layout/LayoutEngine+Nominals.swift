@@ -34,7 +34,7 @@ extension LayoutEngine {
     else { return nil }
     var substitution = Substitution(for: type, in: reflection)
     let types = fields.map { substitution.apply(to: $0.type ?? reflection.type.unknown) }
-    return parts(types, named: fields.map { $0.shownName(in: declaration) })
+    return parts(types, named: zip(fields, types).map { $0.shownName(in: declaration, as: $1) })
       .flatMap(ValueLayout.init(parts:))
   }
 

@@ -23,9 +23,26 @@ package final class ValueLayout {
   }
 
   package struct Field {
+    /// A stored property that the user or a dependency declared.
+    package struct Property {
+      package let name: String
+      package let isVariable: Bool
+      /// False if its declaration could not take `weak`, whatever it holds.
+      package let canBeWeak: Bool
+      /// Whether it can be set to `nil`, to an empty collection or to a closure that does nothing.
+      package var canBeCleared = true
+      package var isCollection = false
+
+      package init(_ name: String, isVariable: Bool = true, canBeWeak: Bool = true) {
+        self.name = name
+        self.isVariable = isVariable
+        self.canBeWeak = canBeWeak
+      }
+    }
+
     /// How a part of a value shows in a chain.
     package enum Name {
-      case written(String)
+      case written(Property)
       /// A name that the user cannot make weak: a tuple's element, a case or a library's property.
       case fixed(String)
       /// The contents of a container, such as a `Mutex`.

@@ -26,8 +26,6 @@ package struct FunctionName: Equatable {
     member.map { member in owner.map { "\($0).\(member)" } ?? member }
   }
 
-  package var isToolchain: Bool { Toolchain.modules.contains(module) }
-
   /// Whether `@Test` made it up. The optimiser folds a test into such a function.
   package var isMadeByTestMacro: Bool {
     let localName: String? = if case .localFunction(let name) = kind { name } else { nil }

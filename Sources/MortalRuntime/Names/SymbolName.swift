@@ -18,6 +18,9 @@ package struct SymbolName {
   /// If it is a forwarder, which unpacks a closure's context, the symbol of the closure itself.
   package var forwardedFunction: String? { stem.removing(suffix: "TA") }
 
+  /// If it is the function that frees an instance, the symbol of the `deinit` that it calls.
+  package var deinitializer: String? { stem.removing(suffix: "fD").map { $0 + "fd" } }
+
   /// Whether it belongs to Swift Testing or to XCTest.
   package var isInTestFramework: Bool {
     [Toolchain.swiftTesting, Toolchain.xcTest].contains { text.hasPrefix("$s\($0.count)\($0)") }
@@ -85,7 +88,6 @@ package struct GlobalVariable: Hashable, Sendable {
     self.isStatic = isStatic
   }
 
-  package var isToolchain: Bool { Toolchain.modules.contains(module) }
 }
 
 extension String {

@@ -98,15 +98,22 @@ package struct StringStorage {
 }
 
 extension FrozenMemory {
-  /// The text of a `String`, but only of a short one or a literal. Any other may be the user's
-  /// data.
+  /// The text of a `String` that keeps its bytes in its own two words. It may be the user's data.
+  package func shortText(in string: UnsafeRawBufferPointer) -> String? {
+    typealias Layout = RuntimeLayout.StringObject
+    guard let flags = string.value(UInt8.self, at: Layout.discriminator),
+      flags & Layout.isSmall != 0
+    else { return nil }
+    return String(decoding: string.prefix(Int(flags & Layout.smallCountMask)), as: UTF8.self)
+  }
+
+  /// The text of a longer `String`, but only of a literal. Any other may be the user's data.
   package func literal(in string: UnsafeRawBufferPointer) -> String? {
     typealias Layout = RuntimeLayout.StringObject
     guard let flags = string.value(UInt8.self, at: Layout.discriminator) else { return nil }
-    if flags & Layout.isSmall != 0 {
-      return String(decoding: string.prefix(Int(flags & Layout.smallCountMask)), as: UTF8.self)
-    }
-    guard flags & Layout.isImmortal != 0, let count = string.value(UInt16.self, at: 0) else {
+    guard flags & Layout.isSmall == 0, flags & Layout.isImmortal != 0,
+      let count = string.value(UInt16.self, at: 0)
+    else {
       return nil
     }
     let start = string.word(at: Layout.object).withoutTopByte.offset(by: Layout.bias)

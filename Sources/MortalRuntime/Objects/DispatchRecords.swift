@@ -6,6 +6,8 @@ package enum DispatchSourceKind: Hashable, Sendable {
   case asyncAfter, timer, read, write, signal
   /// The timer that ends a `Task.sleep`. Only its handler tells it from the other timers.
   case sleep
+  /// The same after its task was cancelled. It stays until its deadline.
+  case cancelledSleep
 
   /// By Dispatch's own name for each, which is `dst_kind`.
   private static let byName: [String: Self] = [

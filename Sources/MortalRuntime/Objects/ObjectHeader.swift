@@ -49,6 +49,12 @@ package struct ObjectHeader {
     ReferenceCounts(inHeader: bytes).usesSlowPath
   }
 
+  /// Whether a side table's object has begun its `deinit`, so that a weak reference to it is `nil`.
+  package static func isDead(sideTable table: Address, in memory: FrozenMemory) -> Bool {
+    guard let object = memory.word(at: table) else { return false }
+    return ReferenceCounts(inSideTable: table, of: object, in: memory)?.isDeiniting == true
+  }
+
   /// The object that a side table belongs to. Its counts move there at its first weak reference,
   /// and weak references point at the table instead of the object.
   package static func owner(ofSideTable table: Address, in memory: FrozenMemory) -> Address? {
@@ -67,7 +73,8 @@ package struct ObjectHeader {
 /// | 1–31 | the unowned count |
 /// | 32 | `deinit` has begun |
 /// | 33–62 | the strong count, less one |
-/// | 63 | the slow path: the object is immortal, or with bit 62 the rest is a side table's address |
+/// | 63 | the slow path: the object is immortal, or with bit 62 the rest is a side table's address
+/// |
 @usableFromInline
 struct ReferenceCounts {
   @usableFromInline let bits: UInt

@@ -68,6 +68,11 @@ package struct ClassMetadata {
     return Array(all.prefix(Self.longestLineage))
   }
 
+  /// The function that frees an instance. Its line is the only one that the class itself has.
+  package func destructor(in memory: FrozenMemory) -> Address? {
+    memory.word(at: address.offset(by: Layout.destructor))
+  }
+
   /// The word at an offset in the record, if a method could lie there.
   package func method(at offset: Int, in memory: FrozenMemory) -> Address? {
     guard offset >= Layout.firstMember, offset % 8 == 0 else { return nil }

@@ -47,7 +47,9 @@ extension Reflection {
     guard let kind = contextKind(at: descriptor)?.declarationKind,
       let scopes = scopes(of: descriptor)
     else { return nil }
-    var declaration = Declaration(kind: kind, descriptor: descriptor, scopes: scopes)
+    let isToolchain = isToolchain(scopes.first?.name ?? "", at: descriptor)
+    var declaration = Declaration(
+      kind: kind, descriptor: descriptor, scopes: scopes, isToolchain: isToolchain)
     if declaration.module == Toolchain.foreignModule {
       // Each image has its own descriptor for a C type, so the name is its identity.
       declaration = self.declaration(named: scopes.compactMap(\.name), kind: kind)
@@ -64,9 +66,31 @@ extension Reflection {
     // Private classes may share a name, but a reference to any of them looks the same.
     let isSettled = found.count == 1 || !found.isEmpty && found.allSatisfy { $0.kind == .class }
     let scopes = path.map { Declaration.Scope(name: $0, parameterCount: 0) }
-    let result = isSettled ? found[0] : Declaration(kind: kind, descriptor: nil, scopes: scopes)
+    let isToolchain = Toolchain.modules.contains(path.first ?? "")
+    let result =
+      isSettled
+      ? found[0]
+      : Declaration(kind: kind, descriptor: nil, scopes: scopes, isToolchain: isToolchain)
     declarationWithName[name] = result
     return result
+  }
+
+  /// Whether the module that has something at an address is the toolchain's.
+  ///
+  /// The name is not enough, since a user may call a module `Runtime` too.
+  package func isToolchain(_ module: String, at address: Address) -> Bool {
+    guard Toolchain.modules.contains(module) else { return false }
+    guard let landmark = Toolchain.landmarks[module],
+      let image = images.first(where: { $0.range.contains(address) }), !image.isToolchain
+    else { return true }
+    // No program has two modules of one name, so a library of the toolchain's settles it.
+    if images.contains(where: {
+      $0.isToolchain && [module, "swift" + module].contains(LibraryName.stem(of: $0.name))
+    }) {
+      return true
+    }
+    let namesakes = descriptorsByName(in: image)[landmark] ?? []
+    return namesakes.contains { scopes(of: $0)?.first?.name == module }
   }
 
   /// The fields or cases of a declaration, or `nil` if it was built without reflection metadata.

@@ -145,6 +145,7 @@ enum MetadataLayout {
 
   /// `TargetClassMetadata`.
   enum Class {
+    static let destructor = -16
     static let superclass = 8
     static let instanceSize = 24
     static let descriptor = 40

@@ -72,6 +72,9 @@ package enum RuntimeLayout {
     static let bytes = 32
   }
 
+  /// The most bytes that a `String` keeps in its own two words.
+  package static let longestShortString = 15
+
   /// `_StringObject`: the two words of a `String`.
   enum StringObject {
     static let object = 8
@@ -153,6 +156,8 @@ package enum RuntimeLayout {
     /// `TaskStatusRecord`, which begins with its kind.
     enum Record {
       static let next = 8
+      /// In the `ChildTaskStatusRecord` of an `async let`.
+      static let child = 16
       /// In a `TaskDependencyStatusRecord`.
       static let dependencyKind = 32
       static let waitingTask = 40
@@ -190,6 +195,20 @@ package enum RuntimeLayout {
     package static let sizeInDescriptor = 8
     /// `BLOCK_NEEDS_FREE`.
     package static let isOnHeap: UInt = 1 << 24
+    /// `BLOCK_HAS_COPY_DISPOSE`: it owns some of what it captures.
+    static let hasHelpers: UInt = 1 << 25
+    /// `BLOCK_REFCOUNT_MASK`. The count stays at its highest value once it has reached that.
+    static let countMask: UInt = 0xfffe
+    /// `BLOCK_DEALLOCATING`.
+    static let isDying: UInt = 1
+
+    /// Where its captures begin. A block that Swift made has just a closure there.
+    static let captures = 32
+    static let sizeForSwift = 48
+    /// The block of a `DispatchWorkItem` has a `dispatch_block_private_data_s` there, which begins
+    /// with `DISPATCH_BLOCK_PRIVATE_DATA_MAGIC`, and owns the block that does the work.
+    static let workItemMark: UInt = 0xd159_b10c
+    static let innerBlock = 72
   }
 
   /// `__CFRunLoopTimer`, whose start has parts of the C library's that vary in size.

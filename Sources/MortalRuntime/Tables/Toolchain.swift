@@ -13,6 +13,16 @@ package enum Toolchain {
     foreignModule, ownLibrary,
   ]).union(ownChecks)
 
+  /// A type that shows a module to be the real one, for each name that a user might choose too.
+  static let landmarks = [
+    "Runtime": "Backtrace", "Observation": "ObservationRegistrar", "Dispatch": "DispatchQueue",
+    "Distributed": "LocalTestingDistributedActorSystem", "RegexBuilder": "RegexComponentBuilder",
+    "Synchronization": "AtomicLazyReference", swiftTesting: "Test", ownLibrary: "CancelSource",
+  ]
+
+  /// The modules whose libraries have `swift` before their names, as `libswiftRuntime.so` has.
+  private static let prefixedModules = Set(landmarks.keys).subtracting([swiftTesting, ownLibrary])
+
   package static let swiftTesting = "Testing"
   package static let xcTest = "XCTest"
   /// The module of every type that is imported from C.
@@ -37,6 +47,7 @@ package enum Toolchain {
   package enum TypeName {
     // With their modules.
     package static let task = "Swift.Task"
+    package static let repeatedTask = "NIOCore.RepeatedTask"
     package static let managedBuffer = "Swift.ManagedBuffer"
     package static let dispatchWork: Set = ["Dispatch.DispatchWorkItem", "Dispatch.DispatchSource"]
     /// Even a `let` of one of these types changes.
@@ -46,7 +57,10 @@ package enum Toolchain {
     package static let rootClass = "NSObject"
     package static let timer = "Timer"
     package static let notificationCenter = "NotificationCenter"
+    package static let operationQueue = "OperationQueue"
     package static let testCase = "XCTestCase"
+    /// These run a closure of the user's some time after they are made.
+    package static let workRunners: Set = ["Thread", "Operation"]
     /// The box in which a `CheckedContinuation` keeps its task.
     package static let continuationCanary = "CheckedContinuationCanary"
     /// The classes nested in these hold the continuation of the task that reads the stream.
@@ -64,7 +78,8 @@ package enum Toolchain {
   /// Whether a shared library is one of the toolchain's.
   package static func owns(library name: String) -> Bool {
     guard let stem = LibraryName.stem(of: name) else { return false }
-    return modules.contains(stem) || ["swiftCore", "dispatch", "BlocksRuntime"].contains(stem)
+    return modules.contains(stem) && !prefixedModules.contains(stem)
+      || ["swiftCore", "dispatch", "BlocksRuntime"].contains(stem)
       || stem.hasPrefix("swift") && modules.contains(String(stem.dropFirst("swift".count)))
   }
 }

@@ -34,9 +34,9 @@ package struct AsyncTask {
   private static let deepestStack = 64
   private static let mostRecords = 4096
 
-  let address: Address
+  package let address: Address
   let bytes: UnsafeRawBufferPointer
-  private let fixedSize: Int
+  private let layout: RuntimeLayout.Task
   private let memory: FrozenMemory
 
   init(
@@ -46,12 +46,15 @@ package struct AsyncTask {
     self.address = address
     self.bytes = bytes
     self.memory = memory
-    fixedSize = layout.size
+    self.layout = layout
   }
+
+  private var fixedSize: Int { layout.size }
 
   // MARK: Its state
 
   package var isChild: Bool { hasFlag(Offset.Flag.isChild) }
+  package var isInGroup: Bool { hasFlag(Offset.Flag.isInGroup) }
   package var isCancelled: Bool { hasStatus(Offset.Status.isCancelled) }
   package var isEnqueued: Bool { hasStatus(Offset.Status.isEnqueued) }
   /// Whether a thread runs it, or is changing its records.
@@ -67,7 +70,7 @@ package struct AsyncTask {
   var resultOffset: Int? {
     guard hasFlag(Offset.Flag.hasResult) else { return nil }
     let childSize = isChild ? Offset.childFragmentSize : 0
-    let groupSize = hasFlag(Offset.Flag.isInGroup) ? Offset.groupFragmentSize : 0
+    let groupSize = isInGroup ? Offset.groupFragmentSize : 0
     return fixedSize + childSize + groupSize
   }
 
@@ -106,6 +109,26 @@ package struct AsyncTask {
 
   private func kind(ofRecord record: Address) -> RecordKind? {
     memory.load(UInt8.self, at: record).flatMap(RecordKind.init)
+  }
+
+  // MARK: Its relatives
+
+  package var parent: AsyncTask? { isChild ? task(at: bytes.word(at: fixedSize)) : nil }
+
+  /// The tasks of its `async let`s, or `nil` if one cannot be read. They lie among its own frames.
+  package var asyncLets: [AsyncTask]? {
+    let records = recordAddresses.filter { kind(ofRecord: $0) == .asyncLet }
+    let children = records.compactMap {
+      memory.word(at: $0.offset(by: Offset.Record.child)).flatMap(task(at:))
+    }
+    return children.count == records.count ? children : nil
+  }
+
+  private func task(at other: Address) -> AsyncTask? {
+    guard let rest = memory.bytes(from: other), rest.word(at: 0) == bytes.word(at: 0) else {
+      return nil
+    }
+    return AsyncTask(rest, at: other, layout: layout, in: memory)
   }
 
   // MARK: Its frames

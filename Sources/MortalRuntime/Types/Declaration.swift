@@ -17,8 +17,10 @@ package final class Declaration: Hashable {
   /// The module, the enclosing types and functions, and then itself.
   let scopes: [Scope]
   package let qualifiedName: String
+  package let isToolchain: Bool
 
-  init(kind: Kind, descriptor: Address?, scopes: [Scope]) {
+  init(kind: Kind, descriptor: Address?, scopes: [Scope], isToolchain: Bool) {
+    self.isToolchain = isToolchain
     self.kind = kind
     self.descriptor = descriptor
     self.scopes = scopes
@@ -32,11 +34,11 @@ package final class Declaration: Hashable {
   /// As in `Screen.Row`: with the types around it, and with no module or generic arguments.
   package var nestedName: String { name(with: [], withModule: false) }
 
-  package var isToolchain: Bool { Toolchain.modules.contains(module) }
-
   /// Whether it is one of the toolchain's inner workings, which no user names.
   package var isMachinery: Bool {
-    if module == Toolchain.ownLibrary { return !Toolchain.ownLibrarysNames.contains(simpleName) }
+    if isToolchain, module == Toolchain.ownLibrary {
+      return !Toolchain.ownLibrarysNames.contains(simpleName)
+    }
     return isToolchain && scopes.dropFirst().contains { $0.name?.first == "_" }
   }
 

@@ -1,4 +1,9 @@
-private final class Buffer: ManagedBuffer<AnyObject?, AnyObject> {}
+private final class Buffer: ManagedBuffer<AnyObject?, AnyObject> {
+  deinit {
+    // A buffer has a header or one element.
+    if header == nil { _ = withUnsafeMutablePointerToElements { $0.deinitialize(count: 1) } }
+  }
+}
 
 func collections() {
   loop("collection.array") { [Widget(), $0] }

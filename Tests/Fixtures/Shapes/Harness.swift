@@ -31,6 +31,8 @@ protocol Listener: AnyObject {}
 enum Globals {
   nonisolated(unsafe) static var kept: [Any] = []
   nonisolated(unsafe) static var uses = 0
+  /// Where the test of the fixes puts what they say to do when the work ends.
+  nonisolated(unsafe) static var afterWork: (_ name: String, AnyObject) -> Void = { _, _ in }
 }
 
 /// Uses a value in a way that the optimiser cannot see through.
@@ -50,6 +52,7 @@ func loop<Value>(_ name: String, _ verdict: Verdict = .proved, _ make: (AnyObjec
   let holder = Holder<Value>()
   holder.value = make(holder)
   report(name, holder, verdict)
+  Globals.afterWork(name, holder)
 }
 
 /// Sets up an object and lets go of it. An innocent one stays in a global, with a count of one.
@@ -61,6 +64,7 @@ func shape<Object: AnyObject>(
   let object = object()
   setUp(object)
   report(name, object, verdict)
+  Globals.afterWork(name, object)
   if verdict == .innocent { Globals.kept.append(object) }
 }
 
@@ -83,6 +87,10 @@ func metadataBesideJunk() {
 
 @main enum Shapes {
   static func main() {
+    #if MENDING
+      Mending.start()
+      defer { Mending.finish() }
+    #endif
     closures()
     properties()
     enums()

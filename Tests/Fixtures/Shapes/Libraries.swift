@@ -27,7 +27,7 @@ func libraries() {
     Data(bytesNoCopy: malloc(100), count: 100, deallocator: .custom { _, _ in use(object) })
   }
   loop("foundation.formatter") { (DateFormatter(), NumberFormatter(), NotificationCenter(), $0) }
-  loop("dispatch.workItem", .probable) { object in DispatchWorkItem { use(object) } }
+  loop("dispatch.workItem") { object in DispatchWorkItem { use(object) } }
   loop("concurrency.termination") { object in
     let (stream, continuation) = AsyncStream<Int>.makeStream()
     let widget = widget(holding: object)

@@ -34,7 +34,9 @@ struct HTMLTests {
     try browser.choose("cycle", in: "#rule")
     try browser.choose("By file", in: "#order")
     #expect(
-      try browser.texts("summary .faint") == ["Composer.swift:14", "WallScreen.swift:8", "Post"])
+      try browser.texts("summary .faint") == [
+        "Composer.swift:14", "Post.swift:7", "WallScreen.swift:8",
+      ])
     try browser.click("#views [value=types]")
     try browser.click("#sort-count")
     #expect(try browser.texts("td").prefix(2) == ["LeakyWall.Post", "100"])

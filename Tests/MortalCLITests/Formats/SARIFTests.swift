@@ -95,8 +95,15 @@ import Testing
         "WallScreen.connection", "Connection.onPost",
         "closure in WallScreen.open() captures self (the link to break)",
       ])
-    #expect(posts.place.artifactLocation["uri"] == "Package.swift")
+    #expect(posts.place.artifactLocation["uri"] == "Examples/LeakyWall/Post.swift")
     #expect(posts.message.text.contains("Chain: Post.replies[…] → Post.parent\nFix: make Post"))
+  }
+
+  @Test func aFindingWithNoLineGoesToTheManifest() throws {
+    let file = Workspace.newFolder().appending(path: "leaks.sarif")
+    let program = try Fixture.swift("Tests/Fixtures/Minimal", ["-O"])
+    _ = try Child.run([Workspace.mortal, "run", "-o", file.path, "--", program])
+    #expect(try run(in: file).results.first?.place.artifactLocation["uri"] == "Package.swift")
   }
 
   @Test func aFindingFromSourceKeepsItsNamesAsTextAndItsColumn() throws {

@@ -11,7 +11,9 @@ enum Fixture {
 
   /// Builds a Swift file, or a folder of them, as a module named `App`.
   static func swift(_ path: String, _ flags: [String]) throws -> String {
-    let location = Workspace.package.appending(path: path).standardized
+    let location = URL(
+      filePath: path, relativeTo: Workspace.package.appending(path: "", directoryHint: .isDirectory)
+    ).absoluteURL.standardized
     let files = try? FileManager.default.contentsOfDirectory(
       at: location, includingPropertiesForKeys: nil)
     let sources = (path.hasSuffix(".swift") ? [location] : files ?? []).map(\.path).sorted()

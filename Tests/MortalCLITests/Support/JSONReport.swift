@@ -8,6 +8,25 @@ struct JSONReport: Decodable {
     var holder, via: String
     var file: String?
     var line: Int?
+    var author: String
+    var state: String?
+    var stack: [Frame]?
+    var parent: Frame?
+  }
+
+  struct Frame: Decodable {
+    var function, author: String
+  }
+
+  struct Change: Decodable, Hashable {
+    var action: String
+    var subject, file: String?
+    var line: Int?
+  }
+
+  struct OtherChain: Decodable {
+    var chain: [Link]
+    var changes: [Change]?
   }
 
   struct Retained: Decodable {
@@ -18,8 +37,11 @@ struct JSONReport: Decodable {
   struct Finding: Decodable {
     var rule, confidence, fingerprint, fix: String
     var count, bytes: Int
+    var file: String?
     var line: Int?
     var chain: [Link]
+    var changes: [Change]
+    var otherChains, similarChains: [OtherChain]
     var retained: [Retained]
     var addresses: [String]
     var toolchain: Bool

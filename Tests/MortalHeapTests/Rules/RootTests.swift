@@ -77,9 +77,9 @@ import Testing
   mutating func `a task that keeps nothing of the user's is excused only by a stream`(
     kept: String, findings: Int
   ) {
-    let point = SuspendedTask.ResumePoint(
+    let point = SuspendedTask.Frame(
       function: "listen()", site: heap.closure("App.listen() async -> ()"))
-    let task = heap.root(.task(awaiting: .continuation) { $0.resumePoint = point })
+    let task = heap.root(.task(awaiting: .continuation) { $0.frames = [point] })
     heap.link(
       task, "", to: heap.add(NodeType(.carrier, name: "Swift.\(kept)<Swift.Int>", lineage: [kept])))
     #expect(heap.findings.count == findings)

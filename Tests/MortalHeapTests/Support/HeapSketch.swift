@@ -36,7 +36,7 @@ struct HeapSketch {
     closure: CodeSite? = nil
   ) {
     let name = String(path.dropFirst().prefix { $0.isLetter })
-    var field = name.isEmpty ? FieldPath() : FieldPath().entering(.written(name))
+    var field = name.isEmpty ? FieldPath() : FieldPath().entering(.written(.init(name)))
     if path.hasSuffix("]") { field = field.element }
     edges[Int(source)].append(
       (target, EdgeLabel(strength, at: field, closure: closure)))

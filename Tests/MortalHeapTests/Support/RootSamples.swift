@@ -16,7 +16,7 @@ enum RootSamples {
   }
 
   private static func task(in function: String?) -> Root {
-    .task { $0.resumePoint = .init(function: function, site: CodeSite(resuming: 0)) }
+    .task { $0.frames = [.init(function: function, site: CodeSite(resuming: 0))] }
   }
 
   static let all = [
@@ -42,9 +42,12 @@ enum RootSamples {
     Sample(.dispatchSource(.read), "a dispatch source (read)"),
     Sample(.dispatchSource(.write), "a dispatch source (write)"),
     Sample(.dispatchSource(.signal), "a dispatch source (signal)"),
-    Sample(.observer(.named("saved")), "an observer of saved"),
+    Sample(.observer(.named("didSaveTheDocument")), "an observer of didSaveTheDocument"),
     Sample(.observer(.unnamed), "an observer of a notification"),
     Sample(.observer(.every), "an observer of every notification"),
+    Sample(.repeatedTask, "a RepeatedTask", isInVersion1: false),
+    Sample(
+      .dispatchSource(.cancelledSleep), "the timer of a cancelled Task.sleep", isInVersion1: false),
     Sample(.queuedWork, "work that waits on a queue", isInVersion1: false),
     Sample(.testRunner, "Swift Testing", isInVersion1: false),
     Sample(.testVariable, "a variable of the test", isInVersion1: false),

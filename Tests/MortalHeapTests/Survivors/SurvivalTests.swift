@@ -68,7 +68,7 @@ import Testing
     heap.link(block, "", to: screen, .guessed)
     heap.retain(screen)
     let site = heap.closure("App.wait() async -> ()")
-    let task = Root.task { $0.resumePoint = .init(function: "wait()", site: site) }
+    let task = Root.task { $0.frames = [.init(function: "wait()", site: site)] }
     let root = try #require([task, .dispatchSource(.read), .otherMemory].first { $0.kind == kind })
     heap.link(heap.root(root), "", to: isAtBlock ? block : screen, .guessed)
     #expect(try survival(of: screen).cause == .cycle)

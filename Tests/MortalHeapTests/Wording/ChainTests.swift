@@ -29,7 +29,8 @@ import Testing
     heap.link(coach, ".team", to: team)
     #expect(
       heap.findings[0].fix.text
-        == "of Coach.team and Team.coach, make the one that points back at its owner weak")
+        == "of Coach.team and Team.coach, make the one that points back at its owner weak, "
+        + "or set Team.coach to nil when the work ends")
   }
 
   @Test(arguments: [

@@ -12,6 +12,7 @@ struct PageData: Encodable {
     /// `nil` for a lone holder.
     let edge: String?
     let remarks: [String]
+    let frames: [String]
     let isToBreak: Bool
     let place: Location?
   }
@@ -23,6 +24,9 @@ struct PageData: Encodable {
     let fix: String
     /// A confidence, `toolchain`, or for what is no fault, `answer`.
     let grade: String
+    /// Whether it is a leak of the toolchain's that is not worth opening.
+    let isMinor: Bool
+
     let count: Int
     let bytes: Int
     let steps: [Step]
@@ -30,6 +34,8 @@ struct PageData: Encodable {
     let target: String?
     let caption: String?
     let doubt: String?
+    let otherChains: [String]
+    let similarChains: [String]
     let place: Location?
     let keeps: [TypeRow]
     let programs: [String]
@@ -113,7 +119,10 @@ struct PageData: Encodable {
     let steps = drawing.steps.map { step in
       Step(
         holder: step.link.holder, name: step.link.shortHolder,
-        edge: step.hasEdge ? step.link.phrase : nil, remarks: step.link.remarks,
+        edge: step.hasEdge ? step.link.phrase : nil, remarks: step.remarks,
+        frames: step.link.otherFrames.map { text, location in
+          text + (location.map { " at " + $0.shortText } ?? "")
+        },
         isToBreak: step.isBlamed, place: quote(step.link.location, from: &sources))
     }
     let keeps = finding.retained.map {
@@ -123,9 +132,11 @@ struct PageData: Encodable {
     return Card(
       id: finding.fingerprint.description, rule: finding.rule.rawValue, message: finding.message,
       fix: finding.fix.text,
-      grade: Self.grade(of: finding),
+      grade: Self.grade(of: finding), isMinor: finding.isMinor,
       count: finding.count, bytes: finding.bytes, steps: steps, isLoop: drawing.isLoop,
       target: finding.chain.target, caption: drawing.caption, doubt: finding.doubt,
+      otherChains: finding.otherChains.map { "\($0.chain.outline); \($0.fix.text)" },
+      similarChains: finding.similarChains.map { "\($0.count.grouped) × \($0.chain.outline)" },
       place: quote(finding.location, from: &sources), keeps: keeps, programs: finding.programs,
       addresses: finding.addresses?.map(\.asAddress))
   }

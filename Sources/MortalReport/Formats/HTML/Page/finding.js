@@ -18,7 +18,8 @@ function stepView(step, card, follow) {
     step.remarks.map((remark) => element("span.faint", {}, remark)),
     step.isToBreak && card.grade !== "toolchain" && element("span.tag", {}, advice));
   const item = element(
-    "li", {}, element("div", {}, holderView(step.name, step.holder, follow), edge),
+    "li", {}, element("div", {}, holderView(step.name, step.holder, follow),
+      step.frames.map((frame) => element("p.frame.faint", {}, frame)), edge),
     showsSource && sourceView(isAt(step, card.place) ? card.place : step.place));
   item.classList.toggle("leads", Boolean(edge));
   item.classList.toggle("break", step.isToBreak);
@@ -59,10 +60,14 @@ function addressView(addresses) {
   return list;
 }
 
+const listView = (lines) => lines.length > 0 && lines.map((line) => element("p", {}, line));
+
 function factsView(card, follow, namesPrograms) {
   const help = data.rules[card.rule];
   const facts = [
-    ["Fix", card.grade !== "toolchain" && element("span.fix", {}, card.fix)],
+    ["Fix", !card.isMinor && card.fix && element("span.fix", {}, card.fix)],
+    ["Also held", listView(card.otherChains)],
+    ["Same cause", listView(card.similarChains)],
     ["Perhaps no leak", card.doubt],
     ["Keeps", card.keeps.length > 0 && keptView(card, follow)],
     ["Found in", namesPrograms && card.programs.join(", ")],
@@ -88,7 +93,7 @@ function findingView(card, follow, namesPrograms) {
     card.caption && element("p.faint", {}, card.caption),
     card.steps.length > 0 && chainView(card, follow), factsView(card, follow, namesPrograms));
   return element(
-    "details.finding." + card.grade, { id: card.id, open: card.grade !== "toolchain" },
+    "details.finding." + card.grade, { id: card.id, open: !card.isMinor },
     summary, body);
 }
 

@@ -187,7 +187,7 @@ function makeTools() {
 
 part("title").append(visible(data.title));
 part("title").classList.toggle("clean", !data.census && data.errors.length === 0
-  && data.cards.every((card) => card.grade === "toolchain"));
+  && data.cards.every((card) => card.isMinor));
 part("detail").append(visible(data.detail));
 if (data.memory) part("memory").append(...memoryView(data.memory));
 for (const error of data.errors) part("notes").append(element("li.error", {}, error));

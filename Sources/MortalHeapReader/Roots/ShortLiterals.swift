@@ -1,0 +1,24 @@
+import MortalImage
+import MortalRuntime
+
+/// The short texts among a program's constants.
+///
+/// A short string does not show whether it was a literal. If the same text stands in the program's
+/// file, then showing it gives away none of the program's data. An optimised build has few such
+/// texts, since it puts short literals straight into its instructions.
+struct ShortLiterals {
+  private var texts = Set<[UInt8]>()
+
+  init(in images: [LoadedImage], memory: FrozenMemory) {
+    for constants in images.filter(\.isSwift).compactMap({ $0.section(named: ".rodata") }) {
+      guard let bytes = memory.bytes(at: constants.lowerBound, count: constants.count) else {
+        continue
+      }
+      for text in bytes.split(separator: 0) where text.count <= RuntimeLayout.longestShortString {
+        texts.insert(Array(text))
+      }
+    }
+  }
+
+  func contains(_ text: String) -> Bool { texts.contains(Array(text.utf8)) }
+}

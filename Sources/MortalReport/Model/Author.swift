@@ -1,0 +1,4 @@
+/// Whose code a type or a function is.
+package enum Author: String, Sendable {
+  case user, dependency, toolchain
+}
