@@ -5,6 +5,7 @@
     "archive": ArchiveBenchmark.run,
     "check": CheckBenchmark.run,
     "finder": FinderBenchmark.run,
+    "findings": FindingsBenchmark.run,
     "library": LibraryBenchmark.run,
     "nibs": NibBenchmark.run,
     "pause": PauseBenchmark.run,

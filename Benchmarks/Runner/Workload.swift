@@ -11,12 +11,32 @@ enum Workload {
   }
 
   static func load(named name: String = "load", _ flags: [String] = []) throws -> String {
-    let scratch = package.appending(path: ".build/benchmarks")
-    try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
-    let source = package.appending(path: "Benchmarks/Workloads/Load.swift").path
-    let program = scratch.appending(path: name).path
+    try program(named: name, from: "Load.swift", flags)
+  }
+
+  /// Builds a file of the folder `Workloads` with optimisation.
+  static func program(named name: String, from file: String, _ flags: [String] = []) throws
+    -> String
+  {
+    let source = package.appending(path: "Benchmarks/Workloads/\(file)").path
+    let program = try scratchFile(name).path
     try Measurement.require(["swiftc", "-O", "-parse-as-library", source, "-o", program] + flags)
     return program
+  }
+
+  /// Builds generated code for debugging, so that every finding has a line to look up.
+  static func program(named name: String, text: String) throws -> String {
+    let source = try scratchFile(name + ".swift")
+    try text.write(to: source, atomically: true, encoding: .utf8)
+    let program = try scratchFile(name).path
+    try Measurement.require(["swiftc", "-g", "-module-name", "App", source.path, "-o", program])
+    return program
+  }
+
+  private static func scratchFile(_ name: String) throws -> URL {
+    let scratch = package.appending(path: ".build/benchmarks")
+    try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
+    return scratch.appending(path: name)
   }
 }
 
