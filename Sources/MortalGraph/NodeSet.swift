@@ -64,3 +64,27 @@ extension NodeSet: Sequence {
 
   @inlinable package func makeIterator() -> Iterator { Iterator(words: words) }
 }
+
+extension NodeSet {
+  /// Numbers the members of a set from 0, in their order.
+  package struct Ranks {
+    private let words: [UInt64]
+    /// How many members lie before each word.
+    private var totals: [Node] = []
+
+    package init(of set: NodeSet) {
+      words = set.words
+      var total: Node = 0
+      for word in words {
+        totals.append(total)
+        total += Node(word.nonzeroBitCount)
+      }
+    }
+
+    /// How many members are less than a node.
+    package subscript(node: Node) -> Node {
+      let lower = words[Int(node >> 6)] & ((1 &<< UInt64(node & 63)) - 1)
+      return totals[Int(node >> 6)] + Node(lower.nonzeroBitCount)
+    }
+  }
+}

@@ -11,12 +11,20 @@ package struct Hop: Hashable, Sendable {
 
 /// Finds shortest paths by breadth-first search, reusing its memory from one search to the next.
 package struct PathFinder {
+  /// A node that a search has reached, by an edge from the entry at `previous`.
+  private struct Entry {
+    let node: Node
+    let edge: UInt32
+    let previous: UInt32
+    let depth: UInt32
+  }
+
   /// How many edges all searches so far have looked at, for callers that keep to a budget.
   package private(set) var work = 0
 
   private let graph: CompactGraph
   private var visited: NodeSet
-  private var queue: [(arrival: Hop, node: Node, previous: Int, depth: Int)] = []
+  private var queue: [Entry] = []
 
   package init(graph: CompactGraph) {
     self.graph = graph
@@ -40,7 +48,7 @@ package struct PathFinder {
       for entry in queue { visited.remove(entry.node) }
       queue.removeAll(keepingCapacity: true)
     }
-    queue.append((Hop(source: start, edge: 0), start, 0, 0))
+    queue.append(Entry(node: start, edge: 0, previous: 0, depth: 0))
     var position = 0
     while position < queue.count, queue[position].depth < limit {
       let node = queue[position].node
@@ -51,7 +59,10 @@ package struct PathFinder {
         let hop = Hop(source: node, edge: edge)
         let next = graph.target(of: edge)
         if isGoal(next) { return path(to: position) + [hop] }
-        if visited.insert(next) { queue.append((hop, next, position, depth + 1)) }
+        if visited.insert(next) {
+          queue.append(
+            Entry(node: next, edge: UInt32(edge), previous: UInt32(position), depth: depth + 1))
+        }
       }
       position += 1
     }
@@ -62,8 +73,9 @@ package struct PathFinder {
     var hops: [Hop] = []
     var position = end
     while position != 0 {
-      hops.append(queue[position].arrival)
-      position = queue[position].previous
+      let entry = queue[position]
+      position = Int(entry.previous)
+      hops.append(Hop(source: queue[position].node, edge: Int(entry.edge)))
     }
     return hops.reversed()
   }

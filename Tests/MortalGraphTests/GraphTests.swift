@@ -48,6 +48,14 @@ import Testing
     }
   }
 
+  @Test func ranksNumberASetsMembersInOrder() {
+    let members: [Node] = [0, 5, 63, 64, 65, 191, 299]
+    var set = NodeSet(capacity: 300)
+    for member in members { set.insert(member) }
+    let ranks = NodeSet.Ranks(of: set)
+    #expect(members.map { ranks[$0] } == [0, 1, 2, 3, 4, 5, 6])
+  }
+
   @Test func nodesShareAComponentJustWhenTheyReachEachOther() {
     for model in models {
       let components = StrongComponents(of: model.graph)

@@ -20,6 +20,7 @@ struct LeakedGraph {
   private(set) var leadsToDependency: [Bool] = []
 
   private var heapNodes: [Node] = []
+  private let ranks: NodeSet.Ranks
   private var heapEdges: [UInt32] = []
   /// The `unowned` edges from leaked nodes to each object that has any.
   private var unownedEdges: [Node: Int] = [:]
@@ -34,6 +35,7 @@ struct LeakedGraph {
     heap.links.search(
       from: ownership.leakedObjects, visited: &members, following: ownership.mayHoldLeak)
     heapNodes = Array(members)
+    ranks = NodeSet.Ranks(of: members)
     let blocks = heapNodes.isEmpty ? [] : heap.nodes { $0.kind == .block }
     for block in blocks where !members.contains(block) && !ownership.inUse.contains(block) {
       for edge in heap.links.edges(from: block) where heap.strength(of: edge) == .strong {
@@ -48,7 +50,7 @@ struct LeakedGraph {
           unownedEdges[target, default: 0] += 1
         }
         guard ownership.mayHoldLeak(edge) else { continue }
-        links.addEdge(to: Node(heapNodes.partitioningIndex(where: { $0 >= target })))
+        links.addEdge(to: ranks[target])
         heapEdges.append(UInt32(edge))
       }
       links.finishNode()
@@ -77,9 +79,7 @@ struct LeakedGraph {
   func heapNode(_ node: Node) -> Node { heapNodes[Int(node)] }
 
   /// The number here of a leaked node of the heap.
-  func node(_ heapNode: Node) -> Node {
-    Node(heapNodes.partitioningIndex(where: { $0 >= heapNode }))
-  }
+  func node(_ heapNode: Node) -> Node { ranks[heapNode] }
 
   /// A group's members, as nodes of the heap.
   func heapNodes(of group: Int) -> [Node] { groups.members(of: group).map(heapNode) }
@@ -119,7 +119,9 @@ struct LeakedGraph {
 
   /// The loops that would be heads if XCTest did not keep its test cases, and what they hold.
   var loopsBehindTestCases: [Int] {
-    guard heads.contains(where: isKeptByDesign) else { return [] }
+    guard heap.types.contains(where: \.isFromXCTest), heads.contains(where: isKeptByDesign) else {
+      return []
+    }
     let allHeads = Set(heads)
     // Whether some leak that is not XCTest's keeps the group. Holders come before what they hold.
     var isHeld = [Bool](repeating: false, count: groups.count)

@@ -9,13 +9,19 @@ struct PathChooser {
 
   /// The most loops, and the most closures, that are looked for in one group.
   private static let mostAlternatives = 64
+  /// How many more edges a search may pass, after one pass over a group, for a better loop.
+  private static let mostExtraWork = 1 << 20
 
   private let leaked: LeakedGraph
   private var finder: PathFinder
+  /// The edges that a loop may have. A search passes each edge many times, and in a large group
+  /// only a set of bits stays in the processor's cache.
+  private var loopEdges: NodeSet
 
   init(_ leaked: LeakedGraph) {
     self.leaked = leaked
     finder = PathFinder(graph: leaked.links)
+    loopEdges = NodeSet(capacity: leaked.links.edgeCount)
   }
 
   /// The shortest loop within a group that passes one of the user's objects, if it has any.
@@ -23,15 +29,15 @@ struct PathChooser {
   /// Trying every start is quadratic, so a huge group gets a fixed number of passes over its edges,
   /// beginning with one object of each type. Ties go by names and by the order of
   /// properties, so equal leaks show equal loops.
-  mutating func loop(in group: Int, following isFollowed: (_ edge: Int) -> Bool) -> [Hop]? {
+  mutating func loop(in group: Int) -> [Hop]? {
     let members = leaked.groups.members(of: group)
     let budget = budget(for: group)
     var best: [Hop]?
     for start in starts(among: members) where best == nil || finder.work < budget {
       // Until some loop is found, the search may run over its budget a few times.
       guard finder.work < 4 * budget else { break }
-      let found = finder.shortestLoop(through: start, limit: best?.count ?? .max) { [leaked] edge in
-        leaked.groups.component(of: leaked.links.target(of: edge)) == group && isFollowed(edge)
+      let found = finder.shortestLoop(through: start, limit: best?.count ?? .max) { [loopEdges] in
+        loopEdges.contains(Node($0))
       }
       guard let loop = found?.map(leaked.heapHop) else { continue }
       if best.map({ loop.count < $0.count || precedes(loop, $0) }) ?? true { best = loop }
@@ -39,18 +45,29 @@ struct PathChooser {
     return best
   }
 
+  /// Says which of a group's edges the searches for its loops may follow.
+  mutating func allow(edgesOf group: Int, where isFollowed: (_ edge: Int) -> Bool) {
+    for member in leaked.groups.members(of: group) {
+      for edge in leaked.links.edges(from: member) {
+        if leaked.groups.component(of: leaked.links.target(of: edge)) == group, isFollowed(edge) {
+          loopEdges.insert(Node(edge))
+        } else {
+          loopEdges.remove(Node(edge))
+        }
+      }
+    }
+  }
+
   /// One reference of each kind within a group, or none if the group is a single ring.
-  func kindsOfLink(in group: Int, following isFollowed: (_ edge: Int) -> Bool) -> [LinkKind: Hop] {
+  func kindsOfLink(in group: Int) -> [LinkKind: Hop] {
     let members = leaked.groups.members(of: group)
     func edges(from member: Node) -> some Sequence<Int> {
-      leaked.links.edges(from: member).lazy.filter { [leaked] in
-        leaked.groups.component(of: leaked.links.target(of: $0)) == group
-      }
+      leaked.links.edges(from: member).lazy.filter { [loopEdges] in loopEdges.contains(Node($0)) }
     }
     guard members.contains(where: { edges(from: $0).count { _ in true } > 1 }) else { return [:] }
     var kinds: [LinkKind: Hop] = [:]
     for member in members {
-      for edge in edges(from: member) where isFollowed(edge) {
+      for edge in edges(from: member) {
         let hop = Hop(source: member, edge: edge)
         let kind = LinkKind(of: leaked.heapHop(hop), in: leaked.heap)
         if kinds[kind] == nil { kinds[kind] = hop }
@@ -60,9 +77,7 @@ struct PathChooser {
   }
 
   /// The shortest loop through each of some references of a group, as far as the budget goes.
-  mutating func loops(
-    through hops: [Hop], in group: Int, following isFollowed: (_ edge: Int) -> Bool
-  ) -> [[Hop]] {
+  mutating func loops(through hops: [Hop], in group: Int) -> [[Hop]] {
     let budget = budget(for: group)
     var loops: [[Hop]] = []
     var covered = Set<Int>()
@@ -75,10 +90,7 @@ struct PathChooser {
         next == hop.source
         ? []
         : finder.shortestPath(
-          from: next,
-          following: { [leaked] in
-            leaked.groups.component(of: leaked.links.target(of: $0)) == group && isFollowed($0)
-          },
+          from: next, following: { [loopEdges] in loopEdges.contains(Node($0)) },
           to: { $0 == hop.source })
       guard let back else { continue }
       covered.formUnion(back.map(\.edge))
@@ -142,7 +154,7 @@ struct PathChooser {
     let edges = leaked.groups.members(of: group).reduce(0) {
       $0 + leaked.links.edges(from: $1).count
     }
-    return finder.work + 8 * edges + 4096
+    return finder.work + edges + min(7 * edges, Self.mostExtraWork) + 4096
   }
 
   private func starts(among members: ArraySlice<Node>) -> [Node] {

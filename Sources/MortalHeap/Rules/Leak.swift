@@ -56,17 +56,18 @@ struct LeakCollector {
   mutating func add(
     loopIn group: Int, confidence: Confidence, following isFollowed: (_ edge: Int) -> Bool
   ) {
-    guard let loop = chooser.loop(in: group, following: isFollowed) else { return }
+    chooser.allow(edgesOf: group, where: isFollowed)
+    guard let loop = chooser.loop(in: group) else { return }
     var leak = Leak(
       rule: rule, confidence: confidence, example: loop[0].source, loop: loop,
       pathToUser: chooser.pathToUser(from: group), groups: [group])
     if !leaked.leadsToUser[group], leaked.leadsToDependency[group] {
       leak.pathsToClosures = chooser.pathsToClosures(from: leaked.node(leak.example))
     }
-    let kinds = chooser.kindsOfLink(in: group, following: isFollowed)
+    let kinds = chooser.kindsOfLink(in: group)
     guard add(leak, withOtherLinks: Set(kinds.keys)), !kinds.isEmpty else { return }
     leaks[leaks.count - 1].otherLoops = chooser.loops(
-      through: Array(kinds.values), in: group, following: isFollowed)
+      through: Array(kinds.values), in: group)
   }
 
   /// Adds a group for the sake of one member, which is retained though nothing points to it.

@@ -140,7 +140,8 @@ struct SurvivorAnalysis {
 
   private mutating func loop(in group: Int) -> [Hop]? {
     if let known = loops[group] { return known }
-    loops[group] = chooser.loop(in: group) { _ in true }
+    chooser.allow(edgesOf: group) { _ in true }
+    loops[group] = chooser.loop(in: group)
     return loops[group]
   }
 
