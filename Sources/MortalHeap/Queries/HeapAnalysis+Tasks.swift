@@ -19,8 +19,18 @@ extension HeapAnalysis {
       path.retained.removeAll(where: keptByFinished.contains)
       return path
     }
+    let asyncLets = unfinished.flatMap { parent in
+      let task = heap.root(at: parent.hops.last.map(heap.target(of:)) ?? parent.start)?
+        .suspendedTask
+      return (task?.asyncLets ?? []).indices.map { position in
+        var path = parent
+        path.asyncLet = position
+        path.retained = []
+        return path
+      }
+    }
     self.init(
-      of: unfinished + finished.map { RetainPath(.task, to: $0) }, in: snapshot,
+      of: unfinished + asyncLets + finished.map { RetainPath(.task, to: $0) }, in: snapshot,
       withAddresses: withAddresses)
   }
 }

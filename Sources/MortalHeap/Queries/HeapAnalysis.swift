@@ -11,7 +11,8 @@ package struct HeapAnalysis {
 
   /// Runs every rule.
   package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
-    let (results, code) = Self.results(for: snapshot)
+    let (results, snapshot) = Self.results(for: snapshot)
+    let code = results.sites.isEmpty ? [:] : snapshot.lookUpCode(results.sites)
     let writer = FindingWriter(heap: results.heap, code: code, listsAddresses: withAddresses)
     self.init(
       LeakWriter(writer).findings(for: results.leaks, in: results.leaked)
@@ -21,9 +22,9 @@ package struct HeapAnalysis {
 
   /// Telling authors apart and ordering tables take time, which a heap with no finding is spared.
   /// So the rules run first without either, and again only if one of them changes the graph.
-  private static func results(for snapshot: HeapSnapshot) -> (RuleResults, CodeDescriptions) {
+  private static func results(for snapshot: HeapSnapshot) -> (RuleResults, HeapSnapshot) {
     var results = RuleResults(of: snapshot.graph)
-    guard !results.leaks.isEmpty || !results.paths.isEmpty else { return (results, [:]) }
+    guard !results.leaks.isEmpty || !results.paths.isEmpty else { return (results, snapshot) }
 
     var refined = snapshot.tellingAuthorsApart(alsoLookingUp: results.sites)
     let typesOnChains = Set(results.hops.map { snapshot.graph.typeIndex(of: $0.source) })
@@ -32,7 +33,7 @@ package struct HeapAnalysis {
     if hasMoved || refined.graph.types != snapshot.graph.types {
       results = RuleResults(of: refined.graph)
     }
-    return (results, refined.lookUpCode(results.sites))
+    return (results, refined)
   }
 
   /// Describes the paths that a query chose, in a heap whose authors have been told apart.

@@ -20,6 +20,8 @@ struct RetainPath {
   /// Further paths to the first of the objects, each of which would keep it alone.
   var otherPaths: [[Hop]] = []
   var pile: TaskPileRule.Kind?
+  /// Set if it is about one `async let` of the task at `start`.
+  var asyncLet: Int?
 
   var allHops: [Hop] { hops + otherPaths.joined() }
 }

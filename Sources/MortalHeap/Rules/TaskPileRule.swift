@@ -126,7 +126,9 @@ struct TaskPileRule {
   // MARK: Tasks that have finished
 
   private var uncollectedPiles: [RetainPath] {
-    let piles = FinishedChildren.of(tasks, in: retention).filter {
+    // A task that has begun to take results will come back for the rest.
+    let parents = tasks.filter { heap.root(at: $0)?.suspendedTask?.takesResults != true }
+    let piles = FinishedChildren.of(parents, in: retention).filter {
       $0.children.count >= Self.smallestUncollectedPile
     }
     return piles.map { pile in

@@ -34,6 +34,7 @@ struct SurvivalWriter {
         fix: fix)
     }
     var chain = path ?? way.reported(as: .fromLostObject)
+    if path == nil { chain.links[0].phrase = "" }
     if !reason.wayBack.isEmpty {
       let round = FoldedChain(
         path: reason.path + reason.wayBack, from: reason.start, as: root, folder: folder)

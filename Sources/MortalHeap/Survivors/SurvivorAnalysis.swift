@@ -80,6 +80,7 @@ struct SurvivorAnalysis {
     var reason = Reason(cause: cause(at: start), start: start, path: path)
     if mayBeStale(reason), let loop = ownLoop(of: object) { return loop }
     if reason.cause == .dispatchSource, !entersByHandler(path) { return nil }
+    if isStaleWordOfLibrary(reason) { return nil }
     reason.isVague = !isFinal && isVague(reason)
     if heap.root(at: start)?.isWaitingTask == true, reason.cause == .task {
       reason.wayBack = wayBack(from: object, to: start)
@@ -115,6 +116,12 @@ struct SurvivorAnalysis {
     let start = heap.type(of: reason.start)
     if reason.cause == .lost { return start.knownLeak == nil }
     return start.root?.kind == .library && reason.cause != .queuedWork
+  }
+
+  /// A library reaches the user's objects through its own, and never points right at one.
+  private func isStaleWordOfLibrary(_ reason: Reason) -> Bool {
+    heap.root(at: reason.start)?.kind == .library && reason.cause != .queuedWork
+      && firstObject(on: reason.path).map(heap.isUserObject) == true
   }
 
   /// A source keeps objects only through a block or a task. Any other way in is a stale word.

@@ -113,7 +113,7 @@ struct ChainFolder {
       && !heap.types.contains { $0.isUserClass && $0.module == module } ? .dependency : .user
   }
 
-  private func details(of root: Root) -> TaskDetails? {
+  func details(of root: Root) -> TaskDetails? {
     guard root.kind == .task else { return nil }
     guard let task = root.suspendedTask else {
       return TaskDetails(state: root == .mainTask ? .waiting : .running)
@@ -125,10 +125,18 @@ struct ChainFolder {
         function: known?.function?.kind == .closure ? "a closure in \(scope)" : scope,
         location: known?.location, author: known?.author ?? .user)
     }
-    let parentsStack = task.parentsFrames.map(shown)
+    func namingFrame(of frames: [SuspendedTask.Frame]) -> TaskDetails.Frame? {
+      TaskDetails(state: .waiting, stack: frames.map(shown)).namingFrame
+    }
+    let state: TaskDetails.State = task.isCancelled ? .cancelled : .waiting
+    let asyncLets = task.asyncLets.map {
+      TaskDetails(
+        state: $0.isRunning ? .running : state, stack: $0.frames.map(shown),
+        parent: namingFrame(of: task.frames))
+    }
     return TaskDetails(
-      state: task.isCancelled ? .cancelled : .waiting, stack: task.frames.map(shown),
-      parent: parentsStack.first { $0.author == .user } ?? parentsStack.first)
+      state: state, stack: task.frames.map(shown), parent: namingFrame(of: task.parentsFrames),
+      asyncLets: asyncLets)
   }
 
   /// The same link with the line of its property, if it is one.
@@ -140,6 +148,9 @@ struct ChainFolder {
     else { return link }
     var link = link
     link.location = SourceLocation(file: file, line: line)
+    if declaration.function != link.holderType?.sites.first.flatMap({ code[$0]?.function }) {
+      link.declaringSuperclass = declaration.function.map { "\($0.module).\($0.owner ?? "")" }
+    }
     // A class of the user's may have inherited the property.
     if declaration.isDependency { link.author = .dependency }
     return link

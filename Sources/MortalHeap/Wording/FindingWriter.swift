@@ -77,6 +77,7 @@ struct FindingWriter {
     // How a task holds an object, and which one it holds nearest, differs from build to build.
     case .stuckTask: [start]
     case .taskPile: [start, path.pile?.rawValue ?? ""]
+    case .task where path.asyncLet != nil: [start, chain(folded, of: path)[0].holder]
     case .deepDeinit: [chain(folded, of: path)[0].shortHolder]
     case .dangling: folded.fingerprintKeys
     default: folded.fingerprintKeys + [end(of: path).name]
@@ -113,9 +114,20 @@ struct FindingWriter {
       case .finishedChild: .path(target: "finished Task")
       default: path.hops.isEmpty ? .holderAlone : .path(target: end.shortName)
       }
-    var chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
-    if end.mark == .finishedChild, path.rule == .task { chain = finishedChildren(of: chain) }
-    return chain
+    let chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
+    guard path.rule == .task else { return chain }
+    let details = end.root.flatMap(folder.details(of:))
+    if let position = path.asyncLet, let child = details?.asyncLets[position] {
+      return Self.chain(
+        of: child,
+        titled: child.namingFrame.map { "an async let suspended in \($0.function)" }
+          ?? "an async let")
+    }
+    guard end.mark == .finishedChild else { return chain }
+    // Finished tasks have no stack, and so are listed by where their parent waits.
+    return Self.chain(
+      of: TaskDetails(state: .finished, parent: chain[0].task?.namingFrame),
+      titled: "a finished task")
   }
 
   private func blamedPosition(in folded: FoldedChain, of path: RetainPath) -> Int? {
@@ -127,14 +139,11 @@ struct FindingWriter {
     }
   }
 
-  /// Finished tasks have no stack, and so are listed by where their parent waits.
-  private func finishedChildren(of path: Chain) -> Chain {
-    let stack = path[0].task?.stack ?? []
+  private static func chain(of task: TaskDetails, titled title: String) -> Chain {
     var link = ChainLink(
-      holder: "a finished task", shortHolder: "a finished task", via: "", phrase: "")
-    link.author = .toolchain
-    link.task = TaskDetails(
-      state: .finished, parent: stack.first { $0.author == .user } ?? stack.first)
+      holder: title, shortHolder: title, via: "", phrase: "", location: task.namingFrame?.location)
+    link.author = task.namingFrame?.author ?? .toolchain
+    link.task = task
     return Chain([link], shape: .holderAlone)
   }
 

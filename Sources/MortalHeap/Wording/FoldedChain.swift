@@ -140,6 +140,9 @@ struct FoldedChain {
   func reported(as shape: Chain.Shape, blaming blamed: Int? = nil) -> Chain {
     var chain = Chain(links.map(\.reported), shape: shape, blaming: blamed)
     chain.repeatedLinks = length - links.count
+    if shape == .fromLostObject || shape == .fromForeignCycle {
+      chain.keptObject = links.last?.target?.shortName
+    }
     return chain
   }
 

@@ -14,6 +14,8 @@ struct FoldedLink {
   /// The line of its closure, of its property's declaration, or of its task's `await`.
   var location: SourceLocation?
   var task: TaskDetails?
+  /// The class that the holder has inherited the property from, if that is known.
+  var declaringSuperclass: String?
 
   /// The captured variable that the path starts from, if its name is known.
   var variable: String?
@@ -69,8 +71,10 @@ struct FoldedLink {
     }
   }
 
-  /// The same for all specialisations of a generic type.
-  var genericKey: String { holderType.map { "\($0.genericName) \(field.names)" } ?? fingerprintKey }
+  /// The same for all specialisations of a generic type, and for all subclasses of a class.
+  var genericKey: String {
+    holderType.map { "\(declaringSuperclass ?? $0.genericName) \(field.names)" } ?? fingerprintKey
+  }
 
   /// How fit it is to be broken.
   var blame: Blame {

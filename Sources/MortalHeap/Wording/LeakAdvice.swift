@@ -104,9 +104,13 @@ enum LeakAdvice {
     guard isLoop else { return lostObject }
     let leaked = first.shortHolderName
     if first.author == .dependency {
+      let isSubclass = first.holderType?.isUserClass == true
+      let culprit =
+        isSubclass
+        ? "the dependency's class that \(leaked) inherits from" : "a dependency's \(leaked)"
       return Fix(
         .init(.endWork, leaked, advice: "complete, cancel or close it on every path"),
-        cause: "a dependency's \(leaked) keeps itself until its work ends")
+        cause: "\(culprit) keeps itself until its work ends")
     }
     let advice =
       "empty the \(leaked) before its last use ends, since you cannot break the toolchain's own cycle"
@@ -142,7 +146,7 @@ enum LeakAdvice {
   private static func cure(for loop: FoldedChain, storedIn store: FoldedLink) -> String? {
     let holders = loop.links.compactMap(\.holderType)
     if holders.contains(where: \.isFromOwnLibrary) { return nil }
-    if holders.contains(where: \.isDispatchWork) {
+    if holders.contains(where: \.isDispatchSource) {
       return "for a timer, Mortal's WeakTimer needs neither"
     }
     let words = Identifier(store.field.names).words

@@ -98,10 +98,13 @@ struct LeakWriter {
     let isKnownLink =
       last.isUsers && (last.closure == nil || last.closure?.function != nil)
       && !LeakAdvice.isUndecided(loop)
+    // A dependency's closure is one cause, whichever subclasses it captures.
+    let closures = loop.isUsers ? [] : loop.links.filter { $0.closure?.function != nil }
+    let links = isKnownLink ? [last] : closures.isEmpty ? loop.links : closures
     return Draft(
       finding: finding(
         for: leak, names: loop.fingerprintKeys, chain: loop.reportedAsLoop, fix: fix),
-      count: leak.groups.count, cause: .init(links: isKnownLink ? [last] : loop.links))
+      count: leak.groups.count, cause: .init(links: links))
   }
 
   /// Shows each loop that the fixes so far would leave closed. A baseline may know the leak by any.

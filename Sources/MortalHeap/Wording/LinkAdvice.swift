@@ -15,15 +15,22 @@ extension FoldedLink {
   /// What to do about objects that pile up in its property, or in a container that lies there.
   func removal(of target: NodeType?, isInContainer: Bool = false) -> Fix {
     let subject = "each \(target?.shortName ?? "element")"
-    // A global may be a `let`, and so is never to be cleared.
-    if isInContainer || root != nil || field.isAssignableElement && !field.isConstant {
+    if isInContainer || field.isAssignableElement && !field.isConstant
+      || root != nil && field.hasElement
+    {
       return Fix(
         .init(
           .removeElement, property, advice: "remove \(subject) from \(property) when its work ends"),
-        .init(.restructure, property, advice: "limit the size of that"))
+        .init(.restructure, property, advice: "limit how many it keeps"))
+    }
+    // A global may be a `let`, and so is never to be cleared.
+    guard root == nil else {
+      return Fix(
+        .init(.restructure, property, advice: "have \(property) let go of it when the work ends"))
     }
     guard field.isConstant else {
-      return Fix(.init(.clear, property, advice: "clear or shrink \(property) when the work ends"))
+      let verb = leadsToUserObject ? "clear" : "clear or shrink"
+      return Fix(.init(.clear, property, advice: "\(verb) \(property) when the work ends"))
     }
     return Fix(
       .init(.restructure, property, advice: "let go of the \(shortHolderName) when the work ends"),
@@ -59,6 +66,20 @@ extension FoldedLink {
       return [change(.restructure, "have the closure\(place) hold \(subject) weakly")]
     }
     guard let variable else { return [change(.captureWeakly, "capture \(subject) weakly\(place)")] }
+    // In `var item; item = DispatchWorkItem { item.cancel() }`, a weak capture would be made
+    // before the assignment, and stay nil.
+    if !isDirect, field.isEmpty, !leadsToUserObject {
+      return [
+        change(.clear, "set \(variable) to nil when the work\(place) ends or is cancelled")
+      ]
+    }
+    if let callee = closure.localCallee, isDirect {
+      return [
+        change(
+          .restructure,
+          "capture [weak \(variable)]\(place), and pass it to \(callee), which must not capture it")
+      ]
+    }
     guard isDirect else {
       return [
         change(.restructure, "capture \(subject) weakly instead of through \(variable)\(place)")

@@ -31,6 +31,15 @@ struct PathAdvice {
 
   private var forDeepChain: Fix {
     let link = chain.links.first { $0.isUsers && !$0.field.isEmpty }
+    if start.kind == .carrier || start.mark == .deinitialised("box") {
+      return Fix(
+        .init(
+          .restructure,
+          advice:
+            "before letting go of the chain, walk it in a loop that overwrites the only variable which has it"
+        ),
+        cause: "its links are the cases of an indirect enum, or closures that capture each other")
+    }
     return Fix(
       .init(
         .restructure, link?.property, at: link?.location,

@@ -47,7 +47,7 @@ struct TaskAdvice {
       return Fix(
         .init(
           .captureWeakly, at: location,
-          advice: "capture that object weakly, and keep no strong reference to it across the await"),
+          advice: "capture that object weakly, with no guard let that keeps it across the await"),
         .init(.endWork, advice: "end the task before letting go of the object"),
         cause: "the task owns the only object that can resume it")
     }
@@ -57,6 +57,11 @@ struct TaskAdvice {
           .endWork,
           advice:
             "finish the stream, or cancel the task, before letting go of the last way to do so"))
+    }
+    if task?.awaits == .task, let frame = chain.links.first?.task?.asyncLets.last?.namingFrame {
+      return Fix(
+        .init(.endWork, at: frame.location, advice: "resume what that waits for on every path"),
+        cause: "it awaits an async let, which is stuck in \(frame.function)")
     }
     guard let awaitedFunction else { return Self.resumeContinuation }
     return Fix(
@@ -92,7 +97,11 @@ struct TaskAdvice {
     switch pile {
     case .ownerGone:
       Fix(
-        .init(.endWork, advice: "store the task in its owner, and cancel it in deinit"),
+        .init(
+          .endWork,
+          advice:
+            "store the task in its owner, cancel it in deinit, and leave any loop when Task.isCancelled"
+        ),
         cause: "each task captured its owner weakly, and still waits although that is gone")
     case .cancelledButWaiting:
       Self.hearCancellation

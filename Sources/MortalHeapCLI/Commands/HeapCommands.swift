@@ -20,7 +20,7 @@ package enum HeapCommands {
       "census", "<source>", "Count instances and bytes by type.",
       options: [censusFormat, Destination.option, Completeness.option], action: census),
     command(
-      "why", "<type> <source>",
+      "why", "<type|0xaddress> <source>",
       "Show who keeps the instances of a type, or the object at 0x…, alive.", action: why),
     command("tasks", "<source>", "List the unfinished tasks by state and stack.", action: tasks),
     command(
@@ -147,7 +147,7 @@ package enum HeapCommands {
     _ source: String, _ arguments: Arguments, budget: MemoryBudget = .tracingPaths
   ) throws -> HeapSnapshot {
     var snapshot = try HeapSource.open(source, budget: budget)
-    snapshot.overrides = AuthorOptions.overrides(in: arguments)
+    snapshot.overrides = try AuthorOptions.overrides(in: arguments)
     return snapshot
   }
 

@@ -54,6 +54,7 @@ package enum RunCommand {
     if let path = arguments[snapshot] { try options.refuseToShare(path, with: snapshot) }
     // This fails now, and not after the run, if the snapshot cannot be written.
     _ = try arguments[snapshot].map(HeapSource.destination)
+    let overrides = try AuthorOptions.overrides(in: arguments)
     var report = Report(directory: FileManager.default.currentDirectoryPath)
     let outcome = try Tracer.run(
       arguments.operands.indices.map(CommandLine.bytes(ofArgument:)),
@@ -61,7 +62,7 @@ package enum RunCommand {
     ) { capture in
       add(
         capture, to: &report, withAddresses: options.wantsAddresses,
-        overrides: AuthorOptions.overrides(in: arguments), savingTo: arguments[snapshot])
+        overrides: overrides, savingTo: arguments[snapshot])
     }
     ClosedPipe.endsQuietly()
 

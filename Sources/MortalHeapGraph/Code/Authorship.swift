@@ -14,6 +14,20 @@ package struct Authorship {
       self.own = own
       self.dependencies = dependencies
     }
+
+    /// The names that none of some code has.
+    func names(matchingNoneOf code: [(module: String, file: String?)]) -> [String] {
+      (own + dependencies).filter { name in
+        !code.contains { Self.matches(name, module: $0.module, file: $0.file) }
+      }
+    }
+
+    fileprivate static func matches(_ name: String, module: String, file: String?) -> Bool {
+      guard name.contains("/") else { return name == module }
+      // A shell completes a folder as `./Sources/App`.
+      return file.map { "/" + $0 }?.contains(name.hasPrefix("./") ? name.dropFirst() : name[...])
+        == true
+    }
   }
 
   /// Folders into which a package manager puts what it downloads.
@@ -42,9 +56,7 @@ package struct Authorship {
   }
 
   func isDependency(module: String, file: String?) -> Bool {
-    func matches(_ name: String) -> Bool {
-      name == module || name.contains("/") && file?.contains(name) == true
-    }
+    func matches(_ name: String) -> Bool { Overrides.matches(name, module: module, file: file) }
     if overrides.own.contains(where: matches) { return false }
     if overrides.dependencies.contains(where: matches) { return true }
     if let file, Self.isDownloaded(file) { return true }

@@ -10,6 +10,8 @@ package struct CodeDescription {
   package var function: FunctionName?
   /// For `object.method`, the method, as in `scroll(isWrapped:)`.
   package var boundMethod: String?
+  /// A local function that a closure calls, and whose captures it therefore has too.
+  package var localCallee: String?
   package var location: SourceLocation?
   /// Lists of variables that may be what it captures, in order. The likeliest list comes first.
   package var captureLists: [[String]] = []

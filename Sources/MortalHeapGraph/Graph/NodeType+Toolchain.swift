@@ -19,7 +19,7 @@ extension NodeType {
   package var runsWorkLater: Bool { baseClass.map(Name.workRunners.contains) == true }
   package var isOperationQueue: Bool { baseClass == Name.operationQueue }
   package var isManagedBuffer: Bool { lineage.contains("ManagedBuffer") }
-  package var isDispatchWork: Bool { Name.dispatchWork.contains(name) }
+  package var isDispatchSource: Bool { name == Name.dispatchSource }
   package var knownLeak: Toolchain.KnownLeak? { Toolchain.KnownLeak(rawValue: genericName) }
 
   /// Whether it is one of the classes inside an asynchronous stream.

@@ -68,10 +68,25 @@ package struct SuspendedTask: Hashable, Sendable {
     }
   }
 
+  /// An unfinished `async let`. Its task lies among its parent's frames, and so has no node.
+  package struct AsyncLet: Hashable, Sendable {
+    package let frames: [Frame]
+    package let isRunning: Bool
+
+    package init(frames: [Frame], isRunning: Bool) {
+      self.frames = frames
+      self.isRunning = isRunning
+    }
+  }
+
   /// Its frames outside the toolchain, innermost first. A stripped build gives none.
   package var frames: [Frame] = []
   /// The same of its parent, if it is a child.
   package var parentsFrames: [Frame] = []
+  /// Its own, and then theirs.
+  package var asyncLets: [AsyncLet] = []
+  /// Whether it has taken a result from its group.
+  package var takesResults = false
   /// The position of the frame that names it: the innermost of the user's own, if it has one.
   package internal(set) var namingFrame = 0
   /// Set only if nothing but another's action can wake it.
@@ -116,7 +131,7 @@ extension Root {
 
   package var sites: [CodeSite] {
     guard let task = suspendedTask else { return [] }
-    return (task.frames + task.parentsFrames).map(\.site)
+    return (task.frames + task.parentsFrames + task.asyncLets.flatMap(\.frames)).map(\.site)
   }
 
   /// Whether it is a task that only another's action can wake.

@@ -21,6 +21,12 @@ extension HeapSnapshot {
     let known = attributed(graph.sitesOfTypes.union(others))
 
     var result = self
+    let places =
+      known.values.map { ($0.function?.module ?? "", $0.location?.file) }
+      + graph.types.map { ($0.module, nil) }
+    result.notes += overrides.names(matchingNoneOf: places).map {
+      "'\($0)' is no module or folder of any object in \(program.name), so naming it changed nothing"
+    }
     result.graph.types = Self.attributing(graph.types, code: known, authorship: authorship)
     result.lookUpCode = { sites in
       let missing = attributed(sites.filter { known[$0] == nil })

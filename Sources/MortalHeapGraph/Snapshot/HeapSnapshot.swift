@@ -11,7 +11,7 @@ package struct HeapSnapshot {
   /// What could not be read, which makes every result incomplete.
   package let gaps: [Gap]
   /// What makes every result less exact.
-  package let notes: [String]
+  package internal(set) var notes: [String]
   /// Finds the names and lines of code. From a process that is slow, so it is asked only for what a
   /// report mentions.
   package internal(set) var lookUpCode: (Set<CodeSite>) -> CodeDescriptions

@@ -92,7 +92,9 @@ struct SnapshotReader {
     description.mayCaptureSelf = try input.flag()
     description.isToolchain = try input.flag()
     description.notes = try input.texts()
-    for _ in 0..<(hasTypedRoots ? try input.count() : 0) {
+    guard hasTypedRoots else { return description }
+    description.localCallee = try input.optionalText()
+    for _ in 0..<(try input.count()) {
       let name = try input.text()
       description.propertyLines[name] = try input.number()
     }
@@ -181,15 +183,23 @@ struct SnapshotReader {
 
   private mutating func suspendedTask() throws(SnapshotError) -> SuspendedTask {
     var task = SuspendedTask()
-    task.frames = try list { reader throws(SnapshotError) in try reader.frame() }
-    task.parentsFrames = try list { reader throws(SnapshotError) in try reader.frame() }
+    task.frames = try frames()
+    task.parentsFrames = try frames()
     task.awaits = try input.choice(among: SnapshotFormat.dependencies)
     task.sleeps = try input.flag()
     task.isCancellable = try input.flag()
     task.isChild = try input.flag()
     task.isTest = try input.flag()
     task.isCancelled = try input.flag()
+    task.takesResults = try input.flag()
+    task.asyncLets = try list { reader throws(SnapshotError) in
+      SuspendedTask.AsyncLet(frames: try reader.frames(), isRunning: try reader.input.flag())
+    }
     return task
+  }
+
+  private mutating func frames() throws(SnapshotError) -> [SuspendedTask.Frame] {
+    try list { reader throws(SnapshotError) in try reader.frame() }
   }
 
   private mutating func frame() throws(SnapshotError) -> SuspendedTask.Frame {

@@ -64,6 +64,7 @@ extension ByteWriter {
     write(code.mayCaptureSelf)
     write(code.isToolchain)
     write(texts: code.notes)
+    write(optionalText: code.localCallee)
     write(list: code.propertyLines.sorted(by: <)) { writer, property in
       writer.write(property.key)
       writer.write(property.value)
@@ -183,6 +184,11 @@ extension ByteWriter {
     write(task.isChild)
     write(task.isTest)
     write(task.isCancelled)
+    write(task.takesResults)
+    write(list: task.asyncLets) { writer, child in
+      writer.write(list: child.frames) { $0.write($1, sites: sites) }
+      writer.write(child.isRunning)
+    }
   }
 
   private mutating func write(_ frame: SuspendedTask.Frame, sites: [CodeSite: Int]) {

@@ -26,6 +26,7 @@ struct ClosureReader {
       description.boundMethod = inlinedMethod ?? (areCallsItsOwn ? calledMethod : nil)
     } else if closure.name.kind == .closure {
       readCaptures(areAllListed: !isOptimised)
+      description.localCallee = calledLocalFunction
     }
     consultCreationSites()
   }
@@ -57,6 +58,14 @@ struct ClosureReader {
     description.captureLists = [afterParameters.map(\.name), declaredOutside.map(\.name)]
     description.mayCaptureSelf =
       !areAllListed || variables.isEmpty || variables.contains { $0.name == "self" }
+  }
+
+  private var calledLocalFunction: String? {
+    let callees = code.callees(of: closure.body).compactMap { FunctionName(symbol: $0.name) }
+    for callee in callees where callee.enclosing == closure.name.enclosing {
+      if case .localFunction(let name) = callee.kind { return name }
+    }
+    return nil
   }
 
   /// The method that the optimiser has inlined into a method reference.

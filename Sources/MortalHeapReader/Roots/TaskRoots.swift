@@ -24,40 +24,48 @@ struct TaskRoots {
     if task.isEnqueued { return .queuedTask }
     if task.isRunning { return .runningTask }
     var suspended = describe(task)
+    let asyncLets = Self.unfinishedAsyncLets(within: task)
+    suspended.asyncLets = (asyncLets ?? []).map { child in
+      let isRunning = child.isRunning || child.isEnqueued
+      return .init(frames: isRunning ? [] : describe(child).frames, isRunning: isRunning)
+    }
+    suspended.takesResults = task.hasTakenResults
 
     // The main task is meant to last, so what it waits for is left out.
     if task.isFirst, !hasClosure, mayHaveAsyncMain {
-      return suspended.frames.isEmpty ? .mainTask : .suspendedTask(suspended)
+      // That of a test program has a generated `main`, which is no test.
+      if suspended.isTest { suspended.frames = [] }
+      return suspended.frames.isEmpty && !suspended.isTest ? .mainTask : .suspendedTask(suspended)
     }
     suspended.isCancelled = task.isCancelled
     suspended.isChild = task.isChild
     suspended.parentsFrames = task.parent.map { describe($0).frames } ?? []
-    guard let dependency = task.dependency, let waiting = Self.waitingTasks(within: task) else {
-      return .suspendedTask(suspended)
-    }
+
+    // An `async let` that can run may then wake its parent.
+    guard let dependency = task.dependency, let asyncLets,
+      asyncLets.allSatisfy({ !$0.isRunning && !$0.isEnqueued && $0.dependency != nil })
+    else { return .suspendedTask(suspended) }
     suspended.awaits = dependency
-    suspended.isCancellable = waiting.contains { member in
+    suspended.isCancellable = ([task] + asyncLets).contains { member in
       !member.isCancelled
         && member.recordKinds.contains { $0 == .cancellationHandler || $0 == .group }
     }
     return .suspendedTask(suspended)
   }
 
-  /// A task and its unfinished `async let`s, or `nil` if one of those may run and then wake it.
-  private static func waitingTasks(within task: AsyncTask) -> [AsyncTask]? {
-    var waiting = [task]
+  /// Those of a task and of its descendants, or `nil` if one cannot be read.
+  private static func unfinishedAsyncLets(within task: AsyncTask) -> [AsyncTask]? {
+    var family = [task]
     var next = 0
-    while next < waiting.count {
-      guard let children = waiting[next].asyncLets, waiting.count < mostAsyncLets else {
-        return nil
-      }
-      let unfinished = children.filter { $0.outcome == nil }
-      guard unfinished.allSatisfy({ !$0.isRunning && !$0.isEnqueued && $0.dependency != nil })
-      else { return nil }
-      waiting += unfinished
+    while next < family.count {
+      let member = family[next]
       next += 1
+      // The records of a running task may be in mid-change.
+      guard !member.isRunning else { continue }
+      guard let children = member.asyncLets, family.count < mostAsyncLets else { return nil }
+      family += children.filter { $0.outcome == nil }
     }
-    return waiting
+    return Array(family.dropFirst())
   }
 
   /// What the names of a task's frames say.

@@ -14,7 +14,10 @@ extension FrozenProcess {
     let others = threads.filter { $0.id != processID }.sorted { $0.id < $1.id }
     let numbered = threads.filter { $0.id == processID }.map { (1, $0) } + zip(2..., others)
     return numbered.filter { $1.stackPointer != returned }.map { number, thread in
-      (number, thread, stack(containing: thread.stackPointer)?.range)
+      (
+        number, thread,
+        (stack(containing: thread.stackPointer) ?? overflowedStack(of: thread))?.range
+      )
     }
   }
 
@@ -40,6 +43,12 @@ extension FrozenProcess {
       dead.append(stack.range.lowerBound..<controlBlock)
     }
     return dead
+  }
+
+  /// The stack just above a thread's last frame, which did not fit in it.
+  private func overflowedStack(of thread: ThreadState) -> ThreadStack? {
+    let largestFrame = 64 << 10
+    return stack(containing: thread.stackPointer.offset(by: largestFrame))
   }
 
   private func stack(containing address: Address) -> ThreadStack? {

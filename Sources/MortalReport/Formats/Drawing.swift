@@ -89,6 +89,10 @@ extension ChainLink {
     if own.count < callers.count {
       lines.append(("and \((callers.count - own.count).counting("frame")) of dependencies", nil))
     }
+    var seen = Set<TaskDetails.Frame>()
+    for frame in task.asyncLets.compactMap(\.namingFrame) where seen.insert(frame).inserted {
+      lines.append(("with an async let in " + frame.function, frame.location))
+    }
     if let parent = task.parent {
       lines.append(("a child of the task in " + parent.function, parent.location))
     }

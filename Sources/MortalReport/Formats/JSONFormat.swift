@@ -47,6 +47,7 @@ private struct Document: Encodable {
     let state: String?
     let stack: [Frame]?
     let parent: Frame?
+    let asyncLets: [[Frame]]?
 
     init(_ link: ChainLink) {
       holder = link.holder
@@ -59,6 +60,7 @@ private struct Document: Encodable {
       state = link.task?.state.rawValue
       stack = link.task?.stack.map(Frame.init)
       parent = link.task?.parent.map(Frame.init)
+      asyncLets = link.task?.asyncLets.map { $0.stack.map(Frame.init) }
     }
   }
 

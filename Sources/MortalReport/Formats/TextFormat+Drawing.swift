@@ -21,7 +21,9 @@ extension TextFormat {
       let remarks = styled(step.remarks.map { "  " + $0 }.joined(), .faint)
       lines.append((closesLoop ? "   └──── " : "   │     ") + phrase + remarks)
     }
-    if let target = chain.target { lines.append("   └─▶ " + styled(target, .strong)) }
+    if let target = chain.target ?? chain.keptObject {
+      lines.append("   └─▶ " + styled(target, .strong))
+    }
     let caption = drawing.caption.map { ["   " + $0.asPlainText] } ?? []
     return drawing.isLoop ? lines + caption : caption + lines
   }

@@ -86,7 +86,7 @@ package struct TextFormat {
     if finding.rule.isAnswer || finding.rule == .taskPile
       || isFirm && ![.dangling, .deepDeinit].contains(finding.rule)
     {
-      lines.append(retained(by: finding))
+      if !finding.retained.isEmpty { lines.append(retained(by: finding)) }
     }
     if !finding.fix.isEmpty, isFirm || ![.cycle, .unreachable].contains(finding.rule) {
       lines.append("   fix: " + finding.fix.text.asPlainText)

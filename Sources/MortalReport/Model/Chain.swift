@@ -22,6 +22,8 @@ package struct Chain: Equatable, Sendable {
   package let blamed: Int
   /// How many links of a long path are left out, since they only repeat some that it shows.
   package var repeatedLinks = 0
+  /// What the last link holds, in a chain that begins at a leak of someone else's.
+  package var keptObject: String?
 
   /// Creates a chain that blames the link at a position, or else its last.
   package init(_ links: [ChainLink], shape: Shape, blaming blamed: Int? = nil) {

@@ -20,7 +20,8 @@ extension Finding {
       return "the stack overflowed while freeing a chain of more than \(count.grouped) × \(holder)"
     case .task:
       let state = chain.last { $0.task != nil }?.task?.state ?? .waiting
-      return "\(count.counting("\(state.rawValue) task")) \(keeps)"
+      // The memory of an `async let` is counted with its parent.
+      return count.counting("\(state.rawValue) task") + (objects == 0 ? "" : " " + keeps)
     case .lingering:
       return "only \(holder) keeps \(count.grouped) × \(target) (\(size))"
     case .dangling:

@@ -29,7 +29,16 @@ package struct TaskDetails: Hashable, Sendable {
   /// Where its parent waits, if it is a child.
   package private(set) var parent: Frame?
 
-  package init(state: State, stack: [Frame] = [], parent: Frame? = nil) {
+  /// Its unfinished `async let`s, and theirs.
+  package private(set) var asyncLets: [TaskDetails]
+
+  /// The innermost frame of the user's, or else of all.
+  package var namingFrame: Frame? { stack.first { $0.author == .user } ?? stack.first }
+
+  package init(
+    state: State, stack: [Frame] = [], parent: Frame? = nil, asyncLets: [TaskDetails] = []
+  ) {
+    self.asyncLets = asyncLets
     self.state = state
     self.stack = stack
     self.parent = parent
@@ -39,6 +48,7 @@ package struct TaskDetails: Hashable, Sendable {
     for position in stack.indices {
       stack[position].location = stack[position].location?.relative(to: directory)
     }
+    for position in asyncLets.indices { asyncLets[position].makePaths(relativeTo: directory) }
     let parentsLocation = parent?.location?.relative(to: directory)
     parent?.location = parentsLocation
   }

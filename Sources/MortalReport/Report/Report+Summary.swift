@@ -21,6 +21,7 @@ extension Report {
       case .leaks where isClear: "no \(new)\(sources == nil ? "leaks" : "findings")"
       case .leaks: count.counting(new + "finding")
       case .holders(let type) where isClear && baseline != nil: "no new path to \(type)"
+      case .holders(let address) where address.hasPrefix("0x"): "the object at \(address) \(paths)"
       case .holders(let type): "\(instances.grouped) × \(type) \(paths)"
       case .growth where isClear: "no \(new)growth"
       case .growth where count == 0 || gaps.contains(where: \.hidesMemory): "growth \(paths)"

@@ -162,6 +162,13 @@ package enum RuntimeLayout {
       static let dependencyKind = 32
       static let waitingTask = 40
     }
+
+    enum Group {
+      /// `NumWords_TaskGroup` words.
+      static let size = 256
+      /// libstdc++'s `_GLIBCXX_DEQUE_BUF_SIZE`.
+      static let queueBlockSize: UInt = 512
+    }
   }
 
   // MARK: Dispatch and Foundation

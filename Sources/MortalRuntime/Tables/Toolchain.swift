@@ -49,7 +49,7 @@ package enum Toolchain {
     package static let task = "Swift.Task"
     package static let repeatedTask = "NIOCore.RepeatedTask"
     package static let managedBuffer = "Swift.ManagedBuffer"
-    package static let dispatchWork: Set = ["Dispatch.DispatchWorkItem", "Dispatch.DispatchSource"]
+    package static let dispatchSource = "Dispatch.DispatchSource"
     /// Even a `let` of one of these types changes.
     static let mutableContainers = ["Synchronization.Mutex", "Synchronization.Atomic"]
 

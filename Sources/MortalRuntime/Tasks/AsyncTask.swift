@@ -107,6 +107,26 @@ package struct AsyncTask {
     }
   }
 
+  /// Whether it has taken a result out of the queue of its innermost group.
+  ///
+  /// That queue is a `std::deque`. Its place in the group differs between versions, so it is found
+  /// by its first iterator: a position, and then the bounds of the block that has the position.
+  package var hasTakenResults: Bool {
+    guard let record = recordAddresses.first(where: { kind(ofRecord: $0) == .group }),
+      let group = memory.bytes(from: record)
+    else { return false }
+    for offset in stride(from: 0, to: Offset.Group.size, by: 8) {
+      let position = group.word(at: offset)
+      let start = group.word(at: offset + 8)
+      let end = group.word(at: offset + 16)
+      guard end &- start == Offset.Group.queueBlockSize, position &- start < end &- start else {
+        continue
+      }
+      return position > start
+    }
+    return false
+  }
+
   private func kind(ofRecord record: Address) -> RecordKind? {
     memory.load(UInt8.self, at: record).flatMap(RecordKind.init)
   }

@@ -142,3 +142,32 @@ final class Revision {
   }
   use(tip)
 }
+
+final class Editor {
+  var onSave: (() -> Void)?
+  var saves = 0
+
+  func wire() {
+    func save() { saves += 1 }
+    onSave = { save() }
+  }
+}
+
+@inline(never) func localFunction() { Editor().wire() }
+
+@inline(never) func selfReferentialItem() {
+  var item: DispatchWorkItem?
+  item = DispatchWorkItem { use(item?.isCancelled) }
+  item?.perform()
+}
+
+class View {
+  var parent: View?
+}
+
+final class Label: View {}
+final class Slider: View {}
+
+@inline(never) func subclasses() {
+  for view in [Label(), Slider()] { view.parent = view }
+}

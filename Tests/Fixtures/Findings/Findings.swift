@@ -12,7 +12,9 @@ import Foundation
       "lockedBox": lockedBox, "cancelled": cancelled, "ownerless": ownerless,
       "groupOfListeners": groupOfListeners, "undrainedGroup": undrainedGroup,
       "idleConnections": idleConnections, "asyncLet": asyncLet, "twoWaits": twoWaits,
-      "callers": callers, "backlog": backlog,
+      "callers": callers, "backlog": backlog, "slowConsumer": slowConsumer,
+      "lostAsyncLet": lostAsyncLet, "localFunction": localFunction,
+      "selfReferentialItem": selfReferentialItem, "subclasses": subclasses,
     ]
     guard let scenario = scenarios[CommandLine.arguments[1]] else { exit(64) }
     scenario()

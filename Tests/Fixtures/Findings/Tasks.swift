@@ -138,3 +138,27 @@ final class Guest {}
   Task.detached { await loadOrders() }.cancel()
   undrainedGroup()
 }
+
+/// A healthy group, whose results come sooner than they are taken.
+@inline(never) func slowConsumer() {
+  Task.detached {
+    await withTaskGroup(of: Int.self) { group in
+      for number in 0..<500 { group.addTask { number } }
+      for await _ in group { await Signal.shared.next() }
+    }
+  }
+}
+
+@inline(never) func forgetReply() async {
+  await withUnsafeContinuation { (_: UnsafeContinuation<Void, Never>) in }
+  use("reply")
+}
+
+@inline(never) func lostAsyncLet() {
+  let panel = Panel()
+  Task.detached {
+    async let reply: Void = forgetReply()
+    await reply
+    use(panel)
+  }
+}

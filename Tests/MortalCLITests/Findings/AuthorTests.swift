@@ -25,6 +25,17 @@ import Testing
     #expect(findings.flatMap(\.changes).first?.action == "captureWeakly")
   }
 
+  @Test func aNameThatMatchesNothingGetsANote() throws {
+    let text = try Scenario.text("promise", options: ["--own", "./.build/checkouts,Pledg"]).errors
+    #expect(text.matches(of: /'(\S+)' is no module or folder/).map(\.1) == ["Pledg"])
+  }
+
+  @Test func aNameCannotBeBothOwnAndADependency() throws {
+    let result = try Scenario.text("promise", options: ["--own", "App", "--dependency", "App"])
+    #expect(result.errors.contains("both --own and --dependency"))
+    #expect(result.status == 2)
+  }
+
   @Test func theUserCanDisownAModule() throws {
     let findings = try Scenario.findings("debouncer", options: ["--dependency", "Other,App"])
     #expect(findings.map(\.verdict) == ["1 cycle proved"])
@@ -46,7 +57,7 @@ import Testing
     let fixes = try JSONReport.answering("why", "Ticket", service.id).findings.map(\.fix)
     #expect(
       fixes == [
-        "remove each Ticket from Office.tickets when its work ends, or limit the size of that"
+        "remove each Ticket from Office.tickets when its work ends, or limit how many it keeps"
       ])
   }
 

@@ -43,6 +43,19 @@ import Testing
     #expect(try findings.map { try $0.sourceLine } == ["  var parent: Cell?"])
   }
 
+  @Test func theSubclassesThatInheritAPropertyAreOneFinding() throws {
+    #expect(try Scenario.findings("subclasses").map(\.verdict) == ["2 cycle proved"])
+  }
+
+  @Test(arguments: [
+    ("localFunction", "pass it to save"), ("selfReferentialItem", "set item to nil"),
+  ])
+  func aWeakCaptureIsNotOfferedWhereItWouldNotWork(scenario: String, words: String) throws {
+    let findings = try Scenario.findings(scenario)
+    #expect(findings.map { $0.fix.contains(words) } == [true])
+    #expect(!findings.flatMap(\.changes).map(\.action).contains("captureWeakly"))
+  }
+
   @Test(arguments: Scenario.builds) func aWorkItemThatHasRunIsProved(flags: [String]) throws {
     #expect(try Scenario.findings("debouncer", flags).map(\.verdict) == ["1 cycle proved"])
   }

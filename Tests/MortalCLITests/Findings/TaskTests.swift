@@ -8,6 +8,7 @@ import Testing
       ("ownerless", "50 task-pile suspect", "cancel it in deinit"),
       ("groupOfListeners", "30 task-pile suspect", "only the cancellation of their group"),
       ("undrainedGroup", "500 task-pile suspect", "withDiscardingTaskGroup"),
+      ("lostAsyncLet", "1 stuck-task probable", "stuck in forgetReply()"),
       ("asyncLet", "1 stuck-task probable", "the only object that can resume it"),
     ], Scenario.builds)
   func aFaultIsOneFinding(fault: (scenario: String, verdict: String, fix: String), flags: [String])
@@ -33,8 +34,21 @@ import Testing
     #expect(Set(findings.map(\.fix)).count == 1)
   }
 
-  @Test(arguments: Scenario.builds) func idleConnectionsAreNoPile(flags: [String]) throws {
-    #expect(try Scenario.findings("idleConnections", flags).map(\.verdict) == [])
+  @Test(.enabled(if: RunningService.canBeLookedAt, "needs to trace")) func anAsyncLetIsListed()
+    throws
+  {
+    let service = try Scenario.running("lostAsyncLet")
+    let groups = try JSONReport.answering("tasks", service.id).findings
+    #expect(
+      groups.map(\.chain[0].holder) == [
+        "a task suspended in lostAsyncLet()", "an async let suspended in forgetReply()",
+      ])
+  }
+
+  @Test(arguments: ["idleConnections", "slowConsumer"], Scenario.builds) func healthyWorkIsNoPile(
+    scenario: String, flags: [String]
+  ) throws {
+    #expect(try Scenario.findings(scenario, flags).map(\.verdict) == [])
   }
 
   @Test(.enabled(if: RunningService.canBeLookedAt, "needs to trace"), arguments: Scenario.builds)
