@@ -31,7 +31,11 @@ extension HeapSnapshot {
   package func survivals(at addresses: Set<Address>) -> [Address: Survival] {
     var unexplained = graph.nodes(at: addresses)
     guard !unexplained.isEmpty else { return [:] }
-    let snapshot = tellingAuthorsApart()
+    var snapshot = tellingAuthorsApart()
+    let ofOtherTests = OtherTests.staleEdges(to: Set(unexplained), in: snapshot.graph)
+    if !ofOtherTests.isEmpty {
+      snapshot.graph = snapshot.graph.keepingEdges { !ofOtherTests.contains($0.edge) }
+    }
 
     var answers: [Address: Survival] = [:]
     for stale in [StalePointers.anywhere, .inTheTestRunner] where !unexplained.isEmpty {

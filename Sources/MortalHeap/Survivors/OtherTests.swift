@@ -1,0 +1,72 @@
+import MortalGraph
+import MortalHeapGraph
+import MortalSystem
+
+/// Finds the words by which one test's task seems to keep an object that another test tracks.
+///
+/// A frame has slots that were never written, and a new object may get the address that is in one.
+/// A task inherits its test's check, which tells whose task it is.
+struct OtherTests {
+  /// From a task to its frames and its closure, and from those to the values that it inherited.
+  private static let deepestSearch = 3
+  private static let widestSearch = 256
+
+  private let heap: HeapGraph
+  private let isCheck: [Bool]
+  private var objectsOfCheck: [Node: Set<Node>] = [:]
+
+  static func staleEdges(to survivors: Set<Node>, in heap: HeapGraph) -> Set<Int> {
+    var search = OtherTests(heap: heap, isCheck: heap.types.map(\.isFromOwnChecks))
+    let tasks = heap.nodes { $0.root?.suspendedTask != nil }
+    return Set(tasks.flatMap { search.staleEdges(of: $0, to: survivors) })
+  }
+
+  private mutating func staleEdges(of task: Node, to survivors: Set<Node>) -> [Int] {
+    let edges = edges(near: task)
+    let guesses = edges.filter {
+      heap.strength(of: $0) == .guessed && survivors.contains(heap.links.target(of: $0))
+    }
+    guard !guesses.isEmpty else { return [] }
+    let targets = edges.map(heap.links.target(of:))
+    var own = Set<Node>()
+    for check in targets where isCheck[heap.typeIndex(of: check)] {
+      own.formUnion(objects(trackedBy: check))
+    }
+    // A task that one test began for a singleton may well keep the objects of later tests.
+    let isTest = heap.root(at: task)?.suspendedTask?.isTest == true
+    guard isTest && !own.isEmpty || targets.contains(where: own.contains) else { return [] }
+    return guesses.filter { !own.contains(heap.links.target(of: $0)) }
+  }
+
+  /// The edges of a task, and of the frames and contexts that lie before any object.
+  private func edges(near task: Node) -> [Int] {
+    var level = [task]
+    var edges: [Int] = []
+    for _ in 0..<Self.deepestSearch {
+      let next = level.lazy.flatMap(heap.links.edges(from:)).prefix(Self.widestSearch)
+      edges += next
+      level = next.filter { heap.strength(of: $0).keepsInUse }.map(heap.links.target(of:))
+        .filter { heap.kind(of: $0) == .carrier || heap.type(of: $0).mark == .part }
+    }
+    return edges
+  }
+
+  private mutating func objects(trackedBy check: Node) -> Set<Node> {
+    if let known = objectsOfCheck[check] { return known }
+    var objects = Set<Node>()
+    var seen: Set = [check]
+    var waiting = [check]
+    while let record = waiting.popLast() {
+      for edge in heap.links.edges(from: record) {
+        let target = heap.links.target(of: edge)
+        if heap.strength(of: edge) == .weak { objects.insert(target) }
+        let isRecord = isCheck[heap.typeIndex(of: target)] || heap.kind(of: target) == .carrier
+        if heap.strength(of: edge) == .strong, isRecord, seen.insert(target).inserted {
+          waiting.append(target)
+        }
+      }
+    }
+    objectsOfCheck[check] = objects
+    return objects
+  }
+}
