@@ -93,7 +93,7 @@ let package = Package(
       name: "MortalReport", dependencies: ["MortalSystem"],
       resources: [
         "body.html", "page.css", "finding.css", "elements.js", "source.js", "finding.js",
-        "types.js", "page.js",
+        "types.js", "pictures.css", "flame.js", "chart.js", "page.js",
       ].map { .embedInCode("Formats/HTML/Page/" + $0) }),
 
     // Preventing leaks, and saving and loading.

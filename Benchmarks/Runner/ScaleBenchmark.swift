@@ -24,8 +24,33 @@ enum ScaleBenchmark {
         times[0], times[1] / times[0]))
     print(
       String(
-        format: "| its peak memory; the program's | %.0f MB | %.0f MB | %.2f | 2 |", peak, own,
+        format: "| its peak memory; the program's | %.0f MB | %.0f MB | %.2f | 1.6 |", peak, own,
         peak / own))
+    try compareQuestions(with: mortal, aboutSnapshotOf: programs[1].id)
+  }
+
+  private static func compareQuestions(with mortal: String, aboutSnapshotOf id: Int32) throws {
+    let file = FileManager.default.temporaryDirectory.appending(path: "\(id).snapshot")
+    defer { try? FileManager.default.removeItem(at: file) }
+    try Measurement.require([mortal, "snapshot", "\(id)", "--output", file.path])
+    let questions = [["leaks", "--fail-on", "never"], ["census"], ["diff", file.path]]
+    var seconds: [[Double]] = questions.map { _ in [] }
+    for _ in 0..<rounds {
+      for (position, question) in questions.enumerated() {
+        let run = try Measurement(of: [mortal] + question + [file.path])
+        guard run.succeeded else { throw Measurement.Failure(description: run.output) }
+        seconds[position].append(run.seconds)
+      }
+    }
+    let times = seconds.map { $0.median * 1000 }
+    for (position, target) in [(1, 2), (2, 4)] {
+      let title = "`\(questions[position][0])` on its snapshot; `leaks` on that"
+      print(
+        "| \(title) "
+          + String(
+            format: "| %.0f ms | %.0f ms | %.1f | %d |", times[position], times[0],
+            times[position] / times[0], target))
+    }
   }
 
   /// `Process` does not give a child's peak memory.

@@ -2,6 +2,7 @@
 #include "CMortalShim.h"
 
 #include <errno.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 
 void mortal_hold_suspension(bool holds) {
@@ -9,6 +10,14 @@ void mortal_hold_suspension(bool holds) {
   sigemptyset(&signals);
   sigaddset(&signals, SIGTSTP);
   sigprocmask(holds ? SIG_BLOCK : SIG_UNBLOCK, &signals, NULL);
+}
+
+bool mortal_move_pages(void *from, void *to, size_t size) {
+#ifdef __linux__
+  return mremap(from, size, size, MREMAP_MAYMOVE | MREMAP_FIXED, to) != MAP_FAILED;
+#else
+  return false;
+#endif
 }
 
 uint64_t mortal_address_space_limit(void) {

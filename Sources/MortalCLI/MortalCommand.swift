@@ -4,7 +4,7 @@ import MortalHeapCLI
 @main
 enum MortalCommand {
   static func main() {
-    let heapCommands = HeapCommands.all + [ExportCommand.command]
+    let heapCommands = HeapCommands.all + [WatchCommand.command, ExportCommand.command]
     let fileCommands = [ArchiveCommand.command, NibCommand.command]
     let root = Command(
       name: "mortal", overview: "Find out why Swift objects are never freed.",

@@ -24,6 +24,19 @@ package struct CompactGraph: Sendable {
     }
   }
 
+  /// Creates a graph from its edges, in any order.
+  init(nodeCount: Int, edges: some Collection<(source: Node, target: Node)>) {
+    firstEdges = Array(repeating: 0, count: nodeCount + 1)
+    for edge in edges { firstEdges[Int(edge.source)] += 1 }
+    for node in 0..<nodeCount { firstEdges[node + 1] += firstEdges[node] }
+    // Each node now has the end of its edges, which filling them in counts down to their start.
+    targets = Array(repeating: 0, count: edges.count)
+    for edge in edges {
+      firstEdges[Int(edge.source)] -= 1
+      targets[Int(firstEdges[Int(edge.source)])] = edge.target
+    }
+  }
+
   @inlinable package var nodeCount: Int { firstEdges.count - 1 }
   @inlinable package var edgeCount: Int { targets.count }
   @inlinable package var nodes: Range<Node> { 0..<Node(nodeCount) }

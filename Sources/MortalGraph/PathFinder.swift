@@ -1,9 +1,10 @@
 /// An edge together with the node that it leaves.
+@usableFromInline
 package struct Hop: Hashable, Sendable {
-  package var source: Node
-  package var edge: Int
+  @usableFromInline package var source: Node
+  @usableFromInline package var edge: Int
 
-  package init(source: Node, edge: Int) {
+  @inlinable package init(source: Node, edge: Int) {
     self.source = source
     self.edge = edge
   }

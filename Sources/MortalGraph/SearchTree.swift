@@ -18,6 +18,8 @@ package struct SearchTree {
 
   package func contains(_ node: Node) -> Bool { reached.contains(node) }
 
+  package var unreached: NodeSet { reached.complement }
+
   /// The last hop of the path to a node; `nil` for a start.
   package func arrival(at node: Node) -> Hop? {
     guard contains(node) else { return nil }
@@ -39,6 +41,11 @@ package struct SearchTree {
     }
   }
 
+  /// Makes room for every node, so that a tree of the whole graph never has to be copied.
+  package mutating func reserveForAll(with reserve: (inout [Node], Int) -> Void) {
+    reserve(&order, graph.nodeCount)
+  }
+
   /// Adds the starts that are new, and all that they reach.
   package mutating func grow(from starts: some Sequence<Node>, following isFollowed: (Hop) -> Bool)
   {
@@ -55,20 +62,38 @@ package struct SearchTree {
     spread(from: 0, following: isFollowed)
   }
 
+  /// The same, given the only nodes so far that can lead any further.
+  package mutating func widen(from sources: [Node], following isFollowed: (Hop) -> Bool) {
+    let first = order.count
+    for source in sources { step(from: source, following: isFollowed) }
+    spread(from: first, following: isFollowed)
+  }
+
+  /// The nodes with an edge to one of some others that has not been reached, in order.
+  package func holders(of others: NodeSet) -> [Node] {
+    let missing = others.subtracting(reached)
+    return order.filter { source in
+      graph.edges(from: source).contains { missing.contains(graph.target(of: $0)) }
+    }
+  }
+
   private mutating func spread(from first: Int, following isFollowed: (Hop) -> Bool) {
     var next = first
     while next < order.count {
-      let source = order[next]
+      step(from: order[next], following: isFollowed)
       next += 1
-      for edge in graph.edges(from: source) {
-        let target = graph.target(of: edge)
-        guard !reached.contains(target), isFollowed(Hop(source: source, edge: edge)) else {
-          continue
-        }
-        reached.insert(target)
-        arrivals[Int(target)] = (source, UInt32(edge))
-        order.append(target)
-      }
+    }
+  }
+
+  @inline(__always) private mutating func step(
+    from source: Node, following isFollowed: (Hop) -> Bool
+  ) {
+    for edge in graph.edges(from: source) {
+      let target = graph.target(of: edge)
+      guard !reached.contains(target), isFollowed(Hop(source: source, edge: edge)) else { continue }
+      reached.insert(target)
+      arrivals[Int(target)] = (source, UInt32(edge))
+      order.append(target)
     }
   }
 }

@@ -35,6 +35,8 @@ struct HeapReader {
   private var freed: [Node] = []
   /// Whether a strong reference led to a live object that the allocator's records do not list.
   private var hasUnlistedObjects = false
+  /// False once a part of the copy has been discarded, after which it cannot be read again.
+  private var isCopyWhole = true
 
   init(_ process: FrozenProcess, reflection: Reflection, budget: MemoryBudget) throws {
     self.process = process
@@ -45,7 +47,7 @@ struct HeapReader {
       throw HeapError.unknownRuntime(image: runtime?.path ?? "the program")
     }
     try read(distrustingRecords: false)
-    if hasUnlistedObjects {
+    if hasUnlistedObjects, isCopyWhole {
       graph = HeapGraph()
       try read(distrustingRecords: true)
     }
@@ -76,9 +78,12 @@ struct HeapReader {
     var unmarked = try scan(inventory, catalog: catalog)
     unmarked.rootQuality = RootQuality(
       of: process, wasReadWhole: gaps.isEmpty, reflection: reflection)
+    if hasUnlistedObjects, !isCopyWhole {
+      gaps.append(.damagedHeap)
+      unmarked.rootQuality = .missing
+    }
     if case .exited = process.ending { unmarked.hasExited = true }
     unmarked.hasFaulted = process.ending == .signalled(SIGSEGV)
-    unmarked.weakenStaleWordsInRuntimeTables()
     var marker = RootMarker(consume unmarked, inventory: inventory, reflection: reflection)
     marker.markAll()
     graph = marker.graph
@@ -88,8 +93,16 @@ struct HeapReader {
       among: inventory.uncertain.compactMap(inventory.table.index(containing:)).map(Node.init))
     memorySplit.swiftObjects = coverage.bytes
     memorySplit.otherBlocks = freed.reduce(coverage.otherBytes) { $0 - graph[$1].bytes }
+    graph.use.untouched = inventory.untouchedParts(in: process)
+    let untouched = graph.use.untouched.reduce(0) { $0 + $1.bytes }
     memorySplit.free = inventory.freeBytes(
-      in: process, besides: memorySplit.swiftObjects + memorySplit.otherBlocks)
+      besides: memorySplit.swiftObjects + memorySplit.otherBlocks - untouched)
+    memorySplit.outsideHeap = inventory.memoryOutsideHeap(of: process)
+    memorySplit.resident = process.usage?.resident
+    memorySplit.descriptors = process.usage?.descriptors
+    memorySplit.threads = process.threads.count
+    // A core does not say when it was made.
+    if process.usage != nil { memorySplit.time = Int(Date().timeIntervalSince1970 * 1000) }
   }
 
   /// Makes a node of each block, then one for all freed memory, and then one for each global and
@@ -98,9 +111,12 @@ struct HeapReader {
     -> HeapGraph
   {
     let blocks = inventory.table.blocks
-    var records: [EntryTable.Record] = []
-    records.reserveHugePages(for: blocks.count + Self.spareNodes)
-    records += repeatElement(.init(type: NodeTypeTable.raw), count: blocks.count)
+    // The readers write every record, and until then its memory costs nothing.
+    var records = [EntryTable.Record](unsafeUninitializedCapacity: blocks.count + Self.spareNodes) {
+      buffer, count in
+      HugePages.prefer(in: UnsafeRawBufferPointer(buffer))
+      count = blocks.count
+    }
     var reader = try records.withUnsafeMutableBufferPointer { records throws(HeapError) in
       try readBlocks(inventory, into: records, catalog: catalog)
     }
@@ -123,11 +139,14 @@ struct HeapReader {
     let labels = scanner.catalog.plans.labels
     coverage = reader.coverage
     coverage.buildGaps = scanner.catalog.gaps
+    isCopyWhole = scanner.spent?.isEmpty ?? true
     hasUnlistedObjects = scanner.unlistedObjects > 0
-    return HeapGraph(
+    var graph = HeapGraph(
       links: scanner.links, entries: EntryTable(blocks: blocks, records: records),
       types: scanner.catalog.types.finished(given: labels), labelOfEdge: scanner.labelOfEdge,
       labels: labels, tracingRoots: tracingRoots)
+    graph.use = scanner.use
+    return graph
   }
 
   /// Gives a run of the blocks to each of several threads, and joins what they read.
@@ -140,6 +159,9 @@ struct HeapReader {
     let processors = ProcessInfo.processInfo.activeProcessorCount
     let threads = max(1, min(processors, Self.mostThreads, count / Self.shortestRun))
     let cached = DispatchCaches.records(in: process, inventory: inventory)
+    let spent =
+      count >= SpentMemory.fewestBlocks && inventory.gap == nil
+      ? SpentMemory(of: process.memory) : nil
     var results = [Result<BlockReader, HeapError>?](repeating: nil, count: threads)
     results.withUnsafeMutableBufferPointer { results in
       // Each thread writes only its own result and records, and only the first uses the caller's
@@ -156,7 +178,7 @@ struct HeapReader {
         catalog.tasks = tasks
         let run = count * thread / threads..<count * (thread + 1) / threads
         var reader = BlockReader(
-          catalog: catalog, inventory: inventory, cached: cached, of: process)
+          catalog: catalog, inventory: inventory, cached: cached, spent: spent, of: process)
         reader.reserve(nodes: thread == 0 ? count + Self.spareNodes : run.count)
         results[thread] = Result { () throws(HeapError) in
           try reader.read(run, into: records)
@@ -169,6 +191,7 @@ struct HeapReader {
     for thread in 1..<threads {
       if let next = try results[thread].take()?.get() { try whole.append(next, records: records) }
     }
+    whole.finish(records: records)
     return whole
   }
 

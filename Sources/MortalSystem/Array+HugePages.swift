@@ -1,7 +1,7 @@
 /// Advice to the kernel about huge pages, which are several times quicker to fill than small ones.
 @usableFromInline
 package enum HugePages {
-  private static let size = 2 << 20
+  package static let size = 2 << 20
 
   @usableFromInline
   package static func prefer(in memory: UnsafeRawBufferPointer) {

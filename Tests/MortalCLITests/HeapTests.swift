@@ -27,7 +27,7 @@ import Testing
 
   @Test func everyArenaHeapAndMappedChunkIsWalked() throws {
     let report = try report("arenas")
-    #expect(report.findings.map(\.count) == [400])
+    #expect(report.findings.map(\.verdict) == ["400 cycle proved", "1900 lost-memory suspect"])
     #expect(report.findings[0].retained.first { $0.type == "Swift.String" }?.count == 4)
     #expect(report.notes == [])
   }
@@ -37,7 +37,10 @@ import Testing
     arguments: ["freed", "arenas", "retain", "caches"])
   func jemallocGivesTheSameFindings(scenario: String) throws {
     func outline(_ report: JSONReport) -> [String] {
-      report.findings.map { "\($0.fingerprint) \($0.confidence) \($0.count)" }.sorted()
+      // Lost memory is known by its size, which each allocator rounds in its own way.
+      report.findings.map {
+        "\($0.rule == "lost-memory" ? $0.rule : $0.fingerprint) \($0.confidence) \($0.count)"
+      }.sorted()
     }
     let command = try Preload.command(Preload.jemalloc) + [Fixture.scenarios(), scenario]
     let other = try JSONReport.of(command).report

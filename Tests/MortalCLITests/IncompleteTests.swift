@@ -95,7 +95,7 @@ import Testing
     }
     let growth = try mortal(["diff", "old", "new"]).output
     #expect(growth.contains("more × Link"))
-    #expect(!growth.contains("+"))
+    #expect(!growth.contains(/\+.*(Link|Swift objects|free)/))
     #expect(try !mortal(["diff", "new", "new"]).output.contains("no growth"))
     let sarif = try mortal(["leaks", "new", "--format", "sarif"]).output
     #expect(sarif.contains("\"executionSuccessful\" : false"))

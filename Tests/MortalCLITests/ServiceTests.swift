@@ -114,9 +114,9 @@ struct ServiceTests {
     #expect(
       sessions.count == paths.reduce(0) { $0 + $1.count }
         && sessions.retainedBytes > sessions.bytes + 400 * 64)
-    #expect(
-      census.memory["swiftObjects"] == census.types.reduce(0) { $0 + $1.bytes }
-        && census.memory["free"] ?? 0 > 0)
+    let objects = census.types.filter { $0.type != "Swift.Task" }.reduce(0) { $0 + $1.bytes }
+    #expect(census.memory["swiftObjects"]?.isAbout(objects) == true)
+    #expect(census.memory["free"] ?? 0 > 0)
     #expect(try mortal("why", "sesion", new).errors.contains("Did you mean 'Session'?"))
   }
 

@@ -79,6 +79,14 @@ import Testing
     }
   }
 
+  @Test func aHeapWhoseCopyIsDiscardedAsItIsReadGivesTheSameNames() throws {
+    let findings = try JSONReport.of([Fixture.swift("Tests/Fixtures/Large", ["-g", "-O"])]).report
+      .findings
+    #expect(findings.map(\.verdict) == ["90 cycle proved"])
+    #expect(findings.first?.links.last == "closure in Cell.tap().self")
+    #expect(findings.first?.line == 8)
+  }
+
   @Test func optimisedClosuresHaveTheirOwnLineOrNone() throws {
     let lines = try [["-g"], ["-g", "-O"]].map { flags in
       let (report, result) = try JSONReport.of([Fixture.swift(Self.shapes, flags)])

@@ -22,7 +22,11 @@ import Testing
     let dominators = Dominators(of: graph, from: starts) { _ in true }
     let cutOff = graph.nodes.map { all.subtracting(reached(without: $0)) }
     #expect(Set(dominators.order) == all)
+    var spanning = SearchTree(graph: graph)
+    spanning.grow(from: starts) { _ in true }
+    let tree = DominatorTree(refining: spanning, of: graph) { _ in true }
     for node in all {
+      #expect(tree.dominator(of: node) == dominators.dominator(of: node))
       let above = all.filter { $0 != node && cutOff[Int($0)].contains(node) }
       #expect(
         dominators.dominator(of: node)

@@ -62,6 +62,9 @@ void mortal_hold_suspension(bool holds);
 
 uint64_t mortal_address_space_limit(void);
 
+/// Moves pages of this process over others, without copying them. Returns whether it could.
+bool mortal_move_pages(void *from, void *to, size_t size);
+
 /// Returns the next thread with news, or 0 if there is none yet.
 pid_t mortal_poll_threads(int *status);
 

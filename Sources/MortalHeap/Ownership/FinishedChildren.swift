@@ -22,10 +22,13 @@ struct FinishedChildren {
       guard !isFinished[heap.typeIndex(of: hop.source)] else { return false }
       return isFinished[target] || isPlainMemory[target] && retention.holds(hop)
     }
-    // A result goes with its child if the child is its only owner.
-    tree.widen {
-      heap.strength(of: $0.edge) == .strong && heap.root(at: $0.source) == nil
-        && heap[heap.target(of: $0)].strongCount == 1
+    // A child has its frames, and its result if it is the only owner of that.
+    let isFrames = heap.types.map { $0.role == .frames }
+    tree.widen { hop in
+      let target = heap.target(of: hop)
+      guard heap.root(at: hop.source) == nil else { return false }
+      return isFrames[heap.typeIndex(of: target)]
+        || heap.strength(of: hop.edge) == .strong && heap[target].strongCount == 1
     }
     return tree.nodesByStart.compactMap { parent, nodes in
       let children = nodes.filter { isFinished[heap.typeIndex(of: $0)] }

@@ -78,6 +78,11 @@ struct LeakedGraph {
 
   func heapNode(_ node: Node) -> Node { heapNodes[Int(node)] }
 
+  func contains(_ heapNode: Node) -> Bool {
+    let position = Int(ranks[heapNode])
+    return position < heapNodes.count && heapNodes[position] == heapNode
+  }
+
   /// The number here of a leaked node of the heap.
   func node(_ heapNode: Node) -> Node { ranks[heapNode] }
 

@@ -169,6 +169,7 @@ struct RetentionGraph {
       !facts(heap.target(of: hop)).isRoot && holds(hop) && !isAnonymous(hop) && leadsToUsedNode(hop)
     }
     var tree = SearchTree(graph: heap.links)
+    tree.reserveForAll { $0.reserveHugePages(for: $1) }
     let waves: [[Root.Kind]] = [
       [.global], [.task, .timer, .dispatchSource, .observer], [.stack], [.library],
     ]
@@ -179,9 +180,13 @@ struct RetentionGraph {
       if trustingTypesFirst { tree.widen(following: isPlain) }
     }
     // What is left is reached only in ever more doubtful ways.
-    tree.widen { holds($0) && leadsToUsedNode($0) }
+    let sources = tree.holders(of: ownership.inUse)
+    let first = tree.order.count
+    tree.widen(from: sources) { holds($0) && leadsToUsedNode($0) }
     tree.grow(from: anchors) { holds($0) && leadsToUsedNode($0) }
-    tree.widen { heap.strength(of: $0.edge).keepsInUse && leadsToUsedNode($0) }
+    tree.widen(from: sources + tree.order[first...]) {
+      heap.strength(of: $0.edge).keepsInUse && leadsToUsedNode($0)
+    }
     return tree
   }
 }

@@ -15,7 +15,7 @@ extension HeapAnalysis {
     let heap = snapshot.graph
     let isExact = heap.types.contains { $0.name == name }
     let isWanted = heap.types.map {
-      ($0.mark == nil || $0.mark == .finishedChild)
+      ($0.mark == nil || $0.mark == .finishedChild || $0.role == .sideTable)
         && (isExact ? $0.name == name : $0.answers(to: name))
     }
     let whole = WholeHeap(heap)
@@ -75,7 +75,7 @@ extension HeapSnapshot {
   package var classNames: [String] {
     let types = Set(graph.entries.lazy.map(\.type)).map { graph.types[Int($0)] }
     let names = types.filter { $0.kind == .instance }.map {
-      String($0.shortName.prefix { $0 != "<" })
+      String($0.shortValueName.prefix { $0 != "<" })
     }
     return Set(names).sorted()
   }
@@ -84,18 +84,7 @@ extension HeapSnapshot {
 extension NodeType {
   /// Whether a name is the type's or a superclass's, with or without its scopes and its arguments.
   fileprivate func answers(to wanted: String) -> Bool {
-    shortName == wanted
+    shortValueName == wanted || shortName == wanted || valueName == wanted
       || ([genericName] + lineage).contains { $0 == wanted || $0.hasSuffix("." + wanted) }
-  }
-}
-
-extension WholeHeap {
-  fileprivate func withOtherHolders(_ paths: [RetainPath]) -> [RetainPath] {
-    paths.withOtherHolders(in: tree, of: retention.heap) { hop in
-      guard retention.heap.strength(of: hop.edge) != .strong else { return true }
-      // A stack has many stale words, so of the untyped words only a global's or a task's count.
-      let start = retention.heap.root(at: hop.source)?.kind
-      return retention.holds(hop) && (start == .global || start == .task)
-    }
   }
 }

@@ -7,7 +7,12 @@ package struct HeapAnalysis {
   package private(set) var findings: [Finding]
   package let program: ProgramSummary
   package internal(set) var gaps: [Gap]
-  package let notes: [String]
+  package internal(set) var notes: [String]
+  /// Set only for a format that draws it.
+  package var holders: HolderTree?
+  /// Only a comparison has these.
+  var change: MemoryAccount?
+  var warnings: [String] = []
 
   /// Runs every rule.
   package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
@@ -84,5 +89,11 @@ extension Report {
     add(analysis.findings, in: analysis.program)
     for gap in analysis.gaps { add(gap) }
     for text in analysis.notes { note(text) }
+    change = analysis.change
+    warnings += analysis.warnings
+    // A picture of part of a heap would mislead.
+    guard let more = analysis.holders, !analysis.gaps.contains(where: \.hidesMemory) else { return }
+    holders = holders ?? HolderTree()
+    holders?.add(more)
   }
 }

@@ -20,6 +20,10 @@ struct RetainPath {
   /// Further paths to the first of the objects, each of which would keep it alone.
   var otherPaths: [[Hop]] = []
   var pile: TaskPileRule.Kind?
+  /// For lost memory, how many blocks there are of each size.
+  var lostSizes: [Int: Int] = [:]
+  /// Whether it leads to work that waits in a queue of Dispatch.
+  var isQueuedWork = false
   /// Set if it is about one `async let` of the task at `start`.
   var asyncLet: Int?
 
@@ -71,6 +75,17 @@ extension Routes {
       )
       path.doubt = doubt
       return path
+    }
+  }
+}
+
+extension WholeHeap {
+  func withOtherHolders(_ paths: [RetainPath]) -> [RetainPath] {
+    paths.withOtherHolders(in: tree, of: retention.heap) { hop in
+      guard retention.heap.strength(of: hop.edge) != .strong else { return true }
+      // A stack has many stale words, so of the untyped words only a global's or a task's count.
+      let start = retention.heap.root(at: hop.source)?.kind
+      return retention.holds(hop) && (start == .global || start == .task)
     }
   }
 }

@@ -26,7 +26,9 @@ struct RuleResults {
       }
     }
 
-    paths = DanglingRule.paths(in: retention) + DeepDeinitRule.paths(in: heap)
+    paths =
+      DanglingRule.paths(in: retention) + DeepDeinitRule.paths(in: heap)
+      + LostMemoryRule.paths(in: leaked)
     // These search the whole heap, which is of no use if no work is pending.
     let hasFinishedChildren = heap.types.contains { $0.mark == .finishedChild }
     guard hasFinishedChildren || !retention.roots(where: \.isPendingWork).isEmpty else { return }

@@ -87,8 +87,11 @@ struct SurvivalWriter {
     case .global where last.closure == nil:
       return (last.isUsers ? last : first).removal(of: last.target)
     default:
-      return PathAdvice(root: root, start: heap.type(of: reason.start), chain: way)
-        .forLingeringObject
+      return PathAdvice(
+        root: root, start: heap.type(of: reason.start),
+        end: heap.type(of: reason.path.last.map(heap.target(of:)) ?? reason.start), chain: way
+      )
+      .forLingeringObject
     }
   }
 }

@@ -54,7 +54,8 @@ struct ChainFolder {
         continue
       }
       link.target = heap.type(of: target)
-      link.isSoleOwner = heap[target].strongCount == 1 && target != holder
+      link.isSoleOwner =
+        heap[target].strongCount == 1 && (target != holder || heap.type(of: target).isWorkItem)
 
       if let mark = link.target?.mark, mark.isGone {
         let name = if case .deinitialised(let name) = mark { name } else { "" }

@@ -11,7 +11,15 @@ struct FindingWriter {
 
   let heap: HeapGraph
   let code: CodeDescriptions
-  let listsAddresses: Bool
+  private let listsAddresses: Bool
+  private let slices: Slices
+
+  init(heap: HeapGraph, code: CodeDescriptions, listsAddresses: Bool) {
+    self.heap = heap
+    self.code = code
+    self.listsAddresses = listsAddresses
+    slices = Slices(in: heap)
+  }
 
   var folder: ChainFolder { ChainFolder(heap: heap, code: code) }
 
@@ -46,13 +54,9 @@ struct FindingWriter {
   /// The finding for one path, with no count and nothing retained.
   private func finding(for path: RetainPath, folded: FoldedChain) -> Finding {
     let root = heap.root(at: path.start)
-    let fix = PathAdvice(root: root, start: heap.type(of: path.start), chain: folded).fix(
-      for: path,
-      keeping: Set(
-        Set(path.retained.map(heap.typeIndex(of:))).map { .type(heap.types[$0].genericName) }))
     var finding = Finding(
       rule: path.rule, confidence: path.confidence, names: names(of: path, folded: folded),
-      chain: chain(folded, of: path), fix: fix, doubt: path.doubt)
+      chain: chain(folded, of: path), fix: fix(for: path, folded: folded), doubt: path.doubt)
     finding.accept(formerNames: formerNames(of: path))
 
     // In a stripped build all tasks have the same name, and only what they keep tells them apart.
@@ -69,6 +73,31 @@ struct FindingWriter {
     return finding
   }
 
+  private func fix(for path: RetainPath, folded: FoldedChain) -> Fix {
+    let start = heap.type(of: path.start)
+    let advice = PathAdvice(root: start.root, start: start, end: end(of: path), chain: folded)
+    var fix = advice.fix(for: path, keeping: landmarks(keptBy: path))
+    guard path.rule == .holder || path.rule == .growth else { return fix }
+    if end(of: path).mark == .finishedChild, start.root?.kind == .task {
+      return advice.task.fix(forPile: .uncollected)
+    }
+    if let pinning = slices.pinning(among: path.retained) {
+      return PathAdvice.fix(forPinning: pinning, or: fix)
+    }
+    if let callers = start.sites.first.flatMap({ code[$0]?.callers }), !callers.isEmpty {
+      fix.hint = PathAdvice.hint(aboutSleepsIn: callers)
+    }
+    return fix
+  }
+
+  /// Only a stuck task is known by all that it keeps.
+  private func landmarks(keptBy path: RetainPath) -> Set<Idiom.Landmark> {
+    let types =
+      path.rule == .stuckTask
+      ? Set(path.retained.map(heap.typeIndex(of:))).map { heap.types[$0] } : [end(of: path)]
+    return Set(types.map { .type($0.genericName) })
+  }
+
   // MARK: Names
 
   private func names(of path: RetainPath, folded: FoldedChain) -> [String] {
@@ -79,6 +108,7 @@ struct FindingWriter {
     case .taskPile: [start, path.pile?.rawValue ?? ""]
     case .task where path.asyncLet != nil: [start, chain(folded, of: path)[0].holder]
     case .deepDeinit: [chain(folded, of: path)[0].shortHolder]
+    case .lostMemory: path.lostSizes.count == 1 ? path.lostSizes.keys.map(String.init) : []
     case .dangling: folded.fingerprintKeys
     default: folded.fingerprintKeys + [end(of: path).name]
     }
@@ -109,12 +139,13 @@ struct FindingWriter {
     let shape: Chain.Shape =
       switch end.mark {
       case _ where path.isLoop: .loop(length: folded.length)
-      case .freed: .path(target: "freed memory")
+      case .freed where end.role == nil: .path(target: "freed memory")
       case .deinitialised(let name): .path(target: "a \(name) that is gone")
       case .finishedChild: .path(target: "finished Task")
-      default: path.hops.isEmpty ? .holderAlone : .path(target: end.shortName)
+      default: path.hops.isEmpty ? .holderAlone : .path(target: end.shortValueName)
       }
-    let chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
+    var chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
+    if !path.lostSizes.isEmpty { chain.links[0].shortHolder = "lost raw memory" }
     guard path.rule == .task else { return chain }
     let details = end.root.flatMap(folder.details(of:))
     if let position = path.asyncLet, let child = details?.asyncLets[position] {
@@ -184,6 +215,7 @@ struct FindingWriter {
 
 extension NodeType {
   func retained(count: Int, bytes: Int) -> Retained {
-    Retained(type: name, shortType: shortName, count: count, bytes: bytes, isUsers: isUserClass)
+    Retained(
+      type: name, shortType: shortValueName, count: count, bytes: bytes, isUsers: isUserClass)
   }
 }

@@ -14,7 +14,8 @@ extension FoldedLink {
 
   /// What to do about objects that pile up in its property, or in a container that lies there.
   func removal(of target: NodeType?, isInContainer: Bool = false) -> Fix {
-    let subject = "each \(target?.shortName ?? "element")"
+    let subject =
+      "each \(target.flatMap { $0.kind == .raw ? nil : $0.shortValueName } ?? "element")"
     if isInContainer || field.isAssignableElement && !field.isConstant
       || root != nil && field.hasElement
     {
@@ -68,7 +69,7 @@ extension FoldedLink {
     guard let variable else { return [change(.captureWeakly, "capture \(subject) weakly\(place)")] }
     // In `var item; item = DispatchWorkItem { item.cancel() }`, a weak capture would be made
     // before the assignment, and stay nil.
-    if !isDirect, field.isEmpty, !leadsToUserObject {
+    if field.isEmpty, isDirect ? target?.isWorkItem == true && isSoleOwner : !leadsToUserObject {
       return [
         change(.clear, "set \(variable) to nil when the work\(place) ends or is cancelled")
       ]

@@ -6,13 +6,16 @@ struct PathAdvice {
   /// `nil` if the path begins at a block that nothing in use holds.
   let root: Root?
   let start: NodeType
+  let end: NodeType
   let chain: FoldedChain
 
-  private var task: TaskAdvice { TaskAdvice(task: root?.suspendedTask, chain: chain) }
+  var task: TaskAdvice { TaskAdvice(task: root?.suspendedTask, chain: chain) }
 
   /// - Parameter kept: What the path keeps, which may show an idiom.
   func fix(for path: RetainPath, keeping kept: @autoclosure () -> Set<Idiom.Landmark>) -> Fix {
     if let pile = path.pile { return task.fix(forPile: pile) }
+    if !path.lostSizes.isEmpty { return Self.fix(forLostBlocks: path.lostSizes) }
+    if path.isQueuedWork { return Self.forQueuedWork }
     return switch path.rule {
     case .dangling: forDanglingReference
     case .stuckTask:
@@ -25,6 +28,44 @@ struct PathAdvice {
       Idiom.backlogs.fix(given: chain.landmarks.union(kept())) ?? removal
         ?? endingTheWork(ofTask: task.forHolder)
     }
+  }
+
+  static func fix(forPinning pinning: Slices.Pinning, or other: Fix) -> Fix {
+    let copying = Fix.Change(.restructure, advice: "store a copy of just the part that you need")
+    return Fix(
+      [copying] + other.changes.prefix(1),
+      cause:
+        "small slices pin large storage: they show \(pinning.shownBytes.asByteCount), and keep \(pinning.storageBytes.asByteCount)"
+    )
+  }
+
+  static func hint(aboutSleepsIn callers: [String]) -> String {
+    let shown = callers.prefix(8)
+    let rest =
+      callers.count > shown.count
+      ? ", and \((callers.count - shown.count).counting("more function"))" : ""
+    return "the program calls sleep in " + shown.joined(separator: ", ") + rest
+  }
+
+  private static let forQueuedWork = Fix(
+    .init(.investigate, advice: "find what blocks the queue"),
+    .init(.restructure, advice: "limit how much work may wait in it"),
+    cause: "work is added to a Dispatch queue faster than it runs")
+
+  /// - Parameter counts: How many blocks there are of each size.
+  private static func fix(forLostBlocks counts: [Int: Int]) -> Fix {
+    let total = counts.reduce(0) { $0 + $1.key * $1.value }
+    let common = counts.filter { 20 * $0.key * $0.value >= total }
+    let isMostOfIt = 4 * common.reduce(0) { $0 + $1.key * $1.value } >= 3 * total
+    let sizes =
+      isMostOfIt
+      ? "about " + common.keys.sorted().map(\.asByteCount).joined(separator: " and ")
+      : [counts.keys.min(), counts.keys.max()].compactMap { $0?.asByteCount }.joined(
+        separator: " to ")
+    return Fix(
+      .init(
+        .release, advice: "look for a malloc or an allocate() of such a size with no matching free"),
+      cause: "nothing points at these blocks of \(sizes)")
   }
 
   var forLingeringObject: Fix { endingTheWork(ofTask: task.forLingeringObject) }
@@ -75,11 +116,13 @@ struct PathAdvice {
     guard link.closure == nil, container.allSatisfy({ $0.closure == nil && !$0.isRawMemory }) else {
       return nil
     }
-    let isInContainer = container.contains { $0.field.hasElement }
+    let isInContainer =
+      container.contains { $0.field.hasElement } || end.isCollection && !link.field.hasElement
     guard link.isUsers || link.root?.kind == .global && (isInContainer || link.field.hasElement)
     else { return nil }
     guard link.field.isConstant, !isInContainer else {
-      return link.removal(of: chain.links.last?.target, isInContainer: isInContainer)
+      return link.removal(
+        of: end.valueName == nil ? chain.links.last?.target : end, isInContainer: isInContainer)
     }
     // A constant lasts as long as its holder, so that is what must go.
     let changeable = chain.links[..<position].last { !$0.field.isConstant }
@@ -117,10 +160,9 @@ struct PathAdvice {
     case .dispatchSource(.sleep):
       return fix(.endWork, "end the tasks that sleep when their work ends")
     case .dispatchSource(.cancelledSleep):
-      return fix(
-        .investigate,
-        "a cancelled sleep keeps its timer until its deadline, so this ends by itself",
-        hint: "shorter timeouts keep less")
+      return Fix(
+        .init(.restructure, advice: "use shorter timeouts"),
+        cause: "a cancelled sleep keeps its timer until its deadline")
     case .dispatchSource:
       return fix(.endWork, "cancel the source when the work ends")
     case .observer:

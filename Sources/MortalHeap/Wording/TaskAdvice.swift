@@ -86,7 +86,7 @@ struct TaskAdvice {
   /// For `why` and `diff`, whose object may be the task itself.
   var forHolder: Fix {
     if isCancelledInVain { return Self.hearCancellation }
-    if chain.links.last?.target?.mark == .finishedChild { return fix(forPile: .uncollected) }
+
     let advice =
       chain.links.last?.target == nil
       ? "end each such task when its work ends" : "have the task let go of it, or end the task"

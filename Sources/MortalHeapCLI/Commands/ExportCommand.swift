@@ -9,44 +9,51 @@ import MortalSystem
   import Foundation
 #endif
 
-/// `mortal export`: writes a heap for Chrome's memory panel or for Graphviz.
+/// `mortal export`: writes a heap for Chrome's memory panel, for Graphviz or for pprof.
 package enum ExportCommand {
   package static let command = Command(syntax, action: export)
 
   private static let format = Option.format(
-    ["heapsnapshot", "dot"], default: nil,
+    ["heapsnapshot", "dot", "pprof"], default: nil,
     help: "The format to write. Needed unless the output's name ends in one of these.")
 
   private static let syntax = Syntax(
-    name: "mortal export", overview: "Write a heap for Chrome's memory panel or for Graphviz.",
+    name: "mortal export", overview: "Write a heap for Chrome's memory panel, Graphviz or pprof.",
     operands: "<source>", options: [format, Destination.option, Completeness.option],
     discussion: """
       A source is a process id, a core file or a snapshot. A heapsnapshot has every
-      object. DOT has the findings, and the paths to the most memory.
+      object. DOT has the findings, and the paths to the most memory. A pprof profile
+      has the bytes under each holder.
 
       EXAMPLES:
         mortal export 4242 --format heapsnapshot --output App.heapsnapshot
         mortal export 4242 --format dot | dot -Tsvg > heap.svg
+        mortal export 4242 --format pprof --output heap.pprof
       """)
 
   private static func export(_ arguments: Arguments) throws -> ExitStatus {
     let source = try arguments.exactOperands()[0]
-    guard let isDOT = arguments[format].map({ $0 == "dot" }) else {
+    guard let chosen = arguments[format] else {
       throw UsageError(
         message: "missing '\(format.synopsis)', or an output whose name ends in one of those.",
         syntax: syntax)
     }
     let destination = try Destination(arguments)
-    guard isDOT || !destination.isTerminal else {
+    guard chosen == "dot" || !destination.isTerminal else {
       throw UsageError(
-        message: "a heapsnapshot is too long for a terminal; give --output.", syntax: syntax)
+        message: "a \(chosen) is not for a terminal; give --output.", syntax: syntax)
     }
     Exhaustion.prepareToLook()
     let snapshot = try HeapSource.open(source)
     Console.show(progress: "Exporting")
-    let bytes = isDOT ? Array(graph(of: snapshot).utf8) : ChromeSnapshotWriter.bytes(of: snapshot)
+    let bytes =
+      switch chosen {
+      case "dot": Array(graph(of: snapshot).utf8)
+      case "pprof": PprofFormat.bytes(of: HolderTree(of: snapshot), program: snapshot.program.name)
+      default: ChromeSnapshotWriter.bytes(of: snapshot)
+      }
     Console.show(progress: nil)
-    // Neither format has a place for what limits it.
+    // None of the formats has a place for what limits it.
     for note in snapshot.notes { Console.write("mortal: note: \(note.asPlainText)\n") }
     Completeness.announce(snapshot.gaps)
     try destination.write(bytes)

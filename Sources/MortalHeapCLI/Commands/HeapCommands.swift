@@ -17,7 +17,7 @@ package enum HeapCommands {
       "leaks", "<source>", "Report the leaks in a running process, a core or a snapshot.",
       action: leaks),
     command(
-      "census", "<source>", "Count instances and bytes by type.",
+      "census", "<source>", "Account for all the memory, and count instances by type.",
       options: [censusFormat, Destination.option, Completeness.option], action: census),
     command(
       "why", "<type|0xaddress> <source>",
@@ -52,9 +52,12 @@ package enum HeapCommands {
   }
 
   private static func leaks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
-    try report(.leaks, arguments) {
-      HeapAnalysis(
-        leaksIn: try open(operands[0], arguments, budget: .findingLeaks), withAddresses: $0)
+    try report(.leaks, arguments) { options in
+      let snapshot = try open(
+        operands[0], arguments, budget: options.drawsHolders ? .tracingPaths : .findingLeaks)
+      var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: options.wantsAddresses)
+      if options.drawsHolders { analysis.holders = HolderTree(of: snapshot) }
+      return analysis
     }
   }
 
@@ -64,10 +67,12 @@ package enum HeapCommands {
       return try why(address: type, in: operands[1], arguments)
     }
 
-    return try report(.holders(ofType: type), arguments) { withAddresses in
+    return try report(.holders(ofType: type), arguments) { options in
       let snapshot = try open(operands[1], arguments)
 
-      if let analysis = HeapAnalysis(whyAlive: type, in: snapshot, withAddresses: withAddresses) {
+      if let analysis = HeapAnalysis(
+        whyAlive: type, in: snapshot, withAddresses: options.wantsAddresses)
+      {
         return analysis
       }
       Completeness.announce(snapshot.gaps)
@@ -85,9 +90,10 @@ package enum HeapCommands {
       throw Failure(
         "'\(text)' is not an address. Give one in hexadecimal digits, as --addresses lists them")
     }
-    return try report(.holders(ofType: text), arguments) { withAddresses in
+    return try report(.holders(ofType: text), arguments) { options in
       let snapshot = try open(source, arguments)
-      if let analysis = HeapAnalysis(whyAlive: address, in: snapshot, withAddresses: withAddresses)
+      if let analysis = HeapAnalysis(
+        whyAlive: address, in: snapshot, withAddresses: options.wantsAddresses)
       {
         return analysis
       }
@@ -100,16 +106,16 @@ package enum HeapCommands {
 
   private static func tasks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.tasks, arguments) {
-      HeapAnalysis(tasksIn: try open(operands[0], arguments), withAddresses: $0)
+      HeapAnalysis(tasksIn: try open(operands[0], arguments), withAddresses: $0.wantsAddresses)
     }
   }
 
   private static func diff(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
-    try report(.growth, arguments) { withAddresses in
-      let old = try open(operands[0], arguments)
+    try report(.growth, arguments) { options in
+      let old = EarlierHeap(try open(operands[0], arguments), withHolders: options.drawsHolders)
       let new = try open(operands[1], arguments)
       Console.show(progress: "Comparing")
-      return HeapAnalysis(growthFrom: old, to: new, withAddresses: withAddresses)
+      return HeapAnalysis(growthFrom: old, to: new, withAddresses: options.wantsAddresses)
     }
   }
 
@@ -117,7 +123,8 @@ package enum HeapCommands {
     let destination = try Destination(arguments)
     let snapshot = try HeapSource.open(operands[0])
     Console.show(progress: "Counting")
-    let census = Census(of: snapshot)
+    var census = Census(of: snapshot)
+    if arguments[censusFormat] == "html" { census.holders = HolderTree(of: snapshot) }
     Console.show(progress: nil)
     let text =
       switch arguments[censusFormat] {
@@ -153,11 +160,11 @@ package enum HeapCommands {
 
   private static func report(
     _ question: Report.Question, _ arguments: Arguments,
-    analyse: (_ withAddresses: Bool) throws -> HeapAnalysis
+    analyse: (ReportOptions) throws -> HeapAnalysis
   ) throws -> ExitStatus {
     let options = try ReportOptions(arguments, writingTo: .standardOutput)
     defer { Console.show(progress: nil) }
-    let analysis = try analyse(options.wantsAddresses)
+    let analysis = try analyse(options)
     var report = Report(directory: FileManager.default.currentDirectoryPath)
     report.question = question
     report.add(analysis)

@@ -61,7 +61,7 @@ package enum RunCommand {
       includingTools: arguments.contains(includeTools)
     ) { capture in
       add(
-        capture, to: &report, withAddresses: options.wantsAddresses,
+        capture, to: &report, options: options,
         overrides: overrides, savingTo: arguments[snapshot])
     }
     ClosedPipe.endsQuietly()
@@ -91,20 +91,19 @@ package enum RunCommand {
   }
 
   private static func add(
-    _ capture: Tracer.Capture, to report: inout Report, withAddresses: Bool,
+    _ capture: Tracer.Capture, to report: inout Report, options: ReportOptions,
     overrides: Authorship.Overrides, savingTo path: String?
   ) {
     do {
       var snapshot = try HeapSnapshot(of: capture.result.get(), budget: .findingLeaks)
       snapshot.overrides = overrides
-
-      var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: withAddresses)
+      var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: options.wantsAddresses)
       if let inherited = capture.inherited, !analysis.findings.isEmpty {
         var atBirth = try HeapSnapshot(of: inherited, budget: .findingLeaks)
         atBirth.overrides = overrides
-
-        analysis.subtract(HeapAnalysis(leaksIn: atBirth, withAddresses: withAddresses))
+        analysis.subtract(HeapAnalysis(leaksIn: atBirth, withAddresses: options.wantsAddresses))
       }
+      if options.drawsHolders { analysis.holders = HolderTree(of: snapshot) }
       report.add(analysis)
       guard let path else { return }
       let numbered = report.programs.count == 1 ? path : "\(path).\(report.programs.count)"

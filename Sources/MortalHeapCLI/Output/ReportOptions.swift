@@ -70,6 +70,12 @@ package struct ReportOptions {
     throw Failure("--\(option.name) and another option both name '\(path)'. Give each its own file")
   }
 
+  /// Whether the format has a picture of who holds the memory, which takes time to work out.
+  var drawsHolders: Bool { format == .html }
+  var writesToFile: Bool { file != nil }
+
+  func withoutKnownFindings(_ report: Report) -> Report { baselines.applied(to: report) }
+
   package func status(of report: Report) -> ExitStatus {
     guard isAcceptablyComplete(report) else { return .couldNotLook }
     return isFailure(report) ? .findings : .clean

@@ -41,7 +41,7 @@ package struct Authorship {
   private static let wellKnownPrefixes = [
     "NIO", "_NIO", "Hummingbird", "Vapor", "Fluent", "AsyncHTTPClient", "GRPC", "PostgresNIO",
     "ServiceLifecycle", "AsyncAlgorithms", "DequeModule", "OrderedCollections", "HeapModule",
-    "ArgumentParser", "SwiftProtobuf", "RxSwift", "OpenCombine",
+    "ArgumentParser", "SwiftProtobuf", "RxSwift", "OpenCombine", "Atomics", "SystemPackage",
   ]
 
   private let overrides: Overrides

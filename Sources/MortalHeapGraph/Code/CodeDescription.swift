@@ -12,6 +12,8 @@ package struct CodeDescription {
   package var boundMethod: String?
   /// A local function that a closure calls, and whose captures it therefore has too.
   package var localCallee: String?
+  /// For ``CodeSite/sleep``, the functions of the program that call it.
+  package var callers: [String] = []
   package var location: SourceLocation?
   /// Lists of variables that may be what it captures, in order. The likeliest list comes first.
   package var captureLists: [[String]] = []

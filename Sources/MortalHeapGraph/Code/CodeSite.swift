@@ -17,6 +17,9 @@ package struct CodeSite: Hashable, Sendable {
 
   package init(destructor function: Address) { self.init(function: function, contextMetadata: 1) }
 
+  /// Stands for `Task.sleep` and the clocks' `sleep`.
+  package static let sleep = CodeSite(function: 0, contextMetadata: 2)
+
   // No metadata lies at such low addresses.
   package var isResumePoint: Bool { contextMetadata == 0 }
   package var isDestructor: Bool { contextMetadata == 1 }

@@ -5,20 +5,20 @@ import MortalSystem
 /// What is known about each node of a graph, in two flat arrays.
 ///
 /// One array is the allocator's own list of blocks, and so costs no more memory.
-package struct EntryTable: RandomAccessCollection {
+@usableFromInline package struct EntryTable: RandomAccessCollection {
   /// A live block of memory, or with no bytes, a global or a stack.
-  package struct Entry {
-    package var address: Address
+  @usableFromInline package struct Entry {
+    @usableFromInline package var address: Address
     /// What it costs the program, with the allocator's overhead.
-    package var bytes: Int
+    @usableFromInline package var bytes: Int
     /// Its position in the graph's types.
-    package var type: UInt32
+    @usableFromInline package var type: UInt32
     /// Its strong reference count; 0 for a block that has none, or that is never freed.
-    package var strongCount: UInt32
+    @usableFromInline package var strongCount: UInt32
     /// How many `unowned` references point at it.
-    package var unownedCount: UInt32
+    @usableFromInline package var unownedCount: UInt32
 
-    package init(
+    @inlinable package init(
       address: Address, bytes: Int, type: UInt32, strongCount: UInt32, unownedCount: UInt32
     ) {
       self.address = address
@@ -30,27 +30,27 @@ package struct EntryTable: RandomAccessCollection {
   }
 
   /// The part of an entry that is not its block.
-  package struct Record {
-    package var type: UInt32
-    package var strongCount: UInt32 = 0
-    package var unownedCount: UInt32 = 0
+  @usableFromInline package struct Record {
+    @usableFromInline package var type: UInt32
+    @usableFromInline package var strongCount: UInt32 = 0
+    @usableFromInline package var unownedCount: UInt32 = 0
 
     package init(type: UInt32) { self.type = type }
   }
 
-  package var records: [Record]
+  @usableFromInline package var records: [Record]
   /// The blocks of the first nodes. The nodes after those have no address and no bytes.
-  private(set) var blocks: [Block]
+  @usableFromInline private(set) var blocks: [Block]
 
   package init(blocks: [Block] = [], records: [Record] = []) {
     self.blocks = blocks
     self.records = records
   }
 
-  package var startIndex: Int { 0 }
-  package var endIndex: Int { records.count }
+  @usableFromInline package var startIndex: Int { 0 }
+  @usableFromInline package var endIndex: Int { records.count }
 
-  @inline(__always) package subscript(index: Int) -> Entry {
+  @inlinable @inline(__always) package subscript(index: Int) -> Entry {
     let block = index < blocks.count ? blocks[index] : Block(start: 0, size: 0)
     let record = records[index]
     return Entry(

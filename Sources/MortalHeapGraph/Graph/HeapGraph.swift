@@ -6,12 +6,13 @@ import MortalRuntime
 ///
 /// It holds names, sizes and edges, and none of the program's data. A heap has millions of nodes
 /// and few types, so a node stores only the position of its type, and an edge that of its label.
+@usableFromInline
 package struct HeapGraph {
-  package var links: CompactGraph
-  package var entries: EntryTable
+  @usableFromInline package var links: CompactGraph
+  @usableFromInline package var entries: EntryTable
   package var types: [NodeType]
   /// Each edge's position in `labels`.
-  package var labelOfEdge: [UInt32]
+  @usableFromInline package var labelOfEdge: [UInt32]
   package var labels: [EdgeLabel]
   /// The nodes that are in use whatever points at them: globals, stacks and unfinished tasks.
   ///
@@ -23,6 +24,9 @@ package struct HeapGraph {
   package var hasExited: Bool
   /// Whether a bad access to memory had ended it, as one beyond the end of a stack does.
   package var hasFaulted = false
+  /// Whether its types have their roles. Those of older snapshots have none.
+  package var hasRoles = true
+  package var use = BlockUse()
 
   package init(
     links: CompactGraph = CompactGraph(), entries: EntryTable = EntryTable(),
@@ -42,10 +46,12 @@ package struct HeapGraph {
 
   // MARK: Nodes
 
-  @inline(__always) package subscript(node: Node) -> EntryTable.Entry { entries[Int(node)] }
+  @inlinable @inline(__always) package subscript(node: Node) -> EntryTable.Entry {
+    entries[Int(node)]
+  }
 
   /// The position of a node's type in `types`.
-  @inline(__always) package func typeIndex(of node: Node) -> Int {
+  @inlinable @inline(__always) package func typeIndex(of node: Node) -> Int {
     Int(entries.records[Int(node)].type)
   }
 
@@ -77,13 +83,17 @@ package struct HeapGraph {
   // MARK: Edges
 
   /// The position of an edge's label in `labels`.
-  @inline(__always) package func labelIndex(of edge: Int) -> Int { Int(labelOfEdge[edge]) }
+  @inlinable @inline(__always) package func labelIndex(of edge: Int) -> Int {
+    Int(labelOfEdge[edge])
+  }
 
   package func label(of edge: Int) -> EdgeLabel { labels[labelIndex(of: edge)] }
 
   package func strength(of edge: Int) -> Strength { labels[labelIndex(of: edge)].strength }
 
-  @inline(__always) package func target(of hop: Hop) -> Node { links.target(of: hop.edge) }
+  @inlinable @inline(__always) package func target(of hop: Hop) -> Node {
+    links.target(of: hop.edge)
+  }
 
   package func targets(of node: Node) -> [Node] { links.edges(from: node).map(links.target(of:)) }
 
@@ -119,6 +129,6 @@ package struct HeapGraph {
   package func sites(on path: [Hop], from start: Node) -> [CodeSite] {
     let closures = path.compactMap { label(of: $0.edge).closure }
     let classes = Set(path.map { typeIndex(of: $0.source) }).flatMap { types[$0].sites }
-    return closures + classes + (root(at: start)?.sites ?? [])
+    return closures + classes + type(of: start).sites + (root(at: start)?.sites ?? [])
   }
 }

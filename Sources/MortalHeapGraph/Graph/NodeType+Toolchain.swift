@@ -18,7 +18,15 @@ extension NodeType {
   package var isRepeatedTask: Bool { name == Name.repeatedTask }
   package var runsWorkLater: Bool { baseClass.map(Name.workRunners.contains) == true }
   package var isOperationQueue: Bool { baseClass == Name.operationQueue }
+  package var isTask: Bool { name == Name.task || mark == .finishedChild }
+  /// For the storage of a value such as a `Data`, the name of that value's type.
+  package var valueName: String? { Name.valuesByStorage[name] }
+  package var shortValueName: String {
+    valueName?.split(separator: ".").last.map(String.init) ?? shortName
+  }
+  package var isCollection: Bool { isHashTable || genericName == "Swift.Array" }
   package var isManagedBuffer: Bool { lineage.contains("ManagedBuffer") }
+  package var isWorkItem: Bool { name == Name.workItem }
   package var isDispatchSource: Bool { name == Name.dispatchSource }
   package var knownLeak: Toolchain.KnownLeak? { Toolchain.KnownLeak(rawValue: genericName) }
 

@@ -42,6 +42,17 @@ package struct NodeType: Hashable, Sendable {
     }
   }
 
+  /// What the runtimes use a block for. It decides only whose memory the block counts as.
+  package enum Role: Hashable, Sendable {
+    /// More frames of a task.
+    case frames
+    /// The counts of an object that has had a weak reference. It lasts until the last of those
+    /// goes.
+    case sideTable
+    /// A record that Dispatch keeps for reuse. Each thread has a bounded number.
+    case cache
+  }
+
   package var kind: Kind
   /// The name with its modules, as in `App.Cache<Swift.Int>`.
   ///
@@ -62,6 +73,7 @@ package struct NodeType: Hashable, Sendable {
   /// Set if paths begin here.
   package var root: Root?
   package var mark: Mark?
+  package var role: Role?
 
   package init(
     _ kind: Kind, name: String, shortName: String? = nil, involvesUser: Bool = false,
@@ -76,8 +88,9 @@ package struct NodeType: Hashable, Sendable {
   }
 
   /// Raw memory that something is known about.
-  package init(root: Root? = nil, mark: Mark? = nil) {
-    self = .raw
+  package init(root: Root? = nil, mark: Mark? = nil, role: Role? = nil) {
+    self = role == .sideTable ? NodeType(.raw, name: "side table") : .raw
+    self.role = role
     self.root = root
     self.mark = mark
   }

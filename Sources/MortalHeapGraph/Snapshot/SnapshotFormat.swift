@@ -42,6 +42,7 @@ enum SnapshotFormat {
   // A file stores a choice as its position in one of these lists. Only ever add to the end of one.
 
   static let kinds: [NodeType.Kind] = [.instance, .carrier, .block, .raw]
+  static let roles: [NodeType.Role?] = [nil, .frames, .sideTable, .cache]
   static let strengths: [Strength] = [.strong, .weak, .unowned, .unsafe, .guessed]
   static let slots: [FieldPath.Slot] = [.property, .existentialProperty, .other, .genericCapture]
   static let qualities: [RootQuality] = [

@@ -31,13 +31,19 @@ struct SnapshotReader {
     let storedGaps = hasGaps ? try list { reader throws(SnapshotError) in try reader.gap() } : nil
     graph.rootQuality = try input.choice(among: SnapshotFormat.qualities)
     graph.hasExited = try input.flag()
-    if hasTypedRoots { graph.hasFaulted = try input.flag() }
+    graph.hasFaulted = hasTypedRoots ? try input.flag() : false
+    graph.hasRoles = hasTypedRoots ? try input.flag() : false
     code = try list { reader throws(SnapshotError) in try reader.codeDescription() }
     graph.types = try list { reader throws(SnapshotError) in try reader.type() }
     graph.labels = try list { reader throws(SnapshotError) in try reader.label() }
     try readNodes()
     graph.tracingRoots = try list { reader throws(SnapshotError) in
       try reader.input.smallNumber(below: reader.graph.entries.count)
+    }
+    if hasTypedRoots {
+      graph.use.untouched = try amounts()
+      graph.use.spare = try amounts()
+      graph.use.windows = try amounts()
     }
     guard input.isAtEnd else { throw .damaged }
 
@@ -70,9 +76,39 @@ struct SnapshotReader {
   }
 
   private mutating func memory() throws(SnapshotError) -> MemorySplit {
-    try MemorySplit(
-      swiftObjects: input.number(), otherBlocks: input.number(),
-      free: input.flag() ? input.number() : nil)
+    var memory = try MemorySplit(
+      swiftObjects: input.number(), otherBlocks: input.number(), free: optionalNumber())
+    guard hasTypedRoots else { return memory }
+    memory.resident = try optionalNumber()
+    memory.threads = try optionalNumber()
+    memory.time = try optionalNumber()
+    if try input.flag() {
+      var parts = MemorySplit.OutsideHeap()
+      parts.allocatorTables = try input.number()
+      parts.stacks = try input.number()
+      parts.globals = try input.number()
+      parts.mappedByHand = try input.number()
+      parts.mappedFiles = try input.number()
+      memory.outsideHeap = parts
+    }
+    if try input.flag() {
+      let kinds = try list { reader throws(SnapshotError) in
+        (try reader.input.text(), try reader.input.number())
+      }
+      memory.descriptors = Dictionary(kinds, uniquingKeysWith: +)
+    }
+    return memory
+  }
+
+  private mutating func optionalNumber() throws(SnapshotError) -> Int? {
+    try input.flag() ? input.number() : nil
+  }
+
+  private mutating func amounts() throws(SnapshotError) -> [BlockUse.Amount] {
+    try list { reader throws(SnapshotError) in
+      let node = try reader.input.smallNumber(below: reader.graph.entries.count)
+      return BlockUse.Amount(node: node, bytes: try reader.input.number(below: 1 << 40))
+    }
   }
 
   private mutating func gap() throws(SnapshotError) -> Gap {
@@ -94,6 +130,7 @@ struct SnapshotReader {
     description.notes = try input.texts()
     guard hasTypedRoots else { return description }
     description.localCallee = try input.optionalText()
+    description.callers = try input.texts()
     for _ in 0..<(try input.count()) {
       let name = try input.text()
       description.propertyLines[name] = try input.number()
@@ -126,7 +163,9 @@ struct SnapshotReader {
     if try input.flag() { type.root = try hasTypedRoots ? root() : titledRoot() }
     let marks = SnapshotFormat.marks(typeName: try input.text())
     type.mark = try input.choice(among: marks)
-    if hasTypedRoots { type.sites = try list { reader throws(SnapshotError) in try reader.site() } }
+    guard hasTypedRoots else { return type }
+    type.sites = try list { reader throws(SnapshotError) in try reader.site() }
+    type.role = try input.choice(among: SnapshotFormat.roles)
     return type
   }
 

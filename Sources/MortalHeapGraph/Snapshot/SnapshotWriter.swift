@@ -21,11 +21,18 @@ enum SnapshotWriter {
     writer.write(graph.rootQuality, among: SnapshotFormat.qualities)
     writer.write(graph.hasExited)
     writer.write(graph.hasFaulted)
+    writer.write(graph.hasRoles)
     writer.write(list: sites) { $0.write(descriptions[$1] ?? CodeDescription()) }
     writer.write(list: graph.types) { $0.write($1, sites: positions) }
     writer.write(list: graph.labels) { $0.write($1, sites: positions) }
     writer.write(nodesOf: graph)
     writer.write(list: graph.tracingRoots) { $0.write($1) }
+    for amounts in [graph.use.untouched, graph.use.spare, graph.use.windows] {
+      writer.write(list: amounts) { writer, amount in
+        writer.write(amount.node)
+        writer.write(amount.bytes)
+      }
+    }
     return writer.finish()
   }
 }
@@ -45,7 +52,20 @@ extension ByteWriter {
   fileprivate mutating func write(_ memory: MemorySplit) {
     write(memory.swiftObjects)
     write(memory.otherBlocks)
-    write(optional: memory.free) { $0.write($1) }
+    for number in [memory.free, memory.resident, memory.threads, memory.time] {
+      write(optional: number) { $0.write($1) }
+    }
+    write(optional: memory.outsideHeap) { writer, parts in
+      for bytes in [
+        parts.allocatorTables, parts.stacks, parts.globals, parts.mappedByHand, parts.mappedFiles,
+      ] { writer.write(bytes) }
+    }
+    write(optional: memory.descriptors) { writer, descriptors in
+      writer.write(list: descriptors.sorted(by: <)) { writer, kind in
+        writer.write(kind.key)
+        writer.write(kind.value)
+      }
+    }
   }
 
   fileprivate mutating func write(_ gap: Gap) {
@@ -65,6 +85,7 @@ extension ByteWriter {
     write(code.isToolchain)
     write(texts: code.notes)
     write(optionalText: code.localCallee)
+    write(texts: code.callers)
     write(list: code.propertyLines.sorted(by: <)) { writer, property in
       writer.write(property.key)
       writer.write(property.value)
@@ -92,6 +113,7 @@ extension ByteWriter {
     write(goneName)
     write(type.mark, among: SnapshotFormat.marks(typeName: goneName))
     write(list: type.sites.compactMap { sites[$0] }) { $0.write($1) }
+    write(type.role, among: SnapshotFormat.roles)
   }
 
   fileprivate mutating func write(_ label: EdgeLabel, sites: [CodeSite: Int]) {

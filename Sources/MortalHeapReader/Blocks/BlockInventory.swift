@@ -1,3 +1,5 @@
+import MortalGraph
+import MortalHeapGraph
 import MortalImage
 import MortalSystem
 
@@ -16,6 +18,8 @@ struct BlockInventory {
   let gap: HeapGap?
   /// The touched memory that holds blocks or is free for reuse.
   private let heapBytes: Int
+  /// The allocators' own tables, and the pages that they have given back.
+  private let reserved: [Range<Address>]
 
   /// - Parameter distrustsRecords: Whether the allocator's records have been caught out already.
   init(of process: FrozenProcess, catalog: inout ShapeCatalog, distrustsRecords: Bool) {
@@ -25,6 +29,7 @@ struct BlockInventory {
     walked = survey.isWhole ? survey.heap.walked : []
     uncertain = survey.heap.uncertain
     rounding = survey.heap.rounding
+    reserved = survey.heap.reserved
     heapBytes = process.touchedParts(of: walked.subtracting(survey.heap.reserved)).totalSize
 
     // Damaged records may call live memory free, so such memory is swept and taken for roots too.
@@ -47,13 +52,40 @@ struct BlockInventory {
     table = BlockTable(survey.heap.blocks)
   }
 
-  /// What the allocators keep for reuse, or `nil` if their records cannot tell.
-  func freeBytes(in process: FrozenProcess, besides liveBytes: Int) -> Int? {
-    guard gap == nil else { return nil }
-    // A large block may never have been touched, and then costs nothing.
+  /// The pages of large blocks that were never written, and so cost nothing.
+  func untouchedParts(in process: FrozenProcess) -> [BlockUse.Amount] {
     let large = table.blocks.lazy.filter { $0.size > Address.pageSize }.map(\.range)
-    let untouched = Array(large).subtracting(process.touchedParts(of: walked)).totalSize
-    let outsideHeap = staticObjects.reduce(0) { $0 + $1.cost }
-    return max(0, heapBytes - (liveBytes - untouched - outsideHeap))
+    let gaps = Array(large).intersection(walked).subtracting(process.touchedParts(of: walked))
+    return gaps.compactMap { gap in
+      table.index(containing: gap.lowerBound).map {
+        BlockUse.Amount(node: Node($0), bytes: gap.count)
+      }
+    }
   }
+
+  /// What the allocators keep for reuse, or `nil` if their records cannot tell.
+  func freeBytes(besides residentBytesOfBlocks: Int) -> Int? {
+    gap == nil ? max(0, heapBytes - (residentBytesOfBlocks - staticBytes)) : nil
+  }
+
+  /// Sorts the private pages that hold no blocks by the mappings that they lie in.
+  func memoryOutsideHeap(of process: FrozenProcess) -> MemorySplit.OutsideHeap? {
+    guard let usage = process.usage else { return nil }
+    var rest = usage.privatePages
+    func take(_ ranges: [Range<Address>]) -> Int {
+      let before = rest.totalSize
+      rest = rest.subtracting(ranges.merged())
+      return before - rest.totalSize
+    }
+    var parts = MemorySplit.OutsideHeap()
+    parts.allocatorTables = take(reserved)
+    _ = take(walked)
+    parts.stacks = take(process.stackRanges)
+    parts.globals = max(0, take(process.images.map(\.range)) - staticBytes)
+    parts.mappedByHand = rest.totalSize
+    parts.mappedFiles = usage.files
+    return parts
+  }
+
+  private var staticBytes: Int { staticObjects.reduce(0) { $0 + $1.cost } }
 }

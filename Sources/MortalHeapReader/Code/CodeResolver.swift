@@ -15,6 +15,12 @@ struct CodeResolver {
       let own = sites.filter { image.range.contains($0.function) }
       descriptions.merge(describe(own, in: image)) { _, later in later }
     }
+    if sites.contains(.sleep) {
+      let callers = SleepCallers(
+        reflection: reflection, instructions: process.architecture.instructions)
+      descriptions[.sleep] = CodeDescription(isToolchain: true)
+      descriptions[.sleep]?.callers = callers.names(in: process.images)
+    }
     return descriptions
   }
 

@@ -11,6 +11,10 @@ struct BlockReader {
   /// One record for each block of the heap. Each reader writes only those of its own run.
   typealias Records = UnsafeMutableBufferPointer<EntryTable.Record>
 
+  /// The spare room of a smaller collection does not matter.
+  private static let smallestMeasured = 512
+  private static let mostRounding = 32
+
   var scanner: EdgeScanner
   private(set) var tracingRoots: [Node] = []
   private(set) var coverage = Coverage()
@@ -18,15 +22,24 @@ struct BlockReader {
   private let process: FrozenProcess
   private let raw: RawMemoryRecogniser
   private var taskRoots: TaskRoots
+  private var spentRun = SpentMemory.Run()
+  /// The class of each type of self-contained object, by the type's position.
+  private var metadataOfType: [Address?] = []
+  private let framesType: UInt32
+  private let sideTableType: UInt32
+  private let cacheType: UInt32
 
   init(
     catalog: ShapeCatalog, inventory: BlockInventory, cached: Set<Address>,
-    of process: FrozenProcess
+    spent: SpentMemory?, of process: FrozenProcess
   ) {
     self.process = process
-    scanner = EdgeScanner(catalog: catalog, inventory: inventory)
+    scanner = EdgeScanner(catalog: catalog, inventory: inventory, spent: spent)
     raw = RawMemoryRecogniser(like: scanner, cached: cached)
     taskRoots = TaskRoots(reflection: catalog.reflection)
+    framesType = scanner.catalog.types.index(of: NodeType(mark: .part, role: .frames))
+    sideTableType = scanner.catalog.types.index(of: NodeType(mark: .part, role: .sideTable))
+    cacheType = scanner.catalog.types.index(of: NodeType(mark: .part, role: .cache))
   }
 
   mutating func reserve(nodes: Int) {
@@ -39,7 +52,6 @@ struct BlockReader {
   mutating func read(_ run: Range<Int>, into records: Records) throws(HeapError) {
     let blocks = scanner.table.blocks
     let memory = scanner.memory
-    let partType = scanner.catalog.types.index(of: NodeType(mark: .part))
     // Neighbouring blocks lie in the same region, so that is looked up only once.
     var region = FrozenMemory.Region(start: 0, bytes: .empty)
     for index in run {
@@ -53,7 +65,7 @@ struct BlockReader {
       var record = EntryTable.Record(type: NodeTypeTable.raw)
       let node = Node(truncatingIfNeeded: index)
       if !readObject(bytes, in: block, node: node, into: &record, memory: memory) {
-        readOtherMemory(bytes, in: block, into: &record, partType: partType)
+        readOtherMemory(bytes, in: block, into: &record)
       }
       guard scanner.links.edgeCount < CompactGraph.capacity else { throw .tooLarge }
       scanner.links.finishNode()
@@ -72,15 +84,26 @@ struct BlockReader {
     for node in firstNode..<firstNode + next.scanner.links.nodeCount {
       records[node].type = renumbering.types[Int(records[node].type)]
     }
+    for case (let type, let metadata?) in zip(renumbering.types, next.metadataOfType) {
+      remember(metadata, ofType: type)
+    }
     let firstEdge = scanner.labelOfEdge.count
     scanner.labelOfEdge += next.scanner.labelOfEdge
     scanner.labelOfEdge.withUnsafeMutableBufferPointer { labels in
       for edge in firstEdge..<labels.count { labels[edge] = renumbering.labels[Int(labels[edge])] }
     }
     scanner.links.append(nodesOf: next.scanner.links)
+    scanner.use.append(next.scanner.use)
     scanner.unlistedObjects += next.scanner.unlistedObjects
     tracingRoots += next.tracingRoots
     coverage.addCounts(of: next.coverage)
+  }
+
+  /// Call this once the whole heap has been read.
+  mutating func finish(records: Records) {
+    scanner.resolveSpentContexts { [metadataOfType] node in
+      metadataOfType.dropFirst(Int(records[Int(node)].type)).first ?? nil
+    }
   }
 
   // MARK: Swift objects
@@ -116,6 +139,11 @@ struct BlockReader {
       record.type = readTask(runtime.task(bytes, at: block.start, in: memory))
     } else {
       isSound = scanner.scan(object: bytes, at: block.start, as: shape)
+      if case .ignored = shape.tail { readSlab(ofFinishedTask: bytes, at: block.start) }
+    }
+    if let sideTable = ObjectHeader.sideTable(of: bytes) { scanner.scan(sideTable: sideTable) }
+    if bytes.count >= Self.smallestMeasured || shape.length != nil {
+      noteSpareRoom(in: bytes, at: block.start, shape: shape)
     }
     // An object that is immortal or damaged has no count to reason with, so it stays in use.
     if shape.isUnfinishedTask || header.strongCount == 0 || !isSound {
@@ -124,11 +152,38 @@ struct BlockReader {
       record.strongCount = header.strongCount
       record.unownedCount = header.unownedCount
     }
+    if shape.isSelfContained, isSound, scanner.spent != nil,
+      ObjectHeader.sideTable(of: bytes) == nil
+    {
+      remember(header.metadata, ofType: shape.type)
+      scanner.spent?.add(block, to: &spentRun)
+    }
     coverage.objects += 1
     coverage.bytes += block.cost
     if shape.isPartlyGuessed { coverage.partlyGuessedObjects += 1 }
     if !isSound { coverage.damagedObjects += 1 }
     return true
+  }
+
+  @inline(__always) private mutating func remember(_ metadata: Address, ofType type: UInt32) {
+    while metadataOfType.count <= type { metadataOfType.append(nil) }
+    if metadataOfType[Int(type)] == nil { metadataOfType[Int(type)] = metadata }
+  }
+
+  private mutating func noteSpareRoom(
+    in object: UnsafeRawBufferPointer, at address: Address, shape: ObjectShape
+  ) {
+    var storage = address
+    var used = shape.usedBytes(of: object, at: address)
+    if case .buffer(let pointer, let length) = shape.length {
+      storage = object.word(at: pointer)
+      used = object.word(at: length)
+    }
+    guard let used, let node = scanner.table.index(containing: storage) else { return }
+    let size = scanner.table.blocks[node].cost
+    // What the allocator has rounded up is no room.
+    guard size >= Self.smallestMeasured, used < size - Self.mostRounding else { return }
+    scanner.use.spare.append(.init(node: Node(node), bytes: size - Int(used)))
   }
 
   /// Scans an unfinished task, and returns its type.
@@ -140,6 +195,15 @@ struct BlockReader {
     type.root = taskRoots.root(for: task, hasClosure: scanner.links.edgeCount > edgeCount)
     for words in references.words { scanner.scanWords(words, label: scanner.anonymous) }
     return scanner.catalog.types.index(of: type)
+  }
+
+  private mutating func readSlab(ofFinishedTask bytes: UnsafeRawBufferPointer, at address: Address)
+  {
+    guard
+      let slab = scanner.catalog.tasks?.task(bytes, at: address, in: scanner.memory).firstOuterSlab,
+      scanner.memory.bytes(from: slab).map(raw.isSlab) == true
+    else { return }
+    withUnsafeBytes(of: slab) { scanner.scanWords($0, label: scanner.anonymous) }
   }
 
   private mutating func deinitialisedType(like type: UInt32) -> UInt32 {
@@ -182,18 +246,19 @@ struct BlockReader {
   }
 
   private mutating func readOtherMemory(
-    _ bytes: UnsafeRawBufferPointer, in block: Block, into record: inout EntryTable.Record,
-    partType: UInt32
+    _ bytes: UnsafeRawBufferPointer, in block: Block, into record: inout EntryTable.Record
   ) {
     coverage.otherBytes += block.cost
     if raw.isClosureForC(bytes) {
       record.type = NodeTypeTable.block
       record.strongCount = readClosureForC(bytes)
     } else if raw.isSlab(bytes) {
-      record.type = partType
+      record.type = framesType
       scanner.scanWords(AsyncTask.usedPart(ofSlab: bytes), label: scanner.anonymous)
-    } else if raw.holdsNothing(block) {
-      record.type = partType
+    } else if raw.isSideTable(block) {
+      record.type = sideTableType
+    } else if raw.isCached(block) {
+      record.type = cacheType
     } else {
       scanner.scanWords(bytes, label: scanner.anonymous)
     }

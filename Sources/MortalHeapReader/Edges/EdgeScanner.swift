@@ -17,10 +17,15 @@ struct EdgeScanner {
   let images: [Range<Address>]
   /// The label of a word about which nothing is known.
   let anonymous: UInt32
+  private let weakly: UInt32
+
+  /// Set in a large heap.
+  let spent: SpentMemory?
 
   var catalog: ShapeCatalog
   var links = CompactGraph()
   var labelOfEdge: [UInt32] = []
+  var use = BlockUse()
   /// How many strong references lead to a live object that the allocator's records do not list.
   var unlistedObjects = 0
 
@@ -29,7 +34,8 @@ struct EdgeScanner {
   /// The metadata of tasks and of their slabs, into whose middle only stale words point.
   private let frameHolders: [Address]
 
-  init(catalog: ShapeCatalog, inventory: BlockInventory) {
+  init(catalog: ShapeCatalog, inventory: BlockInventory, spent: SpentMemory?) {
+    self.spent = spent
     self.catalog = catalog
     table = inventory.table
     walked = inventory.walked
@@ -39,6 +45,7 @@ struct EdgeScanner {
     code = catalog.reflection.images.flatMap(\.codeRanges).merged()
     images = catalog.reflection.images.map(\.range).merged()
     anonymous = self.catalog.plans.index(of: .anonymous)
+    weakly = self.catalog.plans.label(.weak)
   }
 
   // MARK: Objects
@@ -130,6 +137,12 @@ struct EdgeScanner {
         scan(value.slice(step.offset, RuntimeLayout.Existential.bufferSize), with: inner)
       case .choose(let choice):
         scanEnum(value.slice(step.offset), choice: choice, guess: step.label)
+      case .slice(let layout):
+        let window = layout.window(of: value.slice(step.offset))
+        guard window.bytes <= UInt32.max, let node = table.index(containing: window.storage) else {
+          continue
+        }
+        use.windows.append(.init(node: Node(node), bytes: Int(window.bytes)))
       case .repeated(let count, let stride, let inner):
         for element in 0..<count {
           scan(value.slice(step.offset + element * stride, stride), with: inner)
@@ -157,6 +170,12 @@ struct EdgeScanner {
         scan(UnsafeRawBufferPointer(rebasing: copy[..<payload.count]), with: plan)
       }
     }
+  }
+
+  /// Adds an edge from an object to its side table, which the object keeps as long as it lives.
+  mutating func scan(sideTable: Address) {
+    guard let node = table.index(containing: sideTable) else { return }
+    add(node, label: weakly)
   }
 
   /// Adds an edge for the context of a closure that is known to own it.
@@ -211,7 +230,8 @@ struct EdgeScanner {
     }
     // The allocator's old links linger in reused memory, and would hide the object that they point
     // into.
-    return block.sharesWithNextChunk(address) && header(at: block.start) != nil
+    guard block.sharesWithNextChunk(address) else { return false }
+    return header(at: block.start) != nil || spent?.contains(block.start) == true
   }
 
   /// Whether a word points at code, or at the record that stands for an async function.
@@ -227,14 +247,15 @@ struct EdgeScanner {
   /// Whether an address that is in no block could have been that of an object.
   private func isFree(_ address: Address) -> Bool { address % 16 == 0 && walked.covers(address) }
 
-  /// What a weak reference leads to. That is freed memory once its object has gone.
+  /// What a weak reference leads to. That is the side table itself once its object has gone.
   private func object(ofSideTable sideTable: Address) -> Int? {
     if let object = ObjectHeader.owner(ofSideTable: sideTable, in: memory),
       let node = table.index(containing: object)
     {
       return node
     }
-    return ObjectHeader.isDead(sideTable: sideTable, in: memory) ? freedMemory : nil
+    guard ObjectHeader.isDead(sideTable: sideTable, in: memory) else { return nil }
+    return table.index(containing: sideTable) ?? freedMemory
   }
 
   private mutating func addContext(_ context: Address, of function: Address, label base: UInt32) {
@@ -272,8 +293,24 @@ struct EdgeScanner {
     labelOfEdge.append(label)
   }
 
+  /// Gives the closures whose contexts had been discarded the classes of those contexts.
+  mutating func resolveSpentContexts(metadataOfNode: (Node) -> Address?) {
+    let labels = catalog.plans.labels
+    let isUnresolved = labels.map { $0.closure?.contextMetadata == SpentMemory.unknownMetadata }
+    guard isUnresolved.contains(true) else { return }
+    for edge in labelOfEdge.indices where isUnresolved[Int(labelOfEdge[edge])] {
+      guard let function = labels[Int(labelOfEdge[edge])].closure?.function,
+        let metadata = metadataOfNode(links.target(of: edge))
+      else { continue }
+      labelOfEdge[edge] = catalog.plans.label(
+        labelOfEdge[edge], closure: CodeSite(function: function, contextMetadata: metadata))
+    }
+  }
+
   private mutating func label(_ base: UInt32, function: Address, context: Address) -> UInt32 {
-    let site = CodeSite(function: function, contextMetadata: memory.word(at: context) ?? 0)
+    var metadata = memory.word(at: context) ?? 0
+    if metadata == 0, spent?.contains(context) == true { metadata = SpentMemory.unknownMetadata }
+    let site = CodeSite(function: function, contextMetadata: metadata)
     return catalog.plans.label(base, closure: site)
   }
 }

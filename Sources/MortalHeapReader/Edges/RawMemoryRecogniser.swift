@@ -45,11 +45,11 @@ final class RawMemoryRecogniser {
     return rounding.explains(bytes.count, asking: size)
   }
 
-  /// Whether its pointers keep nothing alive.
-  func holdsNothing(_ block: Block) -> Bool { isSideTable(block) || cached.contains(block.start) }
+  /// Whether Dispatch keeps it for reuse, so that its pointers keep nothing alive.
+  func isCached(_ block: Block) -> Bool { cached.contains(block.start) }
 
   /// A side table points back at its object. Following that would let a weak reference hide a leak.
-  private func isSideTable(_ block: Block) -> Bool {
+  func isSideTable(_ block: Block) -> Bool {
     rounding.explains(block.size, asking: ObjectHeader.sideTableSize)
       && ObjectHeader.owner(ofSideTable: block.start, in: memory) != nil
   }

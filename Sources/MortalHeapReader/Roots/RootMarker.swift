@@ -37,6 +37,8 @@ struct RootMarker {
   }
 
   mutating func markAll() {
+    markDeadSideTables()
+    graph.weakenStaleWordsInRuntimeTables()
     for node in graph.nodes(where: {
       $0 == .raw || $0.isTimer || $0.isNotificationCenter || $0.isRepeatedTask
     }) {
@@ -48,6 +50,21 @@ struct RootMarker {
         markObservers(of: node)
       } else if graph.type(of: node).isRepeatedTask {
         change(node) { $0.root = .repeatedTask }
+      }
+    }
+  }
+
+  /// Only a weak reference shows that a block is the side table of an object that is gone.
+  private mutating func markDeadSideTables() {
+    let isWeak = graph.labels.map { $0.strength == .weak }
+    guard isWeak.contains(true) else { return }
+    let type = UInt32(graph.types.count)
+    graph.types.append(NodeType(mark: .freed, role: .sideTable))
+    let links = graph.links
+    for (edge, label) in graph.labelOfEdge.enumerated() where isWeak[Int(label)] {
+      let target = Int(links.target(of: edge))
+      if graph.entries.records[target].type == NodeTypeTable.raw {
+        graph.entries.records[target].type = type
       }
     }
   }
@@ -79,7 +96,10 @@ struct RootMarker {
     for waker in targets where graph.root(at: waker)?.isWaitingTask == false {
       change(waker) { $0.root = nil }
       let kind: DispatchSourceKind = leadsToSleeper(waker) ? .sleep : .cancelledSleep
-      change(source) { $0.root = .dispatchSource(kind) }
+      change(source) { type in
+        type.root = .dispatchSource(kind)
+        if kind == .cancelledSleep { type.sites = [.sleep] }
+      }
     }
   }
 

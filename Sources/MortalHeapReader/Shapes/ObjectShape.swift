@@ -21,13 +21,23 @@ struct ObjectShape {
     case ignored
   }
 
+  /// Where a class of a library says how full it is.
+  enum Length {
+    case deque(stride: Int)
+    /// The offsets of a pointer to its bytes, and of their number.
+    case buffer(pointer: Int, length: Int)
+  }
+
   /// Its position in the graph's types.
   var type: UInt32
   var size: Int
   var plan: ScanPlans.Plan
   var tail = Tail.slack
+  var length: Length?
   /// Whether it is an unfinished task, which the runtime may use at any time.
   var isUnfinishedTask = false
+  /// Whether all that is ever wanted from such an object is read when it is scanned.
+  var isSelfContained = false
   /// Whether its type did not say where all of its references are.
   var isPartlyGuessed = false
 }

@@ -29,6 +29,8 @@ struct ScanPlans {
       /// Look at the case of the enum that is stored here, which is `choices[index]`.
       case choose(Int)
       case repeated(count: Int, stride: Int, plan: Plan)
+      /// Note how much of its storage a slice shows. This adds no edge.
+      case slice(SliceLayout)
     }
 
     var action: Action
@@ -133,6 +135,7 @@ struct ScanPlans {
     func add(_ action: Step.Action, _ strength: Strength, to plans: inout ScanPlans) {
       flat.append(Step(action: action, offset: offset, label: plans.label(strength, at: place)))
     }
+    if let slice = layout.slice { add(.slice(slice), .strong, to: &self) }
     switch layout.content {
     case .inert: break
     case .plain: add(.words(count: layout.size / 8), .unsafe, to: &self)

@@ -36,7 +36,18 @@ extension ShapeCatalog {
     return ObjectShape(
       type: types.index(of: nodeType), size: record.instanceSize, plan: plans.plan(for: parts),
       tail: tail(of: record, lineage: lineage),
+      length: length(of: nodeType, type: type, parts: parts),
+      isSelfContained: lineage.allSatisfy { !$0.declaration.isToolchain },
       isPartlyGuessed: parts.contains(where: \.layout.isUnknown))
+  }
+
+  private func length(of nodeType: NodeType, type: TypeRef, parts: [Part]) -> ObjectShape.Length? {
+    if type.declaration?.simpleName == RuntimeLayout.Deque.className {
+      return type.arguments.first.flatMap(layouts.layout(of:)).map { .deque(stride: $0.stride) }
+    }
+    // The storage of a `Data` begins with its bytes and their length.
+    guard nodeType.valueName == "Foundation.Data", parts.count > 1 else { return nil }
+    return .buffer(pointer: parts[0].offset, length: parts[1].offset)
   }
 
   /// Only the toolchain's classes and managed buffers are allocated with room after their fields.

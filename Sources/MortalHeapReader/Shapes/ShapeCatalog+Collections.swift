@@ -19,7 +19,8 @@ extension ShapeCatalog {
     let guess = plans.label(.guessed, at: FieldPath().element)
     return ObjectShape(
       type: types.index(of: nodeType), size: headerSize, plan: 0..<0,
-      tail: tail ?? .words(start: headerSize, label: guess), isPartlyGuessed: tail == nil)
+      tail: tail ?? .words(start: headerSize, label: guess), isSelfContained: !nodeType.isHashTable,
+      isPartlyGuessed: tail == nil)
   }
 
   /// `nil` if the layout of the elements is unknown.

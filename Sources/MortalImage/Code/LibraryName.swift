@@ -7,6 +7,11 @@ package enum LibraryName {
   package static let systemBlocksRuntime = "libBlocksRuntime.so."
   static let ononeSupport = "libswiftSwiftOnoneSupport.so"
 
+  /// Whether a library is part of Swift's runtime, is Dispatch, or is the loader.
+  package static func isRuntime(_ name: String) -> Bool {
+    name.hasPrefix("libswift") || name == dispatch || isLoader(name)
+  }
+
   /// The library that a module is most likely in.
   package static func ofModule(_ module: String) -> String {
     module == "Swift" ? swiftRuntime : "lib\(module).so"

@@ -77,6 +77,12 @@ package struct LoadedImage: Sendable {
     return variables.sorted { $0.address < $1.address }.map { symbols.symbol($0.position) }
   }
 
+  package var functions: some Sequence<Symbol> {
+    let ranges = codeRanges
+    let definitions = (symbols?.definitions ?? []).filter { ranges.covers($0.address) }
+    return definitions.lazy.compactMap { [symbols] in symbols?.symbol($0.position) }
+  }
+
   /// The names of the variables that start out as zero, which lazy globals do.
   package var zeroedVariableNames: [String] {
     guard let symbols, let start = contents?.zeroedVariablesStart else { return [] }

@@ -2,7 +2,8 @@ import MortalSystem
 
 /// Another process's memory as it was at one moment. Every read is checked.
 ///
-/// Sharing it is safe: the bytes never change, and it keeps alive the buffers that hold them.
+/// Sharing it is safe: the bytes never change but to be discarded, and it keeps alive the buffers
+/// that hold them.
 @usableFromInline
 package final class FrozenMemory: @unchecked Sendable {
   /// A run of addresses, and where its bytes are in this process.
@@ -52,6 +53,12 @@ package final class FrozenMemory: @unchecked Sendable {
   @inlinable
   package func load<Value: BitwiseCopyable>(_ type: Value.Type, at address: Address) -> Value? {
     bytes(at: address, count: MemoryLayout<Value>.size)?.loadUnaligned(as: type)
+  }
+
+  /// Gives some whole pages of the copy back to the kernel. They may read as zeros from now on.
+  package func discard(_ pages: Range<Address>) {
+    guard let bytes = bytes(at: pages.lowerBound, count: pages.count) else { return }
+    madvise(UnsafeMutableRawPointer(mutating: bytes.baseAddress), bytes.count, MADV_DONTNEED)
   }
 
   package func word(at address: Address) -> UInt? { load(UInt.self, at: address) }

@@ -14,6 +14,7 @@ package struct FrozenProcess: Sendable {
   package let isFork: Bool
   /// How much of its memory refused to be read.
   package let unreadableBytes: Int
+  package var usage: ProcessUsage?
 
   let mappings: [Mapping]
   /// The ranges that the program had touched, in order.

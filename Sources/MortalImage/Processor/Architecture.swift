@@ -49,6 +49,9 @@ package protocol InstructionPatterns: Sendable {
   /// Whether some code sets up a frame and drops it again, as a stub does before it jumps on.
   func isStub(_ code: UnsafeRawBufferPointer) -> Bool
 
+  /// If some code is an entry of the procedure linkage table, the word that it jumps through.
+  func linkageSlot(in code: UnsafeRawBufferPointer, at start: Address) -> Address?
+
   /// The offsets from a register at which some code loads a word or finds a function to call.
   func loadOffsets(in code: UnsafeRawBufferPointer) -> [Int]
 

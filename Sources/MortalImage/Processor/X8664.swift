@@ -38,6 +38,12 @@ private struct X8664Instructions: InstructionPatterns {
     code.starts(with: Opcode.makeFrame) && code.contains(Opcode.dropFrame)
   }
 
+  /// An entry begins with `jmp *offset(%rip)`.
+  func linkageSlot(in code: UnsafeRawBufferPointer, at start: Address) -> Address? {
+    guard code.starts(with: [Opcode.indirectBranch, 0x25]) else { return nil }
+    return code.value(Int32.self, at: 2).map { start.offset(by: 6 + Int($0)) }
+  }
+
   func loadOffsets(in code: UnsafeRawBufferPointer) -> [Int] {
     code.indices.dropLast(2).compactMap { offset in
       guard code[offset] == Opcode.load || code[offset] == Opcode.indirectBranch else { return nil }

@@ -34,20 +34,26 @@ extension FrozenProcess {
     let images = OpenImage.all(in: mappings, of: thread)
     if images.first?.file?.isStatic == true { throw .staticExecutable }
 
+    let ready = ReadyPages(forCopyOf: thread)
+    // Freeing what is left of them takes time too.
+    defer { withExtendedLifetime(ready) {} }
     let start = ContinuousClock.now
     var pause = ProcessPause()
     try pause.stop(id)
-    let copy: FrozenProcess
+    var copy: FrozenProcess
     do {
       copy = try ProcessFreezer.freeze(
         pause.threads[0].id, threads: pause.threads, ending: nil, isFork: false, budget: budget,
-        opened: images)
+        opened: images, ready: ready)
     } catch {
       throw error == .vanished ? .exited : error
     }
     // A process that is killed loses its memory without any read having to fail.
     guard ThreadState(stopped: pause.threads[0].id) != nil else { throw .exited }
     _ = consume pause
-    return (copy, start.duration(to: .now))
+    let duration = start.duration(to: .now)
+    // A server can have many thousands of descriptors, so it does not wait for their count.
+    copy.usage?.descriptors = proc.descriptorsByKind
+    return (copy, duration)
   }
 }

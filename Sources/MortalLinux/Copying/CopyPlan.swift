@@ -9,9 +9,6 @@ import MortalSystem
 struct CopyPlan {
   /// Beyond this size a mapping is a sanitizer's shadow, whose page table alone takes minutes.
   private static let hugeMapping = 512 << 30
-  /// Bits of an entry in `/proc/PID/pagemap`.
-  private static let presentOrSwapped: UInt64 = 3 << 62
-  private static let isGuard: UInt64 = 1 << 58
 
   /// The addresses that the copy will have, in order.
   let regions: [Range<Address>]
@@ -19,18 +16,20 @@ struct CopyPlan {
   let touched: [Range<Address>]
   /// The mappings that are too large to look through.
   let omitted: [Range<Address>]
+  /// The pages of the stacks that hold only frames which have returned.
+  let deadStack: [Range<Address>]
 
   init(of mappings: [Mapping], threads: [ThreadState], readingThrough thread: pid_t) {
     omitted = mappings.filter { $0.range.count > Self.hugeMapping }.map(\.range)
-    let dead = Self.deadPages(of: threads, in: mappings, readingThrough: thread)
-    let leftOut = (omitted + dead).merged()
+    deadStack = Self.deadPages(of: threads, in: mappings, readingThrough: thread)
+    let leftOut = (omitted + deadStack).merged()
     regions = mappings.map(\.range).merged().subtracting(leftOut)
 
-    let pageMap = try? File(path: ProcFS(thread: thread).path("pagemap"))
+    let pageMap = PageMap(of: thread)
     touched = mappings.flatMap { mapping in
       let parts = [mapping.range].subtracting(leftOut)
       guard let pageMap, mapping.isAnonymous else { return parts }
-      return parts.flatMap { Self.touchedParts(of: $0, pageMap: pageMap) }
+      return parts.flatMap { pageMap.touchedParts(of: $0) }
     }.merged()
   }
 
@@ -51,27 +50,5 @@ struct CopyPlan {
       }
       return dead.lowerBound..<dead.upperBound.roundedDown(to: Address.pageSize)
     }
-  }
-
-  /// The parts of a range that are in memory or in swap.
-  private static func touchedParts(of range: Range<Address>, pageMap: File) -> [Range<Address>] {
-    var touched: [Range<Address>] = []
-    var entries = [UInt64](repeating: 0, count: min(range.count / Address.pageSize, 65536))
-    var address = range.lowerBound
-    while address < range.upperBound {
-      let pages = min(entries.count, Int(range.upperBound - address) / Address.pageSize)
-      let position = off_t(address / UInt(Address.pageSize) * 8)
-      guard pread(pageMap.descriptor, &entries, pages * 8, position) == pages * 8 else {
-        return [range]
-      }
-      for page in 0..<pages
-      where entries[page] & presentOrSwapped != 0 && entries[page] & isGuard == 0 {
-        let start = address.offset(by: page * Address.pageSize)
-        let first = touched.last?.upperBound == start ? touched.removeLast().lowerBound : start
-        touched.append(first..<start.offset(by: Address.pageSize))
-      }
-      address = address.offset(by: pages * Address.pageSize)
-    }
-    return touched
   }
 }

@@ -16,7 +16,7 @@ struct MemoryCopier {
 
   let thread: pid_t
 
-  func copy(_ plan: CopyPlan) throws(SystemError) -> Copy {
+  func copy(_ plan: CopyPlan, using ready: ReadyPages?) throws(SystemError) -> Copy {
     let ranges = plan.regions
     let buffer = try MappedBuffer(count: ranges.totalSize)
     // A huge page for each scattered small one would cost many times what the program uses.
@@ -30,6 +30,7 @@ struct MemoryCopier {
       let offset = offsets[region] + Int(range.lowerBound - ranges[region].lowerBound)
       if range.count >= Self.pieceSize {
         HugePages.prefer(in: UnsafeRawBufferPointer(buffer.bytes).slice(offset, range.count))
+        ready?.replace(.init(rebasing: buffer.bytes[offset..<offset + range.count]))
       }
       for start in stride(from: 0, to: range.count, by: Self.pieceSize) {
         pieces.append((range.dropFirst(start).prefix(Self.pieceSize), offset + start))

@@ -15,7 +15,7 @@ enum ProcessFreezer {
   /// Copies the process that a thread belongs to. Images that are `opened` are not opened again.
   static func freeze(
     _ thread: pid_t, threads: [ThreadState], ending: Ending?, isFork: Bool,
-    budget: MemoryBudget, opened: [OpenImage] = []
+    budget: MemoryBudget, opened: [OpenImage] = [], ready: ReadyPages? = nil
   ) throws(CaptureError) -> FrozenProcess {
     let proc = ProcFS(thread: thread)
     let mappings = try reading(proc.mappings)
@@ -34,14 +34,17 @@ enum ProcessFreezer {
     let plan = CopyPlan(of: toCopy, threads: threads, readingThrough: thread)
     let copier = MemoryCopier(thread: thread)
     try budget.checkCopy(plan) { copier.guessBlockCount(in: plan) }
-    let copy = try reading { () throws(SystemError) in try copier.copy(plan) }
+    let copy = try reading { () throws(SystemError) in try copier.copy(plan, using: ready) }
     let buffers = images.compactMap(\.file?.buffer) + [copy.buffer]
-    return FrozenProcess(
+    var process = FrozenProcess(
       processID: proc.process ?? thread, architecture: .current,
       memory: FrozenMemory(regions: copy.regions + onDisk, owners: buffers),
       images: images.map(\.loaded),
       threads: threads, ending: ending, isFork: isFork, mappings: mappings, touched: plan.touched,
       unreadable: copy.unreadable)
+    // Copying brings pages of files into memory. Measured any sooner, they would seem to be growth.
+    process.usage = ProcessUsage(of: thread, mappings: mappings, plan: plan)
+    return process
   }
 
   private static func reading<Value>(_ body: () throws(SystemError) -> Value) throws(CaptureError)

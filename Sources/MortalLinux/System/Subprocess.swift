@@ -39,6 +39,34 @@ enum Subprocess {
     return status
   }
 
+  /// Starts the shell with no signal blocked, and with standard error as its output too.
+  static func spawn(shellCommand command: String) throws(SystemError) -> pid_t {
+    #if os(Linux)
+      var actions = posix_spawn_file_actions_t()
+      var attributes = posix_spawnattr_t()
+    #else
+      var actions: posix_spawn_file_actions_t?
+      var attributes: posix_spawnattr_t?
+    #endif
+    posix_spawn_file_actions_init(&actions)
+    defer { posix_spawn_file_actions_destroy(&actions) }
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO)
+    posix_spawnattr_init(&attributes)
+    defer { posix_spawnattr_destroy(&attributes) }
+    var none = sigset_t()
+    sigemptyset(&none)
+    posix_spawnattr_setsigmask(&attributes, &none)
+    posix_spawnattr_setflags(&attributes, Int16(POSIX_SPAWN_SETSIGMASK))
+
+    let argv = ["sh", "-c", command].map { (word: String) in strdup(word) }
+    let envp = ProcessInfo.processInfo.environment.map { name, value in strdup("\(name)=\(value)") }
+    defer { for string in argv + envp { free(string) } }
+    var child: pid_t = 0
+    errno = posix_spawn(&child, "/bin/sh", &actions, &attributes, argv + [nil], envp + [nil])
+    guard errno == 0 else { throw .last }
+    return child
+  }
+
   /// Starts a program with `descriptor` as one of its standard streams, and nothing as the others.
   static func spawn(
     _ arguments: [String], environment: [String: String], sharing descriptor: Int32,

@@ -51,11 +51,3 @@ enum TraceEvent {
     case stop = 128
   }
 }
-
-extension Ending {
-  /// Reads a status as `WIFEXITED`, `WEXITSTATUS` and `WTERMSIG` do.
-  fileprivate init(waitStatus status: Int32) {
-    let signal = status & 0x7f
-    self = signal == 0 ? .exited(status >> 8 & 0xff) : .signalled(signal)
-  }
-}

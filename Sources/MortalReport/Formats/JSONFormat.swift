@@ -5,16 +5,14 @@ package enum JSONFormat {
       Document(
         complete: report.isComplete, gaps: report.gaps.map(\.explanation) + report.errors,
         findings: report.findings.map(Document.Finding.init), programs: report.programs,
-        sources: report.sources, baseline: report.baseline, notes: report.notes,
-        errors: report.errors))
+        sources: report.sources, baseline: report.baseline, notes: report.warnings + report.notes,
+        errors: report.errors, change: report.change.map(AccountDocument.init),
+        watch: report.watch.map { Document.Watch($0, bytesPerRound: report.bytesPerRound) }))
   }
 
   package static func render(_ census: Census) throws -> String {
     func total(_ bytes: Int?) -> Nullable<Int> { Nullable(census.hasTotals ? bytes : nil) }
-    let memory = CensusDocument.Memory(
-      swiftObjects: total(census.memory.swiftObjects),
-      otherBlocks: total(census.memory.otherBlocks),
-      free: total(census.memory.free))
+    let account = AccountDocument(census.memory)
     let types = census.rows.map {
       CensusDocument.Row(
         type: $0.type, count: $0.count, bytes: $0.bytes, retainedBytes: total($0.retainedBytes))
@@ -22,7 +20,8 @@ package enum JSONFormat {
     return try JSONText.readable(
       CensusDocument(
         complete: census.gaps.isEmpty, gaps: census.gaps.map(\.explanation), types: types,
-        memory: memory, programs: [census.program], notes: census.notes))
+        memory: account.memory, liveBytes: account.liveBytes, threads: account.threads,
+        descriptors: account.descriptors, programs: [census.program], notes: census.notes))
   }
 }
 
@@ -110,6 +109,23 @@ private struct Document: Encodable {
     let bytes: Int
   }
 
+  struct Watch: Encodable {
+    struct Plateau: Encodable {
+      let holder: String
+      let bytes: Int
+    }
+
+    let rounds: Int
+    let bytesPerRound: Int
+    let levelledOff: [Plateau]
+
+    init(_ watch: WatchSummary, bytesPerRound: Int) {
+      rounds = watch.rounds
+      self.bytesPerRound = bytesPerRound
+      levelledOff = watch.levelledOff.map { Plateau(holder: $0.holder, bytes: $0.bytes) }
+    }
+  }
+
   struct Finding: Encodable {
     let rule: String
     let confidence: String
@@ -132,6 +148,7 @@ private struct Document: Encodable {
     let toolchain: Bool
     let programs: [String]
     let addresses: [String]?
+    let bytesPerRound: Int?
 
     init(_ finding: MortalReport.Finding) {
       rule = finding.rule.rawValue
@@ -161,6 +178,7 @@ private struct Document: Encodable {
       toolchain = finding.isToolchain
       programs = finding.programs
       addresses = finding.addresses?.map(\.asAddress)
+      bytesPerRound = finding.trend == nil ? nil : finding.bytesPerRound
     }
   }
 
@@ -173,6 +191,23 @@ private struct Document: Encodable {
   let baseline: Baseline.Outcome?
   let notes: [String]
   let errors: [String]
+  let change: AccountDocument?
+  let watch: Watch?
+}
+
+private struct AccountDocument: Encodable {
+  let memory: [String: Nullable<Int>]
+  let liveBytes: Nullable<Int>
+  let threads: Nullable<Int>
+  let descriptors: Nullable<[String: Int]>
+
+  init(_ account: MemoryAccount) {
+    let parts = MemoryAccount.Part.allCases.map { ($0.rawValue, Nullable(account.bytes[$0])) }
+    memory = Dictionary(uniqueKeysWithValues: parts + [("resident", Nullable(account.resident))])
+    liveBytes = Nullable(account.live)
+    threads = Nullable(account.threads)
+    descriptors = Nullable(account.descriptors)
+  }
 }
 
 private struct CensusDocument: Encodable {
@@ -183,17 +218,14 @@ private struct CensusDocument: Encodable {
     let retainedBytes: Nullable<Int>
   }
 
-  struct Memory: Encodable {
-    let swiftObjects: Nullable<Int>
-    let otherBlocks: Nullable<Int>
-    let free: Nullable<Int>
-  }
-
   let schema = 1
   let complete: Bool
   let gaps: [String]
   let types: [Row]
-  let memory: Memory
+  let memory: [String: Nullable<Int>]
+  let liveBytes: Nullable<Int>
+  let threads: Nullable<Int>
+  let descriptors: Nullable<[String: Int]>
   let programs: [ProgramSummary]
   let notes: [String]
 }

@@ -10,7 +10,8 @@ extension TextFormat {
     func total(_ bytes: Int?) -> String {
       (census.hasTotals ? bytes : nil)?.asByteCount ?? "unknown"
     }
-    var lines = [styled(Self.columns(["COUNT", "BYTES", "RETAINED"]) + "TYPE", .strong)]
+    var lines = render(account: census.memory)
+    lines += [styled(Self.columns(["COUNT", "BYTES", "RETAINED"]) + "TYPE", .strong)]
     lines += shown.map {
       Self.columns([$0.count.grouped, $0.bytes.asByteCount, total($0.retainedBytes)])
         + $0.shortType.asPlainText
@@ -19,21 +20,14 @@ extension TextFormat {
       lines.append(
         "and \((census.rows.count - shown.count).counting("more type")), which --format json lists")
     }
-    let memory = census.memory
-    lines += [
-      "", Self.columns([total(memory.swiftObjects)]) + "in live Swift objects",
-      Self.columns([total(memory.otherBlocks)])
-        + "in other live blocks: C libraries, buffers and the frames of tasks",
-      Self.columns([total(memory.free)])
-        + "free, and kept by the allocator for reuse; this is no leak", "",
-    ]
+    lines.append("")
     lines += census.notes.map(render(note:))
     lines += census.gaps.map(render(gap:))
     lines.append("mortal: \(census.verdict.asPlainText); " + [census.program].extent)
     return lines.joined(separator: "\n") + "\n"
   }
 
-  private static func columns(_ cells: [String]) -> String {
+  static func columns(_ cells: [String]) -> String {
     cells.map { String(repeating: " ", count: max(0, 11 - $0.count)) + $0 + "  " }.joined()
   }
 }

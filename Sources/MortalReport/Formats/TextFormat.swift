@@ -13,7 +13,7 @@ package struct TextFormat {
 
   private static let typesShown = 6
   private static let longestType = 60
-  private static let answersShown = 10
+  static let answersShown = 10
 
   private let usesColor: Bool
 
@@ -22,7 +22,11 @@ package struct TextFormat {
   package func render(_ report: Report) -> String {
     if let sources = report.sources { return render(report, of: sources) }
     let findings = report.findings
-    var lines = render(findings.filter { !$0.isMinor }, in: report)
+    var lines = report.warnings.map { styled("warning:", .warning) + " " + $0.asPlainText }
+    // A watch is about what lasts, and its first and last looks say little about that.
+    if let change = report.change, report.watch == nil { lines += render(change: change) }
+    lines += render(findings.filter { !$0.isMinor }, in: report)
+    lines += report.watch.map(render(plateausOf:)) ?? []
     lines += findings.filter(\.isMinor).map { finding in
       let holders = finding.chain.map(\.shortHolder).joined(separator: " → ")
       return render(note: "inside the toolchain's libraries, \(finding.message): \(holders)")
@@ -50,7 +54,9 @@ package struct TextFormat {
     var shown = findings[...]
     if let largest = findings.first, largest.rule.isAnswer, largest.rule != .task {
       shown = shown.prefix(Self.answersShown)
-      if largest.rule == .growth { shown = shown.prefix { $0.bytes >= largest.bytes / 100 } }
+      if largest.rule == .growth {
+        shown = shown.prefix { $0.bytes >= largest.bytes / 100 || $0.trend != nil }
+      }
     }
     let hasSeveralPrograms = Set(report.programs.map(\.name)).count > 1
     var lines = shown.flatMap { render($0, namingPrograms: hasSeveralPrograms) + [""] }
@@ -71,7 +77,10 @@ package struct TextFormat {
     if let location = finding.location, authors.isSuperset(of: [.user, .dependency]) {
       lines.append("   at " + styled("\(location.file):\(location.line)", .place))
     }
-    lines += drawing(of: finding.chain)
+    // The message of a watch has named a lone holder already.
+    let isSaid =
+      finding.trend != nil && finding.chain.shape == .holderAlone && finding.chain[0].task == nil
+    if !isSaid { lines += drawing(of: finding.chain) }
     if !finding.similarChains.isEmpty {
       let count = finding.similarChains.reduce(0) { $0 + $1.count }
       lines.append(
@@ -86,7 +95,7 @@ package struct TextFormat {
     if finding.rule.isAnswer || finding.rule == .taskPile
       || isFirm && ![.dangling, .deepDeinit].contains(finding.rule)
     {
-      if !finding.retained.isEmpty { lines.append(retained(by: finding)) }
+      if !finding.retained.isEmpty, !isSaid { lines.append(retained(by: finding)) }
     }
     if !finding.fix.isEmpty, isFirm || ![.cycle, .unreachable].contains(finding.rule) {
       lines.append("   fix: " + finding.fix.text.asPlainText)
@@ -116,7 +125,8 @@ package struct TextFormat {
   private func retained(by finding: Finding) -> String {
     let ordered = finding.retained.filter(\.isUsers) + finding.retained.filter { !$0.isUsers }
     let shown = ordered.prefix(Self.typesShown).map {
-      ($0.count == 0 ? "a larger " : "\($0.count.grouped) × ") + Self.abridged($0.shortType)
+      ($0.count == 0 ? ($0.type == "raw memory" ? "more " : "a larger ") : "\($0.count.grouped) × ")
+        + Self.abridged($0.shortType)
     }
     let rest = finding.retained.count - shown.count
     return "   keeps: " + shown.joined(separator: ", ").asPlainText

@@ -1,19 +1,3 @@
-/// Where a program's memory is, in bytes.
-package struct MemorySplit: Equatable, Sendable {
-  package var swiftObjects = 0
-  /// Live blocks that are not Swift objects: those of C libraries, buffers, and the frames of
-  /// tasks.
-  package var otherBlocks = 0
-  /// What the program has freed, and the allocator keeps. `nil` if the allocator cannot be read.
-  package var free: Int?
-
-  package init(swiftObjects: Int = 0, otherBlocks: Int = 0, free: Int? = nil) {
-    self.swiftObjects = swiftObjects
-    self.otherBlocks = otherBlocks
-    self.free = free
-  }
-}
-
 /// The instances of each type in a program.
 package struct Census {
   package struct Row: Equatable {
@@ -34,16 +18,18 @@ package struct Census {
 
   /// The largest first.
   package let rows: [Row]
-  package let memory: MemorySplit
+  package let memory: MemoryAccount
   package let program: ProgramSummary
   package let gaps: [Gap]
   package let notes: [String]
+  /// Set only for a format that draws it.
+  package var holders: HolderTree?
 
   /// Whether every block is known. If not, neither `memory` nor the retained bytes may be shown.
   var hasTotals: Bool { !gaps.contains(where: \.hidesMemory) }
 
   package init(
-    rows: [Row], memory: MemorySplit, program: ProgramSummary, gaps: [Gap], notes: [String]
+    rows: [Row], memory: MemoryAccount, program: ProgramSummary, gaps: [Gap], notes: [String]
   ) {
     self.rows = rows.sorted { ($1.bytes, $0.type) < ($0.bytes, $1.type) }
     self.memory = memory

@@ -58,6 +58,13 @@ package struct Chain: Equatable, Sendable {
     return (located.first { $0.author == .user } ?? located.first)?.location
   }
 
+  /// The last property or root of the user's, or else the last of all, as in `Registry.sessions`.
+  package var holderTitle: String {
+    guard let link = links.last(where: { $0.author == .user }) ?? links.last else { return "" }
+    return link.phrase.first == "."
+      ? link.shortHolder + link.phrase.prefix { $0 != "[" } : link.shortHolder
+  }
+
   /// The chain on one line, with no count, size or line number.
   var outline: String { (map(\.sentence) + [target].compactMap(\.self)).joined(separator: " → ") }
 

@@ -26,9 +26,10 @@ extension Finding {
       return "only \(holder) keeps \(count.grouped) × \(target) (\(size))"
     case .dangling:
       return "\(count.counting("unowned reference")) lead\(verbEnding) to \(target)"
+    case .lostMemory:
+      return "\(count.counting("lost block")) of raw memory take\(verbEnding) \(size)"
     case .growth:
-      let gain = count > 0 ? "\(count.grouped) more × \(target)" : "a larger \(target)"
-      return hasKnownSize ? "+\(size) in \(gain)" : gain
+      return growthMessage(of: target)
     default:
       return "\(count.grouped) × \(target) \(keeps)"
     }
@@ -37,5 +38,17 @@ extension Finding {
   /// The chain on one line, with no count, size or line number.
   var outline: String {
     chain.isEmpty ? message : chain.outline
+  }
+
+  private func growthMessage(of target: String) -> String {
+    let holder = chain.holderTitle
+    let more = "\(count.grouped) more × \(target)"
+    if let trend {
+      let rate = retained.isEmpty ? max(1, trend.rate).grouped : trend.rate.asByteCount
+      let isExplained = count > 0 && chain.target != nil
+      return "+\(rate) a round: \(holder)" + (isExplained ? ", with \(more) so far" : "")
+    }
+    guard hasKnownSize else { return count > 0 ? more : "\(holder) grew" }
+    return count > 0 ? "+\(bytes.asByteCount) in \(more)" : "\(holder) grew by \(bytes.asByteCount)"
   }
 }

@@ -49,6 +49,8 @@ package struct Finding: Sendable {
   package var variant: String?
   /// Whether the program's use of the toolchain adds to it again and again.
   package var growsWithUse = false
+  /// Set in a watch. Its amounts are bytes, or else a count if the finding retains nothing.
+  package var trend: Trend?
   package var otherChains: [OtherChain] = []
   /// The largest first. The finding's count and bytes include theirs.
   package private(set) var similarChains: [SimilarChain] = []
@@ -129,6 +131,7 @@ package struct Finding: Sendable {
   package var retained: [Retained] { memory?.types ?? [] }
   package var bytes: Int { memory?.bytes ?? 0 }
   package var objects: Int { retained.reduce(0) { $0 + $1.count } }
+  var bytesPerRound: Int { retained.isEmpty ? 0 : trend?.rate ?? 0 }
   package var addresses: [UInt]? { memory?.addresses }
   package var hasKnownSize: Bool { memory?.hasKnownSize ?? true }
 
@@ -163,8 +166,8 @@ extension Finding {
   ///
   /// Which is the largest can change from run to run. So several together get a fingerprint from
   /// the names of their `cause`, and a baseline knows them by that or by any of their own.
+  ///
   /// - Parameter memory: What they keep together, which is not needed if there is only one.
-
   package init(joining findings: [Finding], cause: [String], retaining memory: RetainedMemory?) {
     let largestFirst = findings.sorted {
       $0.bytes != $1.bytes ? $0.bytes > $1.bytes : $0.comesBefore($1)

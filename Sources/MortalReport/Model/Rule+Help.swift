@@ -9,7 +9,8 @@ extension Rule {
   /// The page of the manual that describes the rule.
   var page: String {
     switch self {
-    case .cycle, .unreachable, .lingering, .dangling, .stuckTask, .taskPile, .deepDeinit:
+    case .cycle, .unreachable, .lingering, .dangling, .stuckTask, .taskPile, .deepDeinit,
+      .lostMemory:
       "docs/findings.md"
     case .holder, .growth, .task: "docs/services.md"
     case .closureCycle, .strongBackReference, .timerRetainsOwner, .observerRetainsOwner,
@@ -56,6 +57,11 @@ extension Rule {
         title: "Freeing a long chain overflowed the stack",
         explanation: "Each object's deinit releases the next, and so needs a frame of its own.",
         cure: "Take the chain apart in a loop before letting go of its first object.")
+    case .lostMemory:
+      Help(
+        title: "Raw memory is lost",
+        explanation: "Nothing points at these blocks, so nothing can free them.",
+        cure: "Balance each malloc or allocate() with a free or a deallocate().")
     case .task:
       Help(
         title: "Tasks with one state and stack",

@@ -5,8 +5,9 @@ package enum Rule: String, CaseIterable, Sendable {
   case stuckTask = "stuck-task"
   case taskPile = "task-pile"
   case deepDeinit = "deep-deinit"
+  case lostMemory = "lost-memory"
 
-  // The answers of `why`, `diff` and `tasks`, which need not be faults.
+  // The answers of `why`, `diff`, `watch` and `tasks`, which need not be faults.
   case holder, growth, task
 
   // Faults in source code.

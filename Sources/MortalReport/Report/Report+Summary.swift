@@ -23,6 +23,10 @@ extension Report {
       case .holders(let type) where isClear && baseline != nil: "no new path to \(type)"
       case .holders(let address) where address.hasPrefix("0x"): "the object at \(address) \(paths)"
       case .holders(let type): "\(instances.grouped) × \(type) \(paths)"
+      case .watch(let watch) where count == 0:
+        "no \(new)steady growth over \(watch.rounds.counting("round"))"
+      case .watch(let watch):
+        "+\(bytesPerRound.asByteCount) a round \(paths) over \(watch.rounds.counting("round"))"
       case .growth where isClear: "no \(new)growth"
       case .growth where count == 0 || gaps.contains(where: \.hidesMemory): "growth \(paths)"
       case .growth: "+\(bytes.asByteCount) \(paths)"
@@ -43,5 +47,11 @@ extension Report {
     }
     if names.count > list.count { list.append("\((names.count - list.count).grouped) more") }
     return list.joined(separator: ", ")
+  }
+}
+
+extension Report {
+  var watch: WatchSummary? {
+    if case .watch(let watch) = question { watch } else { nil }
   }
 }

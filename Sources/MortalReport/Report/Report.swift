@@ -6,7 +6,7 @@ package struct Report {
     case holders(ofType: String)
     case growth
     case tasks
-
+    case watch(WatchSummary)
   }
 
   package var question = Question.leaks
@@ -19,6 +19,12 @@ package struct Report {
   package var errors: [String] = []
   /// What was read, if the findings come from source and not from programs.
   package var sources: SourceSummary?
+  /// How each part of the memory has changed, in a `diff` or a watch.
+  package var change: MemoryAccount?
+  /// Set only for a format that draws it.
+  package var holders: HolderTree?
+  /// Why the question itself may be a mistake.
+  package var warnings: [String] = []
   /// What a baseline did to the report, if one was applied.
   package private(set) var baseline: Baseline.Outcome?
 
@@ -46,10 +52,16 @@ package struct Report {
     return distinct.sorted { left, right in
       if left.isToolchain != right.isToolchain { return right.isToolchain }
       if left.confidence != right.confidence { return left.confidence > right.confidence }
+      if left.bytesPerRound != right.bytesPerRound {
+        return left.bytesPerRound > right.bytesPerRound
+      }
       if left.bytes != right.bytes { return left.bytes > right.bytes }
       return left.fingerprint < right.fingerprint
     }
   }
+
+  /// All that a watch found to keep growing, and that no baseline knows.
+  package var bytesPerRound: Int { findings.reduce(0) { $0 + $1.bytesPerRound } }
 
   /// Whether everything was looked at, so that having no finding means something.
   package var isComplete: Bool { gaps.isEmpty && errors.isEmpty }

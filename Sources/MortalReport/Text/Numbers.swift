@@ -13,6 +13,7 @@ extension Int {
 
   /// As in `96 bytes`, `1.5 KB` and `78 KB`, where a KB is 1,024 bytes.
   package var asByteCount: String {
+    guard self >= 0 else { return "-" + (-self).asByteCount }
     guard self >= 1024 else { return counting("byte") }
     let units = ["KB", "MB", "GB", "TB"]
     var amount = Double(self) / 1024

@@ -8,6 +8,9 @@ extension LayoutEngine {
 
     let record = reflection.fixedLayout(of: declaration)
     let computed = declaration.kind == .enum ? layout(ofEnum: type) : layout(ofStruct: type)
+    computed?.slice = SliceLayout(of: declaration) {
+      type.arguments.first.flatMap(layout(of:))?.stride
+    }
     guard let record, record.alignment.nonzeroBitCount == 1,
       record.size <= MetadataLayout.largestValue
     else { return computed }

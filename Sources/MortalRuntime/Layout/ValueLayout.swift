@@ -64,6 +64,8 @@ package final class ValueLayout {
   package let content: Content
   /// Whether any part of it is, or may be, a reference that the runtime counts.
   package let hasReferences: Bool
+  /// Set if it is a slice.
+  package internal(set) var slice: SliceLayout?
 
   init(size: Int, alignment: Int, extraInhabitants: ExtraInhabitants = .none, content: Content) {
     self.size = size

@@ -47,6 +47,7 @@ package struct HashTableStorage {
 
   /// The base-two logarithm of the number of buckets.
   package let scale: Int
+  package let count: UInt
   /// Where the keys and the values begin in the object. In a damaged one, they can be anything.
   package let keysOffset: Int
   package let valuesOffset: Int
@@ -59,6 +60,7 @@ package struct HashTableStorage {
 
   package init(_ object: UnsafeRawBufferPointer, at address: Address, headerSize: Int) {
     scale = Int(object.value(UInt8.self, at: Layout.scale) ?? 0)
+    count = object.word(at: Layout.count)
     keysOffset = Int(bitPattern: object.word(at: Layout.keys) &- address)
     valuesOffset = Int(bitPattern: object.word(at: Layout.values) &- address)
     bitmap = object.slice(headerSize)
@@ -78,12 +80,16 @@ package struct HashTableStorage {
 package struct StringStorage {
   private typealias Layout = RuntimeLayout.StringStorage
 
+  /// How many bytes of text it has.
+  package let count: UInt
+
   private let capacity: Int
   private let hasBreadcrumbs: Bool
 
   package init(_ object: UnsafeRawBufferPointer) {
     let word = object.word(at: Layout.capacityAndFlags)
     capacity = Int(word & Layout.capacityMask)
+    count = object.word(at: Layout.countAndFlags) & Layout.capacityMask
     hasBreadcrumbs = word & Layout.hasBreadcrumbs != 0
   }
 

@@ -49,6 +49,11 @@ package struct ObjectHeader {
     ReferenceCounts(inHeader: bytes).usesSlowPath
   }
 
+  /// Where an object keeps its counts, once it has had a weak reference.
+  @inlinable package static func sideTable(of object: UnsafeRawBufferPointer) -> Address? {
+    ReferenceCounts(inHeader: object).sideTable
+  }
+
   /// Whether a side table's object has begun its `deinit`, so that a weak reference to it is `nil`.
   package static func isDead(sideTable table: Address, in memory: FrozenMemory) -> Bool {
     guard let object = memory.word(at: table) else { return false }

@@ -56,6 +56,7 @@ package enum RuntimeLayout {
 
   /// `__RawDictionaryStorage`, and `__RawSetStorage`, which ends before `values`.
   enum HashTable {
+    static let count = 16
     /// The base-two logarithm of the number of buckets, in one byte.
     static let scale = 32
     static let keys = 48
@@ -63,9 +64,16 @@ package enum RuntimeLayout {
     static let dictionarySize = 64
   }
 
+  /// `_DequeBuffer`, in swift-collections and in the runtime's own copy of it.
+  package enum Deque {
+    package static let className = "_DequeBuffer"
+    package static let count = 24
+  }
+
   /// `__StringStorage`.
   enum StringStorage {
     static let capacityAndFlags = 16
+    static let countAndFlags = 24
     static let capacityMask: UInt = 0xffff_ffff_ffff
     /// Whether a pointer to a table of UTF-16 offsets follows the bytes.
     static let hasBreadcrumbs: UInt = 1 << 63
@@ -138,6 +146,7 @@ package enum RuntimeLayout {
 
     /// `StackAllocator::Slab`, which begins with a word that is the same in all slabs.
     enum Slab {
+      static let next = 8
       static let usedBytes = 20
       static let frames = 32
     }

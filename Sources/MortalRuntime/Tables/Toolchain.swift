@@ -49,7 +49,14 @@ package enum Toolchain {
     package static let task = "Swift.Task"
     package static let repeatedTask = "NIOCore.RepeatedTask"
     package static let managedBuffer = "Swift.ManagedBuffer"
+    package static let workItem = "Dispatch.DispatchWorkItem"
     package static let dispatchSource = "Dispatch.DispatchSource"
+    /// The classes that own the bytes of a value, and the names by which people know that value.
+    package static let valuesByStorage = [
+      "FoundationEssentials.__DataStorage": "Foundation.Data",
+      "Foundation.__DataStorage": "Foundation.Data",
+      "NIOCore.ByteBuffer._Storage": "NIOCore.ByteBuffer",
+    ]
     /// Even a `let` of one of these types changes.
     static let mutableContainers = ["Synchronization.Mutex", "Synchronization.Atomic"]
 

@@ -182,6 +182,12 @@ package struct AsyncTask {
     return (closure.map { bytes.slice($0.lowerBound, $0.count) }, words)
   }
 
+  /// The first slab of frames that is a block of its own. A task keeps its slabs until it is freed.
+  package var firstOuterSlab: Address? {
+    let slabs = list(from: bytes.word(at: Offset.firstSlab), link: Offset.Slab.next, limit: 2)
+    return slabs.first { $0 &- address >= bytes.count }
+  }
+
   /// The frames of a slab that have not returned.
   package static func usedPart(ofSlab slab: UnsafeRawBufferPointer) -> UnsafeRawBufferPointer {
     let used = slab.value(UInt32.self, at: Offset.Slab.usedBytes) ?? 0

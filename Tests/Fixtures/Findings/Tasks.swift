@@ -144,7 +144,8 @@ final class Guest {}
   Task.detached {
     await withTaskGroup(of: Int.self) { group in
       for number in 0..<500 { group.addTask { number } }
-      for await _ in group { await Signal.shared.next() }
+      for _ in 0..<10 { await group.next() }
+      await Signal.shared.next()
     }
   }
 }

@@ -125,8 +125,11 @@ import Testing
       return tests.heap.snapshot
     }
     #expect(
-      HeapAnalysis(growthFrom: heap(9, 1), to: heap(1, 9), withAddresses: false).findings.isEmpty)
-    let growth = HeapAnalysis(growthFrom: heap(9, 1), to: heap(9, 6), withAddresses: false).findings
+      HeapAnalysis(growthFrom: EarlierHeap(heap(9, 1)), to: heap(1, 9), withAddresses: false)
+        .findings.isEmpty)
+    let growth = HeapAnalysis(
+      growthFrom: EarlierHeap(heap(9, 1)), to: heap(9, 6), withAddresses: false
+    ).findings
     #expect(growth.map(\.message) == ["+160 bytes in 5 more × Entry"])
     #expect(growth.map(\.words) == [["static done holds"]])
   }

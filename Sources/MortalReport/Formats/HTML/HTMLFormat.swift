@@ -27,14 +27,15 @@ package struct HTMLFormat {
       <meta name="viewport" content="width=device-width, initial-scale=1">
       <title>mortal: \(title)</title>
       <style>
-      \(text(Page.page_css, Page.finding_css))</style>
+      \(text(Page.page_css, Page.finding_css, Page.pictures_css))</style>
       </head>
       <body>
       \(text(Page.body_html))<script type="application/json" id="data">
       \(try JSONText.embedded(data))
       </script>
       <script>
-      \(text(Page.elements_js, Page.source_js, Page.finding_js, Page.types_js, Page.page_js))\
+      \(text(Page.elements_js, Page.source_js, Page.finding_js, Page.types_js))\
+      \(text(Page.flame_js, Page.chart_js, Page.page_js))\
       </script>
       </body>
       </html>

@@ -55,6 +55,7 @@ struct PageData: Encodable {
   struct Share: Encodable {
     let label: String
     let bytes: Int
+    let color: Int
   }
 
   private static let linesAround = 2
@@ -70,6 +71,9 @@ struct PageData: Encodable {
   var lines: [String: [String: String]] = [:]
   var census: [TypeRow]?
   var memory: [Share]?
+  var isChange = false
+  var flame: FlameData?
+  var chart: [ChartLine]?
 
   init(_ census: Census) {
     title = census.verdict
@@ -82,12 +86,15 @@ struct PageData: Encodable {
         retainedBytes: census.hasTotals ? $0.retainedBytes : nil)
     }
     guard census.hasTotals else { return }
-    memory = [
-      Share(label: "in live Swift objects", bytes: census.memory.swiftObjects),
-      Share(label: "in other live blocks", bytes: census.memory.otherBlocks),
-    ]
-    if let free = census.memory.free {
-      memory?.append(Share(label: "free, and kept by the allocator for reuse", bytes: free))
+    memory = Self.shares(of: census.memory)
+    flame = census.holders.map { FlameData($0, title: "Who holds the memory") }
+  }
+
+  private static func shares(of account: MemoryAccount) -> [Share] {
+    MemoryAccount.Part.allCases.enumerated().compactMap { color, part in
+      account.bytes[part].flatMap {
+        $0 == 0 ? nil : Share(label: part.title, bytes: $0, color: color)
+      }
     }
   }
 
@@ -99,7 +106,13 @@ struct PageData: Encodable {
       report.baseline.map { "\($0.known.grouped) known from the baseline" },
     ]
     .compactMap { $0 }.joined(separator: "; ")
-    notes = report.notes
+    notes = report.warnings + report.notes
+    isChange = report.change != nil
+    memory = report.change.map(Self.shares(of:))
+    flame = report.holders.map {
+      FlameData($0, title: report.change == nil ? "Who holds the memory" : "Who holds the growth")
+    }
+    chart = report.watch.map { ChartLine.all(for: findings, in: $0) }
     errors = report.errors + report.gaps.map(\.explanation)
     var sources = sources
     for finding in findings {
@@ -134,7 +147,8 @@ struct PageData: Encodable {
       fix: finding.fix.text,
       grade: Self.grade(of: finding), isMinor: finding.isMinor,
       count: finding.count, bytes: finding.bytes, steps: steps, isLoop: drawing.isLoop,
-      target: finding.chain.target, caption: drawing.caption, doubt: finding.doubt,
+      target: finding.chain.target ?? finding.chain.keptObject, caption: drawing.caption,
+      doubt: finding.doubt,
       otherChains: finding.otherChains.map { "\($0.chain.outline); \($0.fix.text)" },
       similarChains: finding.similarChains.map { "\($0.count.grouped) × \($0.chain.outline)" },
       place: quote(finding.location, from: &sources), keeps: keeps, programs: finding.programs,

@@ -29,7 +29,11 @@ const grouped = new Intl.NumberFormat("en-US").format;
 const counting = (count, noun) => `${grouped(count)} ${noun}${count === 1 ? "" : "s"}`;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
+/** The colours of neighbouring positions lie far apart on the wheel. */
+const seriesColor = (position) => `hsl(${215 + 137.5 * position} 62% 50%)`;
+
 function byteCount(bytes) {
+  if (bytes < 0) return "-" + byteCount(-bytes);
   if (bytes < 1024) return counting(bytes, "byte");
   const units = ["KB", "MB", "GB", "TB"];
   let amount = bytes / 1024;

@@ -77,7 +77,8 @@ function show(changes) {
   }
   drawMore();
   showState();
-  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight));
+  scrollTo(0, Math.min(scrollY, document.querySelector("header").offsetHeight
+    + part("pictures").offsetHeight));
 }
 
 function showState() {
@@ -137,6 +138,7 @@ function showLinked() {
 
 function handleKey(event) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (part("pictures").contains(event.target)) return;
   const position = [...listing.parent.children].findIndex((item) => item.contains(event.target));
   const actions = event.target.matches("input, select")
     ? { Escape: showAll, ...(event.target.id === "search" && { Enter: () => focusItem(0) }) }
@@ -190,6 +192,8 @@ part("title").classList.toggle("clean", !data.census && data.errors.length === 0
   && data.cards.every((card) => card.isMinor));
 part("detail").append(visible(data.detail));
 if (data.memory) part("memory").append(...memoryView(data.memory));
+if (data.chart?.length > 0) part("pictures").append(chartView(data.chart));
+if (data.flame?.frames.length > 0) part("pictures").append(flameView(data.flame));
 for (const error of data.errors) part("notes").append(element("li.error", {}, error));
 for (const note of data.notes) part("notes").append(element("li", {}, note));
 if ((data.census ?? data.cards).length > 0) {

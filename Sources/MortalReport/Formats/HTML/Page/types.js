@@ -50,13 +50,18 @@ function typeView(row, fraction, follow) {
 }
 
 function memoryView(shares) {
-  const bars = shares.map((share) => {
-    const bar = element("span", {});
+  const colored = (node, share) => {
+    node.style.setProperty("--share", seriesColor(share.color));
+    return node;
+  };
+  const bars = shares.filter((share) => share.bytes > 0).map((share) => {
+    const bar = element("span", { title: share.label });
     bar.style.flexGrow = share.bytes;
-    return bar;
+    return colored(bar, share);
   });
-  const labels = shares.map(
-    (share) => element("span", {}, element("b", {}, byteCount(share.bytes)), " " + share.label));
+  const labels = shares.map((share) => {
+    const amount = (data.isChange && share.bytes > 0 ? "+" : "") + byteCount(share.bytes);
+    return colored(element("span", {}, element("b", {}, amount), " " + share.label), share);
+  });
   return [element("div.shares", {}, bars), element("p.legend", {}, labels)];
 }
-

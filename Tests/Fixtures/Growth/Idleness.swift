@@ -1,0 +1,1 @@
+../Common/Idleness.swift
