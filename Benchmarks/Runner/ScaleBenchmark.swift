@@ -8,6 +8,7 @@ enum ScaleBenchmark {
     let mortal = try Workload.mortal()
     let load = try Workload.load()
     let programs = try [1_000_000, 10_000_000].map { try WaitingWorkload(load, objects: $0) }
+    defer { withExtendedLifetime(programs) {} }
     var runs: [[(seconds: Double, kilobytes: Int)]] = [[], []]
     for _ in 0..<rounds {
       for index in 0..<2 { runs[index].append(try look(with: mortal, at: programs[index].id)) }

@@ -5,6 +5,8 @@ import MortalWatch
 final class LeakCheck: Sendable {
   private struct State {
     var objects: [TrackedObject] = []
+    /// Those that were alive when it closed. A look at the heap reads these to tell whose they are.
+    var survivors: [TrackedObject] = []
     var hasTracked = false
     var isOpen = true
   }
@@ -54,6 +56,7 @@ final class LeakCheck: Sendable {
       return state.objects
     }
     alive.removeAll { !$0.isAlive }
+    if !alive.isEmpty { state.withLock { [alive] in $0.survivors = alive } }
     guard let error, !alive.isEmpty else { return alive }
     let held = Set(OwnedObjects(in: error).objects.map { TrackedObject.ID(of: $0.object) })
     return alive.filter { !held.contains($0.id) }

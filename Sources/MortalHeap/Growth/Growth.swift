@@ -42,6 +42,7 @@ struct Growth {
     findCauses()
     joinOwnersWithWhatTheyLeadTo()
     joinSleepsWithTheirTasks()
+    joinSchedulesWithTheirRepeatedTasks()
     unlistedBytes += causes.filter(isBookkeeping).map(bytes(of:)).reduce(0, +)
     causes = causes.filter { !isBookkeeping($0) }
   }
@@ -184,6 +185,24 @@ struct Growth {
     causes[most].members += causes.filter { root(of: $0) == .dispatchSource(.sleep) }.flatMap(
       \.members)
     causes.removeAll { [look] in look.type(of: $0.head).root == .dispatchSource(.sleep) }
+  }
+
+  /// An event loop has closures and promises for each `RepeatedTask`, which go when that does.
+  private mutating func joinSchedulesWithTheirRepeatedTasks() {
+    guard let tasks = causes.firstIndex(where: { look.type(of: $0.head).root == .repeatedTask })
+    else { return }
+    let heap = look.heap
+    for position in causes.indices
+    where position != tasks && look.type(of: causes[position].head).root == nil {
+      let members = causes[position].members
+      let targets = members.flatMap { heap.targets(of: routes[$0].example) }
+      guard targets.contains(where: { heap.root(at: $0) == .repeatedTask }),
+        !members.contains(where: { look.type(of: $0).isUserClass })
+      else { continue }
+      causes[tasks].members += members
+      causes[position].members = []
+    }
+    causes.removeAll(where: \.members.isEmpty)
   }
 
   func bytes(of cause: Cause) -> Int { cause.members.reduce(0) { $0 + gains[$1].bytes } }

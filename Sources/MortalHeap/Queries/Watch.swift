@@ -9,6 +9,9 @@ package struct Watch {
   private static let leastPlateau = 16 << 10
   /// Memory outside the live blocks moves by whole pages, and with the timing of threads.
   private static let leastRateOfPart = 64 << 10
+  /// An allocator's caches take a long time to fill, and each thread has its own.
+  private static let leastGainOfFree = 2 << 20
+  private static let cacheOfThread = 256 << 10
 
   /// What the looks so far show; `nil` before the second.
   package private(set) var result: (analysis: HeapAnalysis, summary: WatchSummary)?
@@ -83,10 +86,19 @@ package struct Watch {
         trend.rate >= Self.leastRateOfPart
       else { return nil }
       let gain = trend.points[trend.points.count - 1].amount - trend.points[0].amount
+      guard part != .free || isBeyondCaches(gainOfFree: gain) else { return nil }
       let memory = Retained(type: advice.holder, shortType: advice.holder, count: 0, bytes: gain)
       return advice.finding(named: part.rawValue, trend: trend).occurring(
         0, retaining: RetainedMemory([memory]))
     }
+  }
+
+  /// Free memory also grows by a share of whatever leaks, and is then no cause of its own.
+  private func isBeyondCaches(gainOfFree gain: Int) -> Bool {
+    let first = history[0].summary.account
+    let last = history[history.count - 1].summary.account
+    let caches = max(Self.leastGainOfFree, (last.threads ?? 0) * Self.cacheOfThread)
+    return gain > max(caches, last.subtracting(first).live ?? 0)
   }
 
   private var growingCounts: [Finding] {

@@ -60,8 +60,7 @@ struct OtherTests {
       for edge in heap.links.edges(from: record) {
         let target = heap.links.target(of: edge)
         if heap.strength(of: edge) == .weak { objects.insert(target) }
-        let isRecord = isCheck[heap.typeIndex(of: target)] || heap.kind(of: target) == .carrier
-        if heap.strength(of: edge) == .strong, isRecord, seen.insert(target).inserted {
+        if heap.strength(of: edge) == .strong, seen.insert(target).inserted {
           waiting.append(target)
         }
       }

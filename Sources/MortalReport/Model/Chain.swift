@@ -61,8 +61,11 @@ package struct Chain: Equatable, Sendable {
   /// The last property or root of the user's, or else the last of all, as in `Registry.sessions`.
   package var holderTitle: String {
     guard let link = links.last(where: { $0.author == .user }) ?? links.last else { return "" }
-    return link.phrase.first == "."
-      ? link.shortHolder + link.phrase.prefix { $0 != "[" } : link.shortHolder
+    guard link.phrase.first == "." else { return link.shortHolder }
+    // A name such as `_storage` is part of the workings of a box or a collection.
+    let names = link.phrase.prefix { $0 != "[" }.split(separator: ".")
+    let written = names.prefix(1) + names.dropFirst().prefix { $0.first != "_" }
+    return ([link.shortHolder[...]] + written).joined(separator: ".")
   }
 
   /// The chain on one line, with no count, size or line number.
