@@ -10,6 +10,7 @@ struct OtherTests {
   /// From a task to its frames and its closure, and from those to the values that it inherited.
   private static let deepestSearch = 3
   private static let widestSearch = 256
+  private static let nearestObjects = 32
 
   private let heap: HeapGraph
   private let isCheck: [Bool]
@@ -18,24 +19,51 @@ struct OtherTests {
   static func staleEdges(to survivors: Set<Node>, in heap: HeapGraph) -> Set<Int> {
     var search = OtherTests(heap: heap, isCheck: heap.types.map(\.isFromOwnChecks))
     let tasks = heap.nodes { $0.root?.suspendedTask != nil }
-    return Set(tasks.flatMap { search.staleEdges(of: $0, to: survivors) })
+    let objectsOfTask = tasks.map { search.objects(trackedFor: $0) }
+    let claimed = survivors.intersection(objectsOfTask.joined())
+    guard !claimed.isEmpty else { return [] }
+    return Set(
+      zip(tasks, objectsOfTask).flatMap { search.staleEdges(of: $0, tracking: $1, among: claimed) })
   }
 
-  private mutating func staleEdges(of task: Node, to survivors: Set<Node>) -> [Int] {
+  private mutating func objects(trackedFor task: Node) -> Set<Node> {
+    var objects = Set<Node>()
+    for check in edges(near: task).map(heap.links.target(of:))
+    where isCheck[heap.typeIndex(of: check)] {
+      objects.formUnion(self.objects(trackedBy: check))
+    }
+    return objects
+  }
+
+  /// - Parameter claimed: The survivors whose checks are known to belong to some task.
+  private func staleEdges(of task: Node, tracking own: Set<Node>, among claimed: Set<Node>) -> [Int]
+  {
     let edges = edges(near: task)
-    let guesses = edges.filter {
-      heap.strength(of: $0) == .guessed && survivors.contains(heap.links.target(of: $0))
-    }
-    guard !guesses.isEmpty else { return [] }
-    let targets = edges.map(heap.links.target(of:))
-    var own = Set<Node>()
-    for check in targets where isCheck[heap.typeIndex(of: check)] {
-      own.formUnion(objects(trackedBy: check))
-    }
     // A task that one test began for a singleton may well keep the objects of later tests.
     let isTest = heap.root(at: task)?.suspendedTask?.isTest == true
-    guard isTest && !own.isEmpty || targets.contains(where: own.contains) else { return [] }
-    return guesses.filter { !own.contains(heap.links.target(of: $0)) }
+    guard isTest || edges.map(heap.links.target(of:)).contains(where: own.contains) else {
+      return []
+    }
+    return edges.filter { edge in
+      let target = heap.links.target(of: edge)
+      guard heap.strength(of: edge) == .guessed, heap.kind(of: target).isSwiftObject else {
+        return false
+      }
+      let kept = objects(near: target)
+      return kept.isDisjoint(with: own) && !kept.isDisjoint(with: claimed)
+    }
+  }
+
+  /// An object, and the first few that it leads to without passing a task.
+  private func objects(near start: Node) -> Set<Node> {
+    var seen = Set<Node>()
+    var waiting: ArraySlice = [start]
+    while let node = waiting.popFirst(), seen.count < Self.nearestObjects {
+      guard heap.root(at: node) == nil, seen.insert(node).inserted else { continue }
+      let edges = heap.links.edges(from: node).prefix(Self.nearestObjects)
+      waiting += edges.filter { heap.strength(of: $0).keepsInUse }.map(heap.links.target(of:))
+    }
+    return seen
   }
 
   /// The edges of a task, and of the frames and contexts that lie before any object.
