@@ -80,7 +80,7 @@ struct SurvivorAnalysis {
     var reason = Reason(cause: cause(at: start), start: start, path: path)
     if mayBeStale(reason), let loop = ownLoop(of: object) { return loop }
     if reason.cause == .dispatchSource, !entersByHandler(path) { return nil }
-    if isStaleWordOfLibrary(reason) { return nil }
+    if isStaleWordOfLibrary(reason) || isStaleWordBehindTest(reason) { return nil }
     reason.isVague = !isFinal && isVague(reason)
     if heap.root(at: start)?.isWaitingTask == true, reason.cause == .task {
       reason.wayBack = wayBack(from: object, to: start)
@@ -122,6 +122,13 @@ struct SurvivorAnalysis {
   private func isStaleWordOfLibrary(_ reason: Reason) -> Bool {
     heap.root(at: reason.start)?.kind == .library && reason.cause != .queuedWork
       && firstObject(on: reason.path).map(heap.isUserObject) == true
+  }
+
+  /// A test's variable lies in its frames. Other raw memory that those point at is the runtime's
+  /// tables.
+  private func isStaleWordBehindTest(_ reason: Reason) -> Bool {
+    let blocks = reason.path.map(heap.target(of:)).prefix { heap.kind(of: $0) == .raw }
+    return reason.cause == .test && blocks.contains { heap.type(of: $0).mark == nil }
   }
 
   /// A source keeps objects only through a block or a task. Any other way in is a stale word.

@@ -33,9 +33,7 @@ struct TaskRoots {
 
     // The main task is meant to last, so what it waits for is left out.
     if task.isFirst, !hasClosure, mayHaveAsyncMain {
-      // That of a test program has a generated `main`, which is no test.
-      if suspended.isTest { suspended.frames = [] }
-      return suspended.frames.isEmpty && !suspended.isTest ? .mainTask : .suspendedTask(suspended)
+      return suspended.frames.isEmpty ? .mainTask : .suspendedTask(suspended)
     }
     suspended.isCancelled = task.isCancelled
     suspended.isChild = task.isChild
