@@ -7,7 +7,7 @@ import MortalSystem
 /// A frame has slots that were never written, and a new object may get the address that is in one.
 /// A task inherits its test's check, which tells whose task it is.
 struct OtherTests {
-  /// From a task to its frames and its closure, and from those to the values that it inherited.
+  /// From a task's frames to its closure, and through a box to what that has captured.
   private static let deepestSearch = 3
   private static let widestSearch = 256
   private static let nearestObjects = 32
@@ -66,15 +66,22 @@ struct OtherTests {
     return seen
   }
 
-  /// The edges of a task, and of the frames and contexts that lie before any object.
+  /// The edges of a task, of all its frames, and of the contexts that lie before any object.
   private func edges(near task: Node) -> [Int] {
     var level = [task]
+    var next = 0
+    while next < min(level.count, Self.widestSearch) {
+      level += heap.targets(of: level[next]).filter {
+        heap.type(of: $0).role == .frames && !level.contains($0)
+      }
+      next += 1
+    }
     var edges: [Int] = []
     for _ in 0..<Self.deepestSearch {
-      let next = level.lazy.flatMap(heap.links.edges(from:)).prefix(Self.widestSearch)
-      edges += next
-      level = next.filter { heap.strength(of: $0).keepsInUse }.map(heap.links.target(of:))
-        .filter { heap.kind(of: $0) == .carrier || heap.type(of: $0).mark == .part }
+      let found = level.flatMap { heap.links.edges(from: $0).prefix(Self.widestSearch) }
+      edges += found
+      let targets = found.filter { heap.strength(of: $0).keepsInUse }.map(heap.links.target(of:))
+      level = Array(targets.filter { heap.kind(of: $0) == .carrier }.prefix(Self.widestSearch))
     }
     return edges
   }
