@@ -16,14 +16,19 @@ struct RetentionGraph {
     let isGone: Bool
     let isPart: Bool
     let isHandle: Bool
+    /// Whether it is Dispatch's record of a source's handler, or the block in that.
+    let isHandler: Bool
+    let hasFrames: Bool
 
-    init(_ type: NodeType) {
+    init(_ type: NodeType, hasRoles: Bool) {
       isRaw = !type.kind.isSwiftObject
       isRoot = type.root != nil
       isPendingWork = type.root?.isPendingWork == true
       isGone = type.isGone
       isPart = type.mark == .part
       isHandle = type.mark == .handle
+      isHandler = hasRoles && isPart && type.role == nil
+      hasFrames = type.role == .frames || type.root?.kind == .task
     }
   }
 
@@ -43,11 +48,14 @@ struct RetentionGraph {
     self.heap = heap
     self.ownership = ownership
     isLabelAnonymous = heap.labels.map { $0 == .anonymous }
-    factsOfType = heap.types.map(TypeFacts.init)
+    factsOfType = heap.types.map { TypeFacts($0, hasRoles: heap.hasRoles) }
     shortcuts = Self.shortcutsPastRepeatedTasks(in: heap)
+    let rootsAndBlocks = heap.nodes { $0.root != nil || $0.kind == .block }
+    let isRoot = factsOfType.map(\.isRoot)
     roots = Self.sortedByName(
-      heap.nodes { $0.root != nil }.filter(ownership.inUse.contains), in: heap)
-    for block in heap.nodes(where: { $0.kind == .block }) {
+      rootsAndBlocks.filter { isRoot[heap.typeIndex(of: $0)] && ownership.inUse.contains($0) },
+      in: heap)
+    for block in rootsAndBlocks where heap.kind(of: block) == .block {
       for edge in heap.links.edges(from: block)
       where heap.label(of: edge).closure != nil && heap.strength(of: edge) != .strong {
         blockCounts[heap.links.target(of: edge), default: 0] += 1
@@ -124,6 +132,8 @@ struct RetentionGraph {
     let source = facts(hop.source)
     if source.isGone { return false }
     if facts(target).isPart, source.isRaw, !source.isPart, !source.isPendingWork { return false }
+    // The memory of frames is not cleared, and may have been Dispatch's before.
+    if facts(target).isHandler, source.hasFrames { return false }
     let unexplained = ownership.unexplainedCount(of: target)
     guard unexplained > 0 else { return heap[target].strongCount == 0 }
     return heap.kind(of: hop.source) == .block || unexplained > blockCounts[target, default: 0]

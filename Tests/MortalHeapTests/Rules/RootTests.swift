@@ -54,6 +54,24 @@ import Testing
     #expect(heap.findings.map(\.verdict) == ["lingering suspect"])
   }
 
+  @Test(arguments: [false, true])
+  mutating func `a stale word among a task's frames does not hold a source's handler`(
+    isInSlab: Bool
+  ) {
+    let handler = heap.add(NodeType(mark: .part))
+    var blockType = NodeType.block
+    blockType.mark = .part
+    let block = heap.add(blockType)
+    heap.link(heap.root(.dispatchSource(.read)), "", to: handler, .guessed)
+    heap.link(handler, "", to: block, .guessed)
+    heap.link(block, "", to: heap.object("Screen"))
+    let task = heap.root(.mainTask)
+    let slab = heap.add(NodeType(mark: .part, role: .frames))
+    heap.link(task, "", to: slab, .guessed)
+    heap.link(isInSlab ? slab : task, "", to: handler, .guessed)
+    #expect(heap.findings.map(\.verdict) == ["lingering suspect"])
+  }
+
   @Test(arguments: [(ThreadActivity.idle, 1), (.blocked, 0)])
   mutating func `a word on a stack may wake a task, unless the thread is idle`(
     activity: ThreadActivity, findings: Int
