@@ -70,6 +70,8 @@ package struct CompactGraph: Sendable {
   /// Adds an edge from the node being built.
   @inlinable package mutating func addEdge(to target: Node) { targets.append(target) }
 
+  package mutating func addEdges(to more: UnsafeBufferPointer<Node>) { targets += more }
+
   /// Ends the node being built, and starts the next.
   @inlinable package mutating func finishNode() { firstEdges.append(UInt32(targets.count)) }
 }

@@ -18,6 +18,10 @@ package struct NodeSet: Sendable {
     return rest
   }
 
+  package func isDisjoint(with other: NodeSet) -> Bool {
+    zip(words, other.words).allSatisfy { $0 & $1 == 0 }
+  }
+
   package func subtracting(_ other: NodeSet) -> NodeSet {
     var rest = self
     rest.words = zip(words, other.words).map { $0 & ~$1 }

@@ -114,7 +114,7 @@ struct HeapReader {
     // The readers write every record, and until then its memory costs nothing.
     var records = [EntryTable.Record](unsafeUninitializedCapacity: blocks.count + Self.spareNodes) {
       buffer, count in
-      HugePages.prefer(in: UnsafeRawBufferPointer(buffer))
+      HugePages.prepare(UnsafeRawBufferPointer(buffer))
       count = blocks.count
     }
     var reader = try records.withUnsafeMutableBufferPointer { records throws(HeapError) in

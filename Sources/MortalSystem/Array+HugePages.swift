@@ -3,7 +3,17 @@
 package enum HugePages {
   package static let size = 2 << 20
 
+  /// While it is set, this puts pages that are cleared already in the place of some fresh memory.
+  package static let supplier = Guarded<(@Sendable (UnsafeMutableRawBufferPointer) -> Void)?>(nil)
+
+  /// Readies memory that is about to be filled, and whose contents do not matter.
   @usableFromInline
+  package static func prepare(_ fresh: UnsafeRawBufferPointer) {
+    guard fresh.count >= size else { return }
+    prefer(in: fresh)
+    supplier.withLock { $0?(.init(mutating: fresh)) }
+  }
+
   package static func prefer(in memory: UnsafeRawBufferPointer) {
     #if os(Linux)
       if memory.count >= size { advise(MADV_HUGEPAGE, on: memory) }
@@ -27,7 +37,9 @@ extension Array {
   /// Reserves room, and if that is large asks for huge pages.
   @inlinable package mutating func reserveHugePages(for count: Int) {
     reserveCapacity(count)
-    let size = capacity * MemoryLayout<Element>.stride
-    withUnsafeBytes { HugePages.prefer(in: .init(start: $0.baseAddress, count: size)) }
+    let room = (capacity - self.count) * MemoryLayout<Element>.stride
+    withUnsafeBytes { used in
+      HugePages.prepare(.init(start: used.baseAddress?.advanced(by: used.count), count: room))
+    }
   }
 }

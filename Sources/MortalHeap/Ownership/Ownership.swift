@@ -32,8 +32,10 @@ struct Ownership {
     var strongEdges: [UInt32] = []
     strongEdges.reserveHugePages(for: links.nodeCount)
     strongEdges += repeatElement(0, count: links.nodeCount)
-    for edge in labelOfEdge.indices where isStrong[Int(labelOfEdge[edge])] {
-      strongEdges[Int(links.target(of: edge))] += 1
+    strongEdges.withUnsafeMutableBufferPointer { counts in
+      for edge in labelOfEdge.indices where isStrong[Int(labelOfEdge[edge])] {
+        counts[Int(links.target(of: edge))] += 1
+      }
     }
     self.strongEdges = strongEdges
 
@@ -51,14 +53,22 @@ struct Ownership {
       for edge in links.edges(from: root) { heldFromOutside.insert(links.target(of: edge)) }
     }
     var held = NodeSet(capacity: links.nodeCount)
-    links.search(from: heldFromOutside, visited: &held) { isStrong[Int(labelOfEdge[$0])] }
+    var reached = NodeSet(capacity: links.nodeCount)
+    let starts = graph.tracingRoots + inconsistent
+    func trace(marking reached: inout NodeSet) {
+      links.search(from: starts, visited: &reached) { keepsInUse[Int(labelOfEdge[$0])] }
+    }
+    sideBySide {
+      links.search(from: heldFromOutside, visited: &held) { isStrong[Int(labelOfEdge[$0])] }
+    } and: {
+      trace(marking: &reached)
+    }
     proved = held.complement
 
-    // Tracing: a proof outweighs a stale word, so the search does not enter what counting has
-    // settled.
-    var reached = proved
-    links.search(from: graph.tracingRoots + inconsistent, visited: &reached) {
-      keepsInUse[Int(labelOfEdge[$0])]
+    // A proof outweighs a stale word, so tracing must not enter what counting has settled.
+    if !reached.isDisjoint(with: proved) {
+      reached = proved
+      trace(marking: &reached)
     }
     inUse = reached.subtracting(proved)
     leakedObjects = inUse.complement.filter { isObject[Int(records[Int($0)].type)] }

@@ -67,10 +67,12 @@ package struct HeapGraph {
   /// The nodes whose types pass a test, which is put once to each type.
   package func nodes(where test: (NodeType) -> Bool) -> [Node] {
     let passes = types.map(test)
-    let records = entries.records
+    guard passes.contains(true) else { return [] }
     var nodes: [Node] = []
-    for index in records.indices where passes[Int(records[index].type)] {
-      nodes.append(Node(index))
+    var node: Node = 0
+    for record in entries.records {
+      if passes[Int(record.type)] { nodes.append(node) }
+      node &+= 1
     }
     return nodes
   }

@@ -54,11 +54,12 @@ struct BlockInventory {
 
   /// The pages of large blocks that were never written, and so cost nothing.
   func untouchedParts(in process: FrozenProcess) -> [BlockUse.Amount] {
-    let large = table.blocks.lazy.filter { $0.size > Address.pageSize }.map(\.range)
-    let gaps = Array(large).intersection(walked).subtracting(process.touchedParts(of: walked))
-    return gaps.compactMap { gap in
-      table.index(containing: gap.lowerBound).map {
-        BlockUse.Amount(node: Node($0), bytes: gap.count)
+    let blocks = table.blocks
+    return walked.subtracting(process.touchedParts(of: walked)).flatMap { gap in
+      let first = blocks.partitioningIndex { $0.range.upperBound > gap.lowerBound }
+      let end = blocks.partitioningIndex { $0.start >= gap.upperBound }
+      return (first..<end).filter { blocks[$0].size > Address.pageSize }.map {
+        BlockUse.Amount(node: Node($0), bytes: blocks[$0].range.clamped(to: gap).count)
       }
     }
   }

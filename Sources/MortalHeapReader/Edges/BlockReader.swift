@@ -14,6 +14,9 @@ struct BlockReader {
   /// The spare room of a smaller collection does not matter.
   private static let smallestMeasured = 512
   private static let mostRounding = 32
+  private static let plainShapeCount = 256
+  /// A prime, so that it does not keep landing on the same class in a repeating pattern.
+  private static let objectsBetweenTries = 61
 
   var scanner: EdgeScanner
   private(set) var tracingRoots: [Node] = []
@@ -25,6 +28,8 @@ struct BlockReader {
   private var spentRun = SpentMemory.Run()
   /// The class of each type of self-contained object, by the type's position.
   private var metadataOfType: [Address?] = []
+  /// The shortcuts for the classes that were met last, by ``slot(of:)``.
+  private var plainShapes = [PlainShape](repeating: PlainShape(), count: plainShapeCount)
   private let framesType: UInt32
   private let sideTableType: UInt32
   private let cacheType: UInt32
@@ -52,6 +57,7 @@ struct BlockReader {
   mutating func read(_ run: Range<Int>, into records: Records) throws(HeapError) {
     let blocks = scanner.table.blocks
     let memory = scanner.memory
+    let heap = scanner.table.bounds
     // Neighbouring blocks lie in the same region, so that is looked up only once.
     var region = FrozenMemory.Region(start: 0, bytes: .empty)
     for index in run {
@@ -64,8 +70,8 @@ struct BlockReader {
         Int(truncatingIfNeeded: block.start &- region.start), block.size)
       var record = EntryTable.Record(type: NodeTypeTable.raw)
       let node = Node(truncatingIfNeeded: index)
-      if !readObject(bytes, in: block, node: node, into: &record, memory: memory) {
-        readOtherMemory(bytes, in: block, into: &record)
+      if !readPlainObject(bytes, in: block, heap: heap, into: &record) {
+        record = read(bytes, in: block, node: node)
       }
       guard scanner.links.edgeCount < CompactGraph.capacity else { throw .tooLarge }
       scanner.links.finishNode()
@@ -106,14 +112,61 @@ struct BlockReader {
     }
   }
 
+  @inline(never) private mutating func read(
+    _ bytes: UnsafeRawBufferPointer, in block: Block, node: Node
+  ) -> EntryTable.Record {
+    var record = EntryTable.Record(type: NodeTypeTable.raw)
+    if !readObject(bytes, in: block, node: node, into: &record) {
+      readOtherMemory(bytes, in: block, into: &record)
+    }
+    return record
+  }
+
   // MARK: Swift objects
+
+  private static func slot(of metadata: Address) -> Int {
+    Int(truncatingIfNeeded: metadata / 8) & (plainShapeCount - 1)
+  }
+
+  /// Scans a block if a shortcut applies to it, and returns whether one does.
+  @inline(__always) private mutating func readPlainObject(
+    _ bytes: UnsafeRawBufferPointer, in block: Block, heap: Range<Address>,
+    into record: inout EntryTable.Record
+  ) -> Bool {
+    guard let object = bytes.baseAddress, let header = ObjectHeader(plain: bytes) else {
+      return false
+    }
+    let shape = plainShapes[Self.slot(of: header.metadata)]
+    guard shape.metadata == header.metadata, shape.blockSize == bytes.count,
+      shape.fits(object, heap: heap)
+    else { return false }
+    scanner.scanStrongReferences(in: object, among: shape.strongSteps)
+    record.type = shape.type
+    record.strongCount = header.strongCount
+    record.unownedCount = header.unownedCount
+    if shape.isSelfContained { scanner.spent?.add(block, to: &spentRun) }
+    coverage.objects &+= 1
+    coverage.bytes &+= block.cost
+    return true
+  }
+
+  private mutating func learnShortcut(for shape: ObjectShape, metadata: Address, blockSize: Int) {
+    let slot = Self.slot(of: metadata)
+    guard plainShapes[slot].metadata != metadata, scanner.catalog.hasOneShape(metadata),
+      scanner.rounding.explains(blockSize, asking: shape.size),
+      let plain = PlainShape(
+        shape, metadata: metadata, blockSize: blockSize, plans: scanner.catalog.plans)
+    else { return }
+    if shape.isSelfContained { remember(metadata, ofType: shape.type) }
+    plainShapes[slot] = plain
+  }
 
   /// Scans a block if it is a live Swift object, and returns whether it is.
   @inline(__always) private mutating func readObject(
     _ bytes: UnsafeRawBufferPointer, in block: Block, node: Node,
-    into record: inout EntryTable.Record,
-    memory: FrozenMemory
+    into record: inout EntryTable.Record
   ) -> Bool {
+    let memory = scanner.memory
     guard let header = ObjectHeader(bytes, at: block.start, in: memory) else { return false }
     guard let index = scanner.catalog.shape(of: bytes, at: block.start) else {
       if hasUnloadedClass(header) { coverage.unloadedObjects += 1 }
@@ -162,6 +215,10 @@ struct BlockReader {
     coverage.bytes += block.cost
     if shape.isPartlyGuessed { coverage.partlyGuessedObjects += 1 }
     if !isSound { coverage.damagedObjects += 1 }
+    // Trying now and then is enough, and costs little for the shapes that have no shortcut.
+    if coverage.objects % Self.objectsBetweenTries == 0 {
+      learnShortcut(for: shape, metadata: header.metadata, blockSize: bytes.count)
+    }
     return true
   }
 

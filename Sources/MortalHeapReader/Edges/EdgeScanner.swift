@@ -8,6 +8,7 @@ import MortalSystem
 struct EdgeScanner {
   /// A damaged task may be its own parent.
   private static let deepestAsyncLet = 4096
+  private static let batchSize = 256
 
   let memory: FrozenMemory
   let table: BlockTable
@@ -87,12 +88,35 @@ struct EdgeScanner {
     let count = Int(min(count, UInt(area.count)))
     if let label = elements.plainLabel {
       scanWords(area.slice(0, count * elements.stride), label: label)
+    } else if elements.plan.count == 1, elements.stride == 8, count >= Self.batchSize,
+      let step = catalog.plans.strongReferences[elements.plan.lowerBound]
+    {
+      scanReferences(area.slice(0, 8 * count), label: step.label)
     } else if !elements.plan.isEmpty {
       for index in 0..<count {
         scan(area.slice(index * elements.stride, elements.stride), with: elements.plan)
       }
     }
     return true
+  }
+
+  /// Scans a run of strong references. Their edges are added in batches, which is much quicker.
+  private mutating func scanReferences(_ words: UnsafeRawBufferPointer, label: UInt32) {
+    withUnsafeTemporaryAllocation(of: Node.self, capacity: Self.batchSize) { batch in
+      var offset = 0
+      while offset < words.count {
+        var count = 0
+        while count < Self.batchSize, let node = table.index(startingAt: words.word(at: offset)) {
+          batch[count] = Node(truncatingIfNeeded: node)
+          count += 1
+          offset += 8
+        }
+        links.addEdges(to: UnsafeBufferPointer(rebasing: batch[..<count]))
+        labelOfEdge += repeatElement(label, count: count)
+        addCounted(words.word(at: offset), label: label)
+        offset += 8
+      }
+    }
   }
 
   private mutating func scan(
@@ -106,47 +130,58 @@ struct EdgeScanner {
 
   // MARK: Values of known type
 
+  /// Takes only those of some steps that are strong references, all of which lie inside `object`.
+  @inline(__always)
+  mutating func scanStrongReferences(in object: UnsafeRawPointer, among steps: ScanPlans.Plan) {
+    for index in steps {
+      guard let (offset, label) = catalog.plans.strongReferences[index] else { continue }
+      addCounted(object.loadUnaligned(fromByteOffset: offset, as: UInt.self), label: label)
+    }
+  }
+
   private mutating func scan(_ value: UnsafeRawBufferPointer, with plan: ScanPlans.Plan) {
-    for index in plan {
-      let step = catalog.plans.steps[index]
-      let word = value.word(at: step.offset)
-      switch step.action {
-      case .strong:
-        addCounted(word, label: step.label)
-      case .tagged:
-        // With its top bit set, the word is no reference. Its lowest three bits are flags too.
-        if word >> 63 == 0 { addCounted(word.withoutTopByte.roundedDown(to: 8), label: step.label) }
-      case .unowned, .unsafe:
-        if let node = table.index(containing: word) ?? (isFree(word) ? freedMemory : nil) {
-          add(node, label: step.label)
-        }
-      case .weak:
-        if word != 0, let node = object(ofSideTable: word) { add(node, label: step.label) }
-      case .closure:
-        // A low address in place of the function is the empty case of an optional.
-        guard word >= Address.pageSize else { continue }
-        let context = value.word(at: step.offset + RuntimeLayout.Closure.context)
-        addContext(context, of: word, label: step.label)
-      case .words(let count):
-        scanWords(value.slice(step.offset, 8 * count), label: step.label)
-      case .existential(let place):
-        let type = value.word(at: step.offset + RuntimeLayout.Existential.type)
-        guard type >= Address.pageSize else { continue }
-        let inner = catalog.plans.plan(
-          forExistential: place, holding: type, layouts: catalog.layouts)
-        scan(value.slice(step.offset, RuntimeLayout.Existential.bufferSize), with: inner)
-      case .choose(let choice):
-        scanEnum(value.slice(step.offset), choice: choice, guess: step.label)
-      case .slice(let layout):
-        let window = layout.window(of: value.slice(step.offset))
-        guard window.bytes <= UInt32.max, let node = table.index(containing: window.storage) else {
-          continue
-        }
-        use.windows.append(.init(node: Node(node), bytes: Int(window.bytes)))
-      case .repeated(let count, let stride, let inner):
-        for element in 0..<count {
-          scan(value.slice(step.offset + element * stride, stride), with: inner)
-        }
+    for index in plan { scan(value, by: catalog.plans.steps[index]) }
+  }
+
+  @inline(__always)
+  private mutating func scan(_ value: UnsafeRawBufferPointer, by step: ScanPlans.Step) {
+    let word = value.word(at: step.offset)
+    switch step.action {
+    case .strong:
+      addCounted(word, label: step.label)
+    case .tagged:
+      // With its top bit set, the word is no reference. Its lowest three bits are flags too.
+      if word >> 63 == 0 { addCounted(word.withoutTopByte.roundedDown(to: 8), label: step.label) }
+    case .unowned, .unsafe:
+      if let node = table.index(containing: word) ?? (isFree(word) ? freedMemory : nil) {
+        add(node, label: step.label)
+      }
+    case .weak:
+      if word != 0, let node = object(ofSideTable: word) { add(node, label: step.label) }
+    case .closure:
+      // A low address in place of the function is the empty case of an optional.
+      guard word >= Address.pageSize else { return }
+      let context = value.word(at: step.offset + RuntimeLayout.Closure.context)
+      addContext(context, of: word, label: step.label)
+    case .words(let count):
+      scanWords(value.slice(step.offset, 8 * count), label: step.label)
+    case .existential(let place):
+      let type = value.word(at: step.offset + RuntimeLayout.Existential.type)
+      guard type >= Address.pageSize else { return }
+      let inner = catalog.plans.plan(
+        forExistential: place, holding: type, layouts: catalog.layouts)
+      scan(value.slice(step.offset, RuntimeLayout.Existential.bufferSize), with: inner)
+    case .choose(let choice):
+      scanEnum(value.slice(step.offset), choice: choice, guess: step.label)
+    case .slice(let layout):
+      let window = layout.window(of: value.slice(step.offset))
+      guard window.bytes <= UInt32.max, let node = table.index(containing: window.storage) else {
+        return
+      }
+      use.windows.append(.init(node: Node(node), bytes: Int(window.bytes)))
+    case .repeated(let count, let stride, let inner):
+      for element in 0..<count {
+        scan(value.slice(step.offset + element * stride, stride), with: inner)
       }
     }
   }
@@ -267,12 +302,19 @@ struct EdgeScanner {
   }
 
   /// Adds an edge that holds a count, which it can do only by pointing at the start of an object.
-  mutating func addCounted(_ address: Address, label: UInt32) {
+  @inline(__always) mutating func addCounted(_ address: Address, label: UInt32) {
     guard address != 0 else { return }
-    let node = table.index(containing: address)
-    if let node, table.blocks[node].start == address { return add(node, label: label) }
+    guard let node = table.index(startingAt: address) else {
+      return addStray(address, label: label)
+    }
+    add(node, label: label)
+  }
+
+  /// Handles a strong reference that does not point at the start of a block.
+  @inline(never) private mutating func addStray(_ address: Address, label: UInt32) {
     if isLiveObject(at: address) { unlistedObjects += 1 }
-    if let node { add(node, label: catalog.plans.guessedLabel(like: label)) }
+    guard let node = table.index(containing: address) else { return }
+    add(node, label: catalog.plans.guessedLabel(like: label))
   }
 
   /// Whether walked memory has the header of an object that has not begun to be freed.
@@ -288,8 +330,8 @@ struct EdgeScanner {
     }
   }
 
-  private mutating func add(_ node: Int, label: UInt32) {
-    links.addEdge(to: Node(node))
+  @inline(__always) private mutating func add(_ node: Int, label: UInt32) {
+    links.addEdge(to: Node(truncatingIfNeeded: node))
     labelOfEdge.append(label)
   }
 

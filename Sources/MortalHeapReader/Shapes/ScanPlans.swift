@@ -56,6 +56,8 @@ struct ScanPlans {
   }
 
   private(set) var steps: [Step] = []
+  /// For each step that is a strong reference, the little that taking it needs.
+  private(set) var strongReferences: [(offset: Int, label: UInt32)?] = []
   private(set) var labels: [EdgeLabel] = []
   private(set) var choices: [Choice] = []
 
@@ -93,6 +95,9 @@ struct ScanPlans {
     var flat: [Step] = []
     for part in parts { flatten(part.layout, offset: part.offset, place: part.field, into: &flat) }
     steps += flat
+    strongReferences += flat.map {
+      if case .strong = $0.action { ($0.offset, $0.label) } else { nil }
+    }
     return steps.count - flat.count..<steps.count
   }
 

@@ -53,6 +53,11 @@ struct ShapeCatalog {
     return lookUpShape(of: bytes, at: address, slot: slot)
   }
 
+  /// Whether all objects with some metadata have the same shape.
+  func hasOneShape(_ metadata: Address) -> Bool {
+    if case .shape = entries[metadata] { true } else { false }
+  }
+
   /// Takes over the types and the labels of another catalog, and returns their positions here.
   mutating func adopt(_ other: ShapeCatalog) -> (types: [UInt32], labels: [UInt32]) {
     gaps.formUnion(other.gaps)

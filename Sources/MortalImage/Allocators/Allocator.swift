@@ -41,14 +41,14 @@ package struct HeapWalk: Sendable {
 }
 
 /// How an allocator rounds a request up.
-package enum Rounding: Sendable {
+@usableFromInline package enum Rounding: Sendable {
   /// To the next 16 bytes, or a little more if the rest of a free chunk is too small to keep.
   case toChunk
   /// To the next of four sizes in each doubling.
   case toSizeClass
 
   /// Whether a request for `size` bytes could have got a block of `usable` bytes.
-  package func explains(_ usable: Int, asking size: Int) -> Bool {
+  @inlinable package func explains(_ usable: Int, asking size: Int) -> Bool {
     // glibc rounds up by 15 bytes at most, and adds a rest of 16 that is too small to be a chunk.
     // Its smallest chunk gives 24 bytes for a request of 1. Size classes are a quarter apart.
     let slack = usable - size

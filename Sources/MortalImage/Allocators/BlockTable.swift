@@ -27,15 +27,24 @@ package struct BlockTable: Sendable {
   /// Most lookups end here, with no search.
   @usableFromInline var largestSpan = Span()
   @usableFromInline var pages: [Page] = []
-  @usableFromInline let bounds: Range<Address>
+  @usableFromInline package let bounds: Range<Address>
   /// A slot is 16 bytes, or 8 in a heap whose blocks can lie that close.
   @usableFromInline let slotShift: UInt
+  /// Whether each block starts just where a slot does.
+  @usableFromInline let isAligned: Bool
 
   /// Indexes blocks that are in order, do not overlap, and start at least 8 bytes apart.
   package init(_ blocks: [Block]) {
     self.blocks = blocks
     bounds = (blocks.first?.start ?? 0)..<(blocks.last?.range.upperBound ?? 0)
-    slotShift = blocks.contains { $0.size < 16 } ? 3 : 4
+    var smallest = Int.max
+    var startBits: Address = 0
+    for block in blocks {
+      smallest = min(smallest, block.size)
+      startBits |= block.start
+    }
+    slotShift = smallest < 16 || startBits % 16 != 0 ? 3 : 4
+    isAligned = startBits % 8 == 0
     var next = 0
     while next < blocks.count { next = addSpan(from: next) }
     largestSpan = spans.max { $0.lastPage - $0.firstPage < $1.lastPage - $1.firstPage } ?? Span()
@@ -64,6 +73,20 @@ package struct BlockTable: Sendable {
   /// The index of the block that holds `address`.
   @inlinable @inline(__always) package func index(containing address: Address) -> Int? {
     bounds.contains(address) ? index(inBounds: address) : nil
+  }
+
+  /// The index of the block that starts at `address`. This needs no look at the block itself.
+  @inlinable @inline(__always) package func index(startingAt address: Address) -> Int? {
+    let offset = address &- largestSpan.start
+    let slot = offset &>> slotShift
+    let position = largestSpan.firstPage &+ Int(truncatingIfNeeded: slot >> 6)
+    guard address >= largestSpan.start, position < largestSpan.lastPage, isAligned else {
+      return index(containing: address).flatMap { blocks[$0].start == address ? $0 : nil }
+    }
+    let page = pages[position]
+    let bit: UInt64 = 1 &<< UInt64(slot & 63)
+    guard page.starts & bit != 0, slot &<< slotShift == offset else { return nil }
+    return page.blocksBefore &+ (page.starts & (bit &- 1)).nonzeroBitCount
   }
 
   @inlinable func index(inBounds address: Address) -> Int? {

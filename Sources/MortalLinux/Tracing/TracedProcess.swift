@@ -46,14 +46,15 @@ final class TracedProcess {
   }
 
   /// Copies the process while it is held at its exit. Returns `nil` if it is not a Swift program.
-  func freeze() -> Result<FrozenProcess, CaptureError>? {
+  func freeze(using ready: ReadyPages?) -> Result<FrozenProcess, CaptureError>? {
     guard let thread = heldThreads.first, let ending else {
       return isKnownSwift ? .failure(.vanished) : nil
     }
     guard isKnownSwift || ProcessFreezer.isSwiftProgram(thread) else { return nil }
     return Result { () throws(CaptureError) in
       try ProcessFreezer.freeze(
-        thread, threads: finalThreads, ending: ending, isFork: isFork, budget: .findingLeaks)
+        thread, threads: finalThreads, ending: ending, isFork: isFork, budget: .findingLeaks,
+        ready: ready)
     }
   }
 

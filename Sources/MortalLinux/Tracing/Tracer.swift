@@ -51,6 +51,7 @@ package final class Tracer {
   private var endingProcesses: [pid_t: TracedProcess] = [:]
   private var passedOver: Set<String> = []
   private var commandEnding: Ending?
+  private var headStart: HeadStart?
 
   /// Runs `arguments` to its end, and calls `report` for each Swift program that ends on the way.
   package static func run(
@@ -87,8 +88,15 @@ package final class Tracer {
           stillRunning: runningSwiftPrograms.map(\.executable).sorted())
       }
       relay.suspendWithCommand()
-      relay.wait(atMost: endingProcesses.isEmpty ? nil : .milliseconds(10), commandIsRunning: true)
+      relay.wait(atMost: useIdleTime(), commandIsRunning: true)
     }
+  }
+
+  /// Returns how long the tracer may now sleep, or `nil` if only news needs to wake it.
+  private func useIdleTime() -> Duration? {
+    guard endingProcesses.isEmpty else { return .milliseconds(10) }
+    if headStart?.isOver == true { headStart = nil }
+    return headStart.map { $0.advance() ? .zero : .milliseconds(5) }
   }
 
   /// Gives programs that outlive the command time to end, as a server does after its script.
@@ -186,6 +194,7 @@ package final class Tracer {
     let isAskedFor = includesTools || isCommand && process.role == .utility
     process.isWatched = process.role == .user || isAskedFor
     process.isKnownSwift = process.isWatched && ProcessFreezer.isSwiftProgram(process.id)
+    if process.isKnownSwift { headStart = HeadStart(for: process.id) }
     if !process.isWatched { passedOver.insert(URL(filePath: process.executable).lastPathComponent) }
     guard process.role == .buildStep, !isAskedFor, !isCommand else { return true }
     processOfThread[process.id] = nil
@@ -207,11 +216,14 @@ package final class Tracer {
 
   private func freeze(_ process: TracedProcess) {
     endingProcesses[process.id] = nil
-    let result = process.isWatched ? process.freeze() : nil
+    let ready = headStart?.process == process.id ? headStart.take()?.pages : nil
+    let result = process.isWatched ? process.freeze(using: ready) : nil
     process.isWatched = false
     // The process ends, and frees its memory, while its copy is analysed.
     for thread in process.heldThreads { mortal_resume(thread, 0) }
     guard let result else { return }
+    HugePages.supplier.withLock { $0 = { ready?.replace($0) } }
+    defer { HugePages.supplier.withLock { $0 = nil } }
     report(
       Capture(
         executable: process.executable, processID: process.id, result: result,

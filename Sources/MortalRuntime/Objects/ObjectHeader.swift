@@ -44,6 +44,16 @@ package struct ObjectHeader {
     unownedCount = max(counts.unowned, 1) - 1
   }
 
+  /// Fails unless it is that of an object which is in use, is not immortal, and has no side table.
+  @inlinable @inline(__always) package init?(plain bytes: UnsafeRawBufferPointer) {
+    let counts = ReferenceCounts(inHeader: bytes)
+    guard counts.areInline, !counts.isDeiniting, counts.unowned > 0 else { return nil }
+    metadata = bytes.word(at: 0)
+    strongCount = counts.extraStrong &+ 1
+    unownedCount = counts.unowned &- 1
+    isDying = false
+  }
+
   /// A quick test of whether some bytes may begin with an object that is never freed.
   @inlinable package static func mayBeImmortal(_ bytes: UnsafeRawBufferPointer) -> Bool {
     ReferenceCounts(inHeader: bytes).usesSlowPath

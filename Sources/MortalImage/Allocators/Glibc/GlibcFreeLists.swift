@@ -10,10 +10,12 @@ struct GlibcFreeLists {
   /// Their positions in `blocks`.
   func positions(in arenas: [GlibcArena]) -> [Int] {
     var free: [Int] = []
+    let smallest = GlibcLayout.threadCaches.map(\.size).min() ?? 0
+    let candidates = blocks.filter { $0.size >= smallest }
     for layout in GlibcLayout.threadCaches {
       // A cache is an ordinary chunk, and some versions round its size up twice.
       let sizes = layout.size..<layout.size + 48
-      for block in blocks where sizes.contains(block.size) {
+      for block in candidates where sizes.contains(block.size) {
         free += members(ofCacheAt: block.start, layout: layout)
       }
     }
