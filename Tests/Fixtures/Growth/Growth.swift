@@ -27,7 +27,8 @@ import Foundation
       "freed": freed, "descriptors": descriptors, "children": children, "sleeps": cancelledSleeps,
       "boundedCache": boundedCache, "twoCauses": twoCauses, "healthy": healthy,
       "twoProperties": twoProperties, "callbacks": callbacks, "queue": queue,
-      "lostStrings": lostStrings,
+      "lostStrings": lostStrings, "largeFrames": largeFrames, "deepStacks": deepStacks,
+      "linkedBlocks": linkedBlocks, "mappedFile": mappedFile, "holes": holes,
     ]
   }
 }

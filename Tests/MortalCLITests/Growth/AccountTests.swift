@@ -7,8 +7,15 @@ import Testing
   private static let planted = [
     ("payloads", "buffers", 8 << 20), ("lost", "lostBlocks", 8 << 20),
     ("mapped", "mappedByHand", 8 << 20),
-    ("substrings", "swiftObjects", 2_000_000),
+    ("substrings", "swiftObjects", 2_000_000), ("largeFrames", "tasks", 8 << 20),
+    ("deepStacks", "stacks", 8 << 20), ("linkedBlocks", "otherBlocks", 8 << 20),
+    ("mappedFile", "mappedFiles", 8 << 20),
   ]
+  /// A side table takes 32 bytes, and glibc adds 16. jemalloc gives free pages back when it likes.
+  private static let underGlibc = [
+    ("listeners", "runtime", 48 * 10_000), ("holes", "free", 8 << 20),
+  ]
+  private static let underJemalloc = [("listeners", "runtime", 32 * 10_000)]
 
   private func census(of service: GrowingService) throws -> MemoryReport.Account {
     try service.mortal("census", service.id, "--format", "json").decoded(
@@ -27,13 +34,17 @@ import Testing
     #expect(try abs(#require(account["unexplained"])) * 50 < resident)
   }
 
-  @Test(arguments: planted) func aPartHasWhatWasPlanted(scenario: String, part: String, bytes: Int)
+  @Test(arguments: planted + underGlibc) func aPartHasWhatWasPlanted(
+    scenario: String, part: String, bytes: Int
+  )
     throws
   {
     try check(scenario, part: part, bytes: bytes, under: [])
   }
 
-  @Test(.enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"), arguments: planted)
+  @Test(
+    .enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"),
+    arguments: planted + underJemalloc)
   func theSameUnderJemalloc(scenario: String, part: String, bytes: Int) throws {
     // By default it gives a large block a page more than was asked for.
     let prefix =
