@@ -3,7 +3,7 @@
 import Foundation
 import PackageDescription
 
-// The libraries' tests, through links, for the runs with optimisation and with ThreadSanitizer.
+// The libraries' tests, through links, for the run with optimisation.
 // `swift test` builds every test of a package whatever its filter, and the main package's other
 // tests are slow to build.
 

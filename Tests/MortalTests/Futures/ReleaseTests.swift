@@ -1,8 +1,10 @@
+import MortalTesting
 import Testing
 
 @testable import Mortal
 
-/// A callback is released as soon as it can no longer run, though its future may still be cancelled.
+/// A callback is released as soon as it can no longer run, though its future may still be
+/// cancelled.
 @Suite struct ReleaseTests {
   typealias Link = @Sendable (Future<Int>, _ lifetime: CancelToken) -> Future<Int>
 
@@ -117,5 +119,15 @@ import Testing
   @Test func aRaceWhoseRunnersAllGiveUpEnds() {
     let race = Future.race([{ Promise<Int>(until: $0).future }, { Promise<Int>(until: $0).future }])
     #expect(race.state == .immortal)
+  }
+
+  @Test func aRegistrationDoesNotKeepItsActor() async throws {
+    let (promise, future) = makePromise()
+    var seen: Future<Int?>?
+    await expectNoLeaks {
+      seen = await trackForLeaks(StickinessTests.Inbox()).listenWeakly(to: future)
+    }
+    promise.succeed(1)
+    #expect(try await seen?.value == .some(nil))
   }
 }

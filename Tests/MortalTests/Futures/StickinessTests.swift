@@ -1,4 +1,3 @@
-import MortalTesting
 import Testing
 
 @testable import Mortal
@@ -9,7 +8,7 @@ import Testing
     var events: [Int] = []
   }
 
-  private actor Inbox {
+  actor Inbox {
     var events: [Int] = []
 
     func listen(to future: Future<Int>) { future.onSuccess { self.events.append($0) } }
@@ -89,14 +88,6 @@ import Testing
     promise.succeed(10)
     #expect(try await seen.value == 11)
     #expect(await inbox.events == [10])
-  }
-
-  @Test func aRegistrationDoesNotKeepItsActor() async throws {
-    let (promise, future) = makePromise()
-    var seen: Future<Int?>?
-    await expectNoLeaks { seen = await trackForLeaks(Inbox()).listenWeakly(to: future) }
-    promise.succeed(1)
-    #expect(try await seen?.value == .some(nil))
   }
 
   @Test func callbacksThatOutliveTheirActorStillRunOneAtATime() async throws {

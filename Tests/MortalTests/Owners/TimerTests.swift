@@ -4,13 +4,6 @@ import Testing
 
 @testable import Mortal
 
-/// An owner that knows nothing about Mortal.
-final class PlainOwner: Sendable {}
-
-final class ExactOwner: LifetimeOwner, Sendable {
-  let lifetime = Lifetime()
-}
-
 @Suite struct TimerTests {
   private let clock = ManualClock()
   private let probe = Probe()

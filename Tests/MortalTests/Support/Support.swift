@@ -143,3 +143,10 @@ func until(
   }
   Issue.record("the condition never came true", sourceLocation: sourceLocation)
 }
+
+/// An owner that knows nothing about Mortal.
+final class PlainOwner: Sendable {}
+
+final class ExactOwner: LifetimeOwner, Sendable {
+  let lifetime = Lifetime()
+}

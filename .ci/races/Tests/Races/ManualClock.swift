@@ -1,0 +1,1 @@
+../../../../Tests/MortalTests/Support/ManualClock.swift

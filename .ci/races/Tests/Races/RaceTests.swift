@@ -1,0 +1,1 @@
+../../../../Tests/MortalTests/Stress/RaceTests.swift

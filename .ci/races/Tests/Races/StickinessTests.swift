@@ -1,0 +1,1 @@
+../../../../Tests/MortalTests/Futures/StickinessTests.swift
