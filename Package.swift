@@ -74,6 +74,7 @@ let package = Package(
   platforms: [.macOS(.v13), .iOS(.v16), .tvOS(.v16), .watchOS(.v9), .visionOS(.v1)],
   products: [
     .library(name: "Mortal", targets: ["Mortal"]),
+    .library(name: "MortalAgent", targets: ["MortalAgent"]),
     .library(name: "MortalArchive", targets: ["MortalArchive"]),
     .library(name: "MortalNib", targets: ["MortalNib"]),
     .library(name: "MortalTesting", targets: ["MortalTesting"]),
@@ -108,6 +109,10 @@ let package = Package(
     .target(
       name: "MortalInspection", dependencies: ["MortalArchive", "MortalNib", "MortalReport"]),
 
+    // The agent, which runs inside the user's program.
+    .target(name: "CMortalAgent"),
+    .target(name: "MortalAgent", dependencies: ["CMortalAgent"]),
+
     // Finding leaks in a heap.
     .systemLibrary(name: "CMortalPrefetch"),
     .target(name: "MortalImage", dependencies: ["CMortalPrefetch", "MortalSystem"]),
@@ -130,7 +135,14 @@ let package = Package(
       linkerSettings: swiftSyntax.linkerSettings),
 
     // The command.
-    .target(name: "MortalHeapCLI", dependencies: ["MortalHeap", "MortalHeapReader"]),
+    .target(
+      name: "MortalAgentLibrary", dependencies: ["MortalLinux"],
+      resources: [
+        "agent.h", "layout.h", "frame_rules.c", "hooks.c", "look.c", "start.c", "tables.c",
+        "tests.c", "walk.c",
+      ].map { .embedInCode("../CMortalAgent/" + $0) }),
+    .target(
+      name: "MortalHeapCLI", dependencies: ["MortalAgentLibrary", "MortalHeap", "MortalHeapReader"]),
     .executableTarget(
       name: "MortalCLI", dependencies: ["MortalCheck", "MortalHeapCLI", "MortalInspection"],
       swiftSettings: swiftSyntax.swiftSettings),

@@ -63,7 +63,14 @@ int mortal_send_last(int socket, const void *bytes, size_t count) {
   return shutdown(socket, SHUT_WR);
 }
 
-void mortal_allow_tracer(pid_t process) { prctl(PR_SET_PTRACER, (unsigned long)process); }
+// Only a program with the agent has this.
+extern void mortal_agent_allow_looks(void) __attribute__((weak));
+
+void mortal_allow_tracer(pid_t process) {
+  prctl(PR_SET_PTRACER, (unsigned long)process);
+  // The kernel keeps only one such permission, so the helper's has replaced the agent's.
+  if (!process && mortal_agent_allow_looks) mortal_agent_allow_looks();
+}
 
 #else
 

@@ -9,7 +9,8 @@ enum MortalCommand {
     let root = Command(
       name: "mortal", overview: "Find out why Swift objects are never freed.",
       example: "mortal run -- ./App", options: [CompletionScript.option],
-      subcommands: [RunCommand.command, CheckCommand.command] + heapCommands + fileCommands)
+      subcommands: [RunCommand.command, TestCommand.command, CheckCommand.command] + heapCommands
+        + fileCommands)
     root.main()
   }
 }

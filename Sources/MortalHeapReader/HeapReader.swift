@@ -87,6 +87,9 @@ struct HeapReader {
     var marker = RootMarker(consume unmarked, inventory: inventory, reflection: reflection)
     marker.markAll()
     graph = marker.graph
+    graph.allocations = process.agentTables.map {
+      AllocationReader($0, blocks: inventory.table).records
+    }
     coverage.gaps = gaps + (marker.hasUnknownObservers ? [.observers] : [])
 
     freed = unreferenced(
@@ -161,6 +164,7 @@ struct HeapReader {
     let cached = DispatchCaches.records(in: process, inventory: inventory)
     let spent =
       count >= SpentMemory.fewestBlocks && inventory.gap == nil
+        && process.memory.isStillReadable == nil
       ? SpentMemory(of: process.memory) : nil
     var results = [Result<BlockReader, HeapError>?](repeating: nil, count: threads)
     results.withUnsafeMutableBufferPointer { results in

@@ -21,7 +21,9 @@ extension HeapSnapshot {
     of process: FrozenProcess, pause: Duration? = nil, budget: MemoryBudget = .tracingPaths
   ) throws {
     let reflection = Reflection(memory: process.memory, images: process.images)
-    let reader = try HeapReader(process, reflection: reflection, budget: budget)
+    let outcome = Result { try HeapReader(process, reflection: reflection, budget: budget) }
+    guard process.memory.isStillReadable?() != false else { throw CaptureError.copyWasKilled }
+    let reader = try outcome.get()
     let coverage = reader.coverage
     let path = process.images.first?.path ?? "process \(process.processID)"
     let name = URL(filePath: path, directoryHint: .notDirectory).lastPathComponent
@@ -33,7 +35,8 @@ extension HeapSnapshot {
     program.pauseMilliseconds = pause.map { ($0 / .microseconds(100)).rounded() / 10 }
     self.init(
       graph: reader.graph, program: program, memory: reader.memorySplit,
-      gaps: coverage.gaps.map { $0.described(in: name) }, notes: coverage.notes(about: name),
+      gaps: coverage.gaps.map { $0.described(in: name) },
+      notes: coverage.notes(about: name) + process.notesAboutAgent(in: name),
       lookUpCode: CodeResolver(process: process, reflection: reflection).describe)
   }
 }

@@ -76,6 +76,48 @@ int mortal_read_thread(pid_t thread, uintptr_t *words);
 /// Copies from another process, and returns how many bytes came before the first bad page.
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count);
 
+/// Has a program that has just been executed load the agent. `libraries` is its new LD_PRELOAD, and
+/// `mode` is "blocks" or "tests".
+int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode);
+
+/// The addresses of the agent's code for looks, of the stack for that code, and of its mailbox.
+struct mortal_agent {
+  uintptr_t entry, stack, mailbox;
+};
+
+/// Has a stopped thread fork its process, and stops it again as it was. Returns the copy's id, as the
+/// process sees it. `*signal` becomes what the thread is now about to receive.
+pid_t mortal_ask_for_copy(pid_t thread, struct mortal_agent agent, int *signal);
+/// The same, to reap the copies that have ended.
+void mortal_ask_to_reap(pid_t thread, struct mortal_agent agent, int *signal);
+/// Stops a copy, and has the kernel end it when this thread ends. Fails until the copy is ready.
+int mortal_adopt_copy(pid_t copy, struct mortal_agent agent);
+void mortal_end_copy(pid_t copy);
+
+/// Some of another process's memory, and its offset in a view.
+struct mortal_piece {
+  size_t offset, size;
+  uintptr_t address;
+};
+
+struct mortal_paging {
+  pid_t process;
+  /// Whole pages of this process, which are to show the pieces and otherwise zeros.
+  char *view;
+  size_t size;
+  /// In the order of their offsets.
+  const struct mortal_piece *pieces;
+  size_t piece_count;
+  /// How many bytes to keep at first, and at most.
+  size_t cache, largest_cache;
+};
+
+/// From now on, fetches each part of a view when it is read. Fails if another view is being paged.
+bool mortal_start_paging(struct mortal_paging plan);
+/// Whether some part could not be fetched, and has been read as zeros.
+bool mortal_paging_has_failed(void);
+void mortal_stop_paging(void);
+
 /// With this variable set to a number of milliseconds, a program that has `mortal_helper_main` runs
 /// that instead of `main`, and is killed when the time is up.
 #define MORTAL_HELPER_VARIABLE "MORTAL_HELPER_MILLISECONDS"

@@ -15,10 +15,12 @@ extension Growth {
     }
     return Dictionary(grouping: described, by: \.finding.identity).values.map { duplicates in
       let members = duplicates.flatMap(\.cause.members)
-      let memory = RetainedMemory(
+      let numbers = Set(members.map { look.numbers[$0] })
+      var memory = RetainedMemory(
         members.map { look.type(of: $0).retained(count: gains[$0].count, bytes: gains[$0].bytes) },
         addresses: writer.addresses(of: duplicates.flatMap(\.path.retained)),
         hasKnownSize: hasKnownSize)
+      memory.allocations = allocations(onRoutesNumbered: numbers)
       let count = duplicates.reduce(0) { $0 + $1.path.count }
       var finding = duplicates[0].finding.occurring(count, retaining: memory)
       if members.contains(where: {
@@ -27,10 +29,15 @@ extension Growth {
         finding.fix.cause =
           finding.fix.cause ?? "a weak reference keeps a side table even when it has become nil"
       }
-      return (
-        finding, Set(members.map { look.numbers[$0] })
-      )
+      return (finding, numbers)
     }
+  }
+
+  /// Where the blocks were allocated that some routes have gained.
+  private func allocations(onRoutesNumbered numbers: Set<Int>) -> [Allocation]? {
+    guard let now = look.summary.allocations else { return nil }
+    let before = numbers.flatMap { earlier.allocations?[$0] ?? [] }
+    return (numbers.flatMap { now[$0] ?? [] } + before.map(\.negated)).summed
   }
 
   /// The code that the entries mention.

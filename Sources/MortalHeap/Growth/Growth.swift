@@ -27,7 +27,7 @@ struct Growth {
   /// What the runtimes have gained for themselves, which is no growth of the program's.
   private(set) var unlistedBytes = 0
 
-  private let earlier: HeapSummary
+  let earlier: HeapSummary
 
   var routes: Routes { look.routes }
 

@@ -14,6 +14,8 @@ struct HeapSummary {
   /// By the numbers of a ``RouteNumbering``.
   fileprivate(set) var sizes: [RouteSize]
   let account: MemoryAccount
+  /// Where the blocks of each route were allocated; `nil` unless stacks were recorded.
+  fileprivate(set) var allocations: [Int: [Allocation]]?
 
   subscript(number: Int) -> RouteSize { number < sizes.count ? sizes[number] : RouteSize() }
 }
@@ -63,6 +65,14 @@ struct Look {
     where whole.tree.contains(unused.node) {
       summary.sizes[numbers[routes.route(of: unused.node)]].bytes -= unused.bytes
     }
+    summary.allocations = allocationsByRoute
+  }
+
+  private var allocationsByRoute: [Int: [Allocation]]? {
+    let nodes = (heap.allocations?.nodes ?? []).filter(whole.tree.contains)
+    guard let names = StackNames(for: nodes, in: snapshot) else { return nil }
+    let byNumber = Dictionary(grouping: nodes) { numbers[routes.route(of: $0)] }
+    return byNumber.mapValues { names.allocations(in: StackTally(of: $0, in: heap)) }
   }
 
   func type(of route: Int) -> NodeType { heap.type(of: routes[route].example) }

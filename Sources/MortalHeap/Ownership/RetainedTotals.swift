@@ -1,3 +1,4 @@
+import MortalGraph
 import MortalHeapGraph
 
 /// Adds up what each leak keeps alive, without walking what several share once for each.
@@ -28,7 +29,7 @@ struct RetainedTotals {
         ? holders[group][0] : region(heldBy: Set(holders[group]).sorted(), known: &regionOfHolders)
       let alone = holders[group].count == 1 ? holders[group] : [region]
       for member in leaked.groups.members(of: group) {
-        regions[region].tally.add(leaked.heap[leaked.heapNode(member)])
+        regions[region].tally.add(leaked.heapNode(member), in: leaked.heap)
         for edge in leaked.links.edges(from: member) {
           let held = leaked.groups.component(of: leaked.links.target(of: edge))
           if holders[held].isEmpty {
@@ -68,13 +69,17 @@ struct RetainedTotals {
 /// How many blocks there are of each type, and their size.
 struct Tally {
   private(set) var byType: [UInt32: (count: Int, bytes: Int)] = [:]
+  private(set) var byStack = StackTally()
 
-  mutating func add(_ entry: EntryTable.Entry) {
+  mutating func add(_ node: Node, in heap: HeapGraph) {
+    let entry = heap[node]
     if entry.bytes > 0 { add(entry.type, count: 1, bytes: entry.bytes) }
+    if heap.allocations != nil { byStack.add(node, in: heap) }
   }
 
   mutating func add(_ other: Tally) {
     for (type, sum) in other.byType { add(type, count: sum.count, bytes: sum.bytes) }
+    byStack.add(other.byStack)
   }
 
   private mutating func add(_ type: UInt32, count: Int, bytes: Int) {

@@ -9,15 +9,15 @@ package struct EarlierHeap {
   fileprivate let memory: MemorySplit
   fileprivate let gaps: [Gap]
   fileprivate let hasRoles: Bool
-  fileprivate let holders: HolderTree?
+  fileprivate let trees: MemoryTrees?
 
-  package init(_ snapshot: HeapSnapshot, withHolders: Bool = false) {
+  package init(_ snapshot: HeapSnapshot, withTrees: Bool = false) {
     summary = Look(at: snapshot, by: .resident, numbering: &numbering).summary
     program = snapshot.program
     memory = snapshot.memory
     gaps = snapshot.gaps
     hasRoles = snapshot.graph.hasRoles
-    holders = withHolders ? HolderTree(of: snapshot) : nil
+    trees = withTrees ? MemoryTrees(of: snapshot) : nil
   }
 }
 
@@ -34,7 +34,7 @@ extension HeapAnalysis {
 
     self.init(entries.map(\.finding), in: look.snapshot, mentioning: growth.mentionedCode)
     gaps = allGaps
-    holders = old.holders.map { HolderTree(of: new).growth(since: $0) }
+    trees = old.trees.map { MemoryTrees(of: new).growth(since: $0) }
     if growth.unlistedBytes > 0, allGaps.isEmpty {
       notes.append(
         "the runtimes' own caches and records took \(growth.unlistedBytes.asByteCount) more, which is not listed"

@@ -9,26 +9,32 @@ package struct HeapAnalysis {
   package internal(set) var gaps: [Gap]
   package internal(set) var notes: [String]
   /// Set only for a format that draws it.
-  package var holders: HolderTree?
+  package var trees: MemoryTrees?
   /// Only a comparison has these.
   var change: MemoryAccount?
   var warnings: [String] = []
 
   /// Runs every rule.
-  package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool) {
+  package init(leaksIn snapshot: HeapSnapshot, withAddresses: Bool, namingTests: Bool = false) {
     let (results, snapshot) = Self.results(for: snapshot)
     let code = results.sites.isEmpty ? [:] : snapshot.lookUpCode(results.sites)
-    let writer = FindingWriter(heap: results.heap, code: code, listsAddresses: withAddresses)
+    var writer = FindingWriter(heap: results.heap, code: code, listsAddresses: withAddresses)
+    writer.stacks = StackNames(for: results.nodes, in: snapshot)
+    writer.namesTests = namingTests
     self.init(
       LeakWriter(writer).findings(for: results.leaks, in: results.leaked)
         + writer.findings(for: results.paths), in: snapshot, mentioning: code,
       inconsistentObjects: results.leaked.ownership.inconsistent.count)
+    // The test frameworks themselves leak a little in every run.
+    if namingTests { findings.removeAll(where: \.isMinor) }
   }
 
   /// Telling authors apart and ordering tables take time, which a heap with no finding is spared.
   /// So the rules run first without either, and again only if one of them changes the graph.
   private static func results(for snapshot: HeapSnapshot) -> (RuleResults, HeapSnapshot) {
-    var results = RuleResults(of: snapshot.graph)
+    var results = RuleResults(of: snapshot.graph) {
+      StackNames(for: $0, in: snapshot.tellingAuthorsApart())
+    }
     guard !results.leaks.isEmpty || !results.paths.isEmpty else { return (results, snapshot) }
 
     var refined = snapshot.tellingAuthorsApart(alsoLookingUp: results.sites)
@@ -36,7 +42,7 @@ package struct HeapAnalysis {
     let hasMoved = refined.graph.orderEntries(
       ofTables: typesOnChains.filter { snapshot.graph.types[$0].isHashTable })
     if hasMoved || refined.graph.types != snapshot.graph.types {
-      results = RuleResults(of: refined.graph)
+      results = RuleResults(of: refined.graph) { StackNames(for: $0, in: refined) }
     }
     return (results, refined)
   }
@@ -44,7 +50,8 @@ package struct HeapAnalysis {
   /// Describes the paths that a query chose, in a heap whose authors have been told apart.
   init(of paths: [RetainPath], in snapshot: HeapSnapshot, withAddresses: Bool) {
     let code = snapshot.lookUpCode(snapshot.graph.sites(on: paths))
-    let writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)
+    var writer = FindingWriter(heap: snapshot.graph, code: code, listsAddresses: withAddresses)
+    writer.stacks = StackNames(for: paths.flatMap(\.retained), in: snapshot)
     self.init(writer.findings(for: paths), in: snapshot, mentioning: code)
   }
 
@@ -92,8 +99,8 @@ extension Report {
     change = analysis.change
     warnings += analysis.warnings
     // A picture of part of a heap would mislead.
-    guard let more = analysis.holders, !analysis.gaps.contains(where: \.hidesMemory) else { return }
-    holders = holders ?? HolderTree()
-    holders?.add(more)
+    guard let more = analysis.trees, !analysis.gaps.contains(where: \.hidesMemory) else { return }
+    trees?.add(more)
+    trees = trees ?? more
   }
 }

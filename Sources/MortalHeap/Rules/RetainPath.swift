@@ -22,10 +22,15 @@ struct RetainPath {
   var pile: TaskPileRule.Kind?
   /// For lost memory, how many blocks there are of each size.
   var lostSizes: [Int: Int] = [:]
+  /// For lost memory, where it was allocated, if that is known.
+  var lostAt: LostMemoryRule.Place?
   /// Whether it leads to work that waits in a queue of Dispatch.
   var isQueuedWork = false
   /// Set if it is about one `async let` of the task at `start`.
   var asyncLet: Int?
+
+  /// What a fingerprint knows lost memory by, if not by its place.
+  var namesBySize: [String] { lostSizes.count == 1 ? lostSizes.keys.map(String.init) : [] }
 
   var allHops: [Hop] { hops + otherPaths.joined() }
 }

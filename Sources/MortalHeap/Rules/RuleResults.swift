@@ -11,7 +11,8 @@ struct RuleResults {
 
   var heap: HeapGraph { leaked.heap }
 
-  init(of heap: HeapGraph) {
+  /// - Parameter stackNames: Names the stacks of some blocks, if any were recorded.
+  init(of heap: HeapGraph, stackNames: ([Node]) -> StackNames? = { _ in nil }) {
     leaked = LeakedGraph(of: heap)
     let retention = RetentionGraph(of: heap, ownership: leaked.ownership)
 
@@ -28,7 +29,7 @@ struct RuleResults {
 
     paths =
       DanglingRule.paths(in: retention) + DeepDeinitRule.paths(in: heap)
-      + LostMemoryRule.paths(in: leaked)
+      + LostMemoryRule.paths(in: leaked, stackNames: stackNames)
     // These search the whole heap, which is of no use if no work is pending.
     let hasFinishedChildren = heap.types.contains { $0.mark == .finishedChild }
     guard hasFinishedChildren || !retention.roots(where: \.isPendingWork).isEmpty else { return }
@@ -43,6 +44,9 @@ struct RuleResults {
     leaks = AwaitedCycles.move(from: leaks, to: &stuckPaths, in: leaked)
     paths += stuckPaths
   }
+
+  /// The blocks that the findings will count.
+  var nodes: [Node] { leaked.retained(by: leaks.flatMap(\.groups)) + paths.flatMap(\.retained) }
 
   /// The references that the findings will show.
   var hops: [Hop] { leaks.flatMap(\.hops) + paths.flatMap(\.allHops) }

@@ -11,6 +11,9 @@ struct FindingWriter {
 
   let heap: HeapGraph
   let code: CodeDescriptions
+  /// Set if the findings are to say where their memory was allocated.
+  var stacks: StackNames?
+  var namesTests = false
   private let listsAddresses: Bool
   private let slices: Slices
 
@@ -27,7 +30,7 @@ struct FindingWriter {
     paths.map(draft(for:)).joinedByCause { positions in
       let nodes = positions.flatMap { paths[$0].retained }
       var tally = Tally()
-      for node in nodes { tally.add(heap[node]) }
+      for node in nodes { tally.add(node, in: heap) }
       return memory(tally, addresses: addresses(of: nodes))
     }
   }
@@ -70,6 +73,7 @@ struct FindingWriter {
       finding.variant = ""
     }
     if path.rule == .dangling { finding.isToolchain = folded.isToolchains }
+    if let place = path.lostAt { finding.isToolchain = place.frame.author == .toolchain }
     return finding
   }
 
@@ -108,7 +112,7 @@ struct FindingWriter {
     case .taskPile: [start, path.pile?.rawValue ?? ""]
     case .task where path.asyncLet != nil: [start, chain(folded, of: path)[0].holder]
     case .deepDeinit: [chain(folded, of: path)[0].shortHolder]
-    case .lostMemory: path.lostSizes.count == 1 ? path.lostSizes.keys.map(String.init) : []
+    case .lostMemory: path.lostAt?.names ?? path.namesBySize
     case .dangling: folded.fingerprintKeys
     default: folded.fingerprintKeys + [end(of: path).name]
     }
@@ -117,6 +121,8 @@ struct FindingWriter {
   /// The names that release 0.1.0 gave a path. It took the classes and the frames of a dependency
   /// for the user's, and showed the short name of any notification.
   private func formerNames(of path: RetainPath) -> [String] {
+    // A baseline that was made with no stacks knows lost memory by its size.
+    if path.lostAt != nil { return path.namesBySize }
     var former = path
     if path.rule == .lingering,
       let first = path.hops.firstIndex(where: { heap.type(of: heap.target(of: $0)).isProgramClass })
@@ -146,6 +152,7 @@ struct FindingWriter {
       }
     var chain = folded.reported(as: shape, blaming: blamedPosition(in: folded, of: path))
     if !path.lostSizes.isEmpty { chain.links[0].shortHolder = "lost raw memory" }
+    if let place = path.lostAt { chain.links[0].location = place.frame.location }
     guard path.rule == .task else { return chain }
     let details = end.root.flatMap(folder.details(of:))
     if let position = path.asyncLet, let child = details?.asyncLets[position] {
@@ -202,9 +209,12 @@ struct FindingWriter {
   // MARK: Memory
 
   func memory(_ tally: Tally, addresses: [Address]?) -> RetainedMemory {
-    RetainedMemory(
+    var memory = RetainedMemory(
       tally.byType.map { heap.types[Int($0)].retained(count: $1.count, bytes: $1.bytes) },
       addresses: addresses)
+    memory.allocations = stacks?.allocations(in: tally.byStack)
+    memory.tests = namesTests ? stacks?.tests(in: tally.byStack) : nil
+    return memory
   }
 
   /// `nil` unless the user asked for them.

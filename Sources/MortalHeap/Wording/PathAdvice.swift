@@ -14,6 +14,7 @@ struct PathAdvice {
   /// - Parameter kept: What the path keeps, which may show an idiom.
   func fix(for path: RetainPath, keeping kept: @autoclosure () -> Set<Idiom.Landmark>) -> Fix {
     if let pile = path.pile { return task.fix(forPile: pile) }
+    if let place = path.lostAt { return Self.fix(forBlocksLostAt: place) }
     if !path.lostSizes.isEmpty { return Self.fix(forLostBlocks: path.lostSizes) }
     if path.isQueuedWork { return Self.forQueuedWork }
     return switch path.rule {
@@ -51,6 +52,15 @@ struct PathAdvice {
     .init(.investigate, advice: "find what blocks the queue"),
     .init(.restructure, advice: "limit how much work may wait in it"),
     cause: "work is added to a Dispatch queue faster than it runs")
+
+  private static func fix(forBlocksLostAt place: LostMemoryRule.Place) -> Fix {
+    let what = place.callee.map { "what \($0) allocates for" } ?? "what is allocated in"
+    return Fix(
+      .init(
+        .release, at: place.frame.location,
+        advice: "free \(what) \(place.frame.function), on every path"),
+      cause: "nothing points at these blocks")
+  }
 
   /// - Parameter counts: How many blocks there are of each size.
   private static func fix(forLostBlocks counts: [Int: Int]) -> Fix {

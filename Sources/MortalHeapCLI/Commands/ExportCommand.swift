@@ -17,13 +17,17 @@ package enum ExportCommand {
     ["heapsnapshot", "dot", "pprof"], default: nil,
     help: "The format to write. Needed unless the output's name ends in one of these.")
 
+  private static let grouping = Option(
+    name: "by", value: .choice(["holder", "allocation"], default: "holder"),
+    help: "What a pprof profile shows: who holds the bytes, or where they were allocated.")
+
   private static let syntax = Syntax(
     name: "mortal export", overview: "Write a heap for Chrome's memory panel, Graphviz or pprof.",
-    operands: "<source>", options: [format, Destination.option, Completeness.option],
+    operands: "<source>", options: [format, grouping, Destination.option, Completeness.option],
     discussion: """
       A source is a process id, a core file or a snapshot. A heapsnapshot has every
       object. DOT has the findings, and the paths to the most memory. A pprof profile
-      has the bytes under each holder.
+      has the bytes under each holder, or under each call that allocated them.
 
       EXAMPLES:
         mortal export 4242 --format heapsnapshot --output App.heapsnapshot
@@ -38,6 +42,9 @@ package enum ExportCommand {
         message: "missing '\(format.synopsis)', or an output whose name ends in one of those.",
         syntax: syntax)
     }
+    guard chosen == "pprof" || !arguments.contains(grouping) else {
+      throw UsageError(message: "--by is only for the format pprof.", syntax: syntax)
+    }
     let destination = try Destination(arguments)
     guard chosen == "dot" || !destination.isTerminal else {
       throw UsageError(
@@ -49,7 +56,8 @@ package enum ExportCommand {
     let bytes =
       switch chosen {
       case "dot": Array(graph(of: snapshot).utf8)
-      case "pprof": PprofFormat.bytes(of: HolderTree(of: snapshot), program: snapshot.program.name)
+      case "pprof":
+        PprofFormat.bytes(of: try tree(of: snapshot, arguments), program: snapshot.program.name)
       default: ChromeSnapshotWriter.bytes(of: snapshot)
       }
     Console.show(progress: nil)
@@ -58,6 +66,21 @@ package enum ExportCommand {
     Completeness.announce(snapshot.gaps)
     try destination.write(bytes)
     return Completeness.status(with: snapshot.gaps, arguments)
+  }
+
+  private static func tree(of snapshot: HeapSnapshot, _ arguments: Arguments) throws(Failure)
+    -> FlameTree
+  {
+    guard arguments[grouping] == "allocation" else { return FlameTree(holdersIn: snapshot) }
+    guard let allocations = [Allocation](everythingIn: snapshot) else {
+      throw Failure(
+        "\(snapshot.program.name) has no stacks. Start it with the agent, or under 'mortal run --stacks --snapshot FILE'"
+      )
+    }
+    if allocations.contains(where: \.isEstimate) {
+      Console.write("mortal: note: the figures are estimated from samples\n")
+    }
+    return FlameTree(allocations)
   }
 
   private static func graph(of snapshot: HeapSnapshot) -> String {

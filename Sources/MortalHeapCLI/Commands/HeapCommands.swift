@@ -42,7 +42,7 @@ package enum HeapCommands {
     let syntax = Syntax(
       name: "mortal " + name, overview: overview, operands: operands, options: options,
       discussion:
-        "A source is a process id, a core file or a snapshot. A process is stopped only\nwhile its memory is copied."
+        "A source is a process id, a core file or a snapshot. A process is stopped only\nwhile its memory is copied, or while its agent forks it."
     )
     return Command(syntax) { arguments in
       let operands = try arguments.exactOperands()
@@ -54,9 +54,9 @@ package enum HeapCommands {
   private static func leaks(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.leaks, arguments) { options in
       let snapshot = try open(
-        operands[0], arguments, budget: options.drawsHolders ? .tracingPaths : .findingLeaks)
+        operands[0], arguments, budget: options.drawsTrees ? .tracingPaths : .findingLeaks)
       var analysis = HeapAnalysis(leaksIn: snapshot, withAddresses: options.wantsAddresses)
-      if options.drawsHolders { analysis.holders = HolderTree(of: snapshot) }
+      if options.drawsTrees { analysis.trees = MemoryTrees(of: snapshot) }
       return analysis
     }
   }
@@ -112,7 +112,7 @@ package enum HeapCommands {
 
   private static func diff(_ operands: [String], _ arguments: Arguments) throws -> ExitStatus {
     try report(.growth, arguments) { options in
-      let old = EarlierHeap(try open(operands[0], arguments), withHolders: options.drawsHolders)
+      let old = EarlierHeap(try open(operands[0], arguments), withTrees: options.drawsTrees)
       let new = try open(operands[1], arguments)
       Console.show(progress: "Comparing")
       return HeapAnalysis(growthFrom: old, to: new, withAddresses: options.wantsAddresses)
@@ -124,7 +124,7 @@ package enum HeapCommands {
     let snapshot = try HeapSource.open(operands[0])
     Console.show(progress: "Counting")
     var census = Census(of: snapshot)
-    if arguments[censusFormat] == "html" { census.holders = HolderTree(of: snapshot) }
+    if arguments[censusFormat] == "html" { census.trees = MemoryTrees(of: snapshot) }
     Console.show(progress: nil)
     let text =
       switch arguments[censusFormat] {

@@ -70,8 +70,8 @@ package struct ReportOptions {
     throw Failure("--\(option.name) and another option both name '\(path)'. Give each its own file")
   }
 
-  /// Whether the format has a picture of who holds the memory, which takes time to work out.
-  var drawsHolders: Bool { format == .html }
+  /// Whether the format has pictures of the memory, which take time to work out.
+  var drawsTrees: Bool { format == .html }
   var writesToFile: Bool { file != nil }
 
   func withoutKnownFindings(_ report: Report) -> Report { baselines.applied(to: report) }

@@ -24,6 +24,8 @@ package struct CodeDescription {
   package internal(set) var isDependency = false
   /// For a class, the line of each stored property, which is in the file of its `location`.
   package var propertyLines: [String: Int] = [:]
+  /// For a frame of a stack, the functions that run there, innermost first. Inlining makes several.
+  package var calls: [Call] = []
   /// What the program was built without that would have told more, and how to get it.
   package var notes: [String] = []
 

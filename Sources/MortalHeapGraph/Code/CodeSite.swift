@@ -1,8 +1,8 @@
 import MortalImage
 import MortalSystem
 
-/// Identifies the code of a closure, the place at which a task will go on, or the `deinit` of a
-/// class.
+/// Identifies the code of a closure, the place at which a task will go on, the `deinit` of a class,
+/// or a frame of a stack.
 package struct CodeSite: Hashable, Sendable {
   package let function: Address
   /// The metadata of a closure's context, which for a bound method is the class of the receiver.
@@ -17,13 +17,21 @@ package struct CodeSite: Hashable, Sendable {
 
   package init(destructor function: Address) { self.init(function: function, contextMetadata: 1) }
 
+  /// A frame of an allocation's stack.
+  package init(returningTo address: Address) { self.init(function: address, contextMetadata: 3) }
+  package init(awaitingAt function: Address) { self.init(function: function, contextMetadata: 4) }
+
   /// Stands for `Task.sleep` and the clocks' `sleep`.
   package static let sleep = CodeSite(function: 0, contextMetadata: 2)
 
   // No metadata lies at such low addresses.
   package var isResumePoint: Bool { contextMetadata == 0 }
   package var isDestructor: Bool { contextMetadata == 1 }
-  package var isClosure: Bool { !isResumePoint && !isDestructor }
+  package var isReturnAddress: Bool { contextMetadata == 3 }
+  package var isAwaitingFrame: Bool { contextMetadata == 4 }
+  package var isClosure: Bool {
+    !isResumePoint && !isDestructor && !isReturnAddress && !isAwaitingFrame
+  }
 }
 
 /// One of the values in a closure's context.

@@ -27,6 +27,8 @@ package struct HeapGraph {
   /// Whether its types have their roles. Those of older snapshots have none.
   package var hasRoles = true
   package var use = BlockUse()
+  /// `nil` unless the program had the agent.
+  package var allocations: AllocationRecords?
 
   package init(
     links: CompactGraph = CompactGraph(), entries: EntryTable = EntryTable(),
@@ -116,7 +118,7 @@ package struct HeapGraph {
 
   // MARK: Code
 
-  /// All the code that the graph refers to.
+  /// All the code that the graph refers to, apart from the stacks of its allocations.
   package var sites: Set<CodeSite> {
     sitesOfTypes.union(labels.compactMap(\.closure))
   }

@@ -13,6 +13,10 @@ extension HeapSnapshot {
       guard !sites.isEmpty else { return [:] }
       return lookUp(sites).mapValues { code in
         var code = code
+        for (position, call) in code.calls.enumerated() where call.author == .user {
+          let isDependency = authorship.isDependency(module: call.module, file: call.location?.file)
+          code.calls[position].author = isDependency ? .dependency : .user
+        }
         guard !code.isToolchain, let module = code.function?.module else { return code }
         code.isDependency = authorship.isDependency(module: module, file: code.location?.file)
         return code

@@ -1,3 +1,4 @@
+import MortalReport
 import MortalRuntime
 import MortalSystem
 
@@ -53,6 +54,9 @@ enum SnapshotFormat {
   static let sources: [DispatchSourceKind] = [
     .asyncAfter, .timer, .read, .write, .signal, .sleep, .cancelledSleep,
   ]
+
+  static let authors: [Author] = [.user, .dependency, .toolchain]
+  static let calls: [Call.Kind] = [.plain, .cLibrary, .executor, .awaiting]
 
   static func marks(typeName name: String) -> [NodeType.Mark?] {
     [nil, .part, .handle, name.isEmpty ? .freed : .deinitialised(name), .finishedChild]

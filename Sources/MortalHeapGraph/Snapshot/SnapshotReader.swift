@@ -44,6 +44,10 @@ struct SnapshotReader {
       graph.use.untouched = try amounts()
       graph.use.spare = try amounts()
       graph.use.windows = try amounts()
+      if try input.flag() {
+        graph.allocations = try input.allocations(
+          nodeCount: graph.entries.count, siteCount: code.count)
+      }
     }
     guard input.isAtEnd else { throw .damaged }
 
@@ -135,6 +139,7 @@ struct SnapshotReader {
       let name = try input.text()
       description.propertyLines[name] = try input.number()
     }
+    description.calls = try list { reader throws(SnapshotError) in try reader.input.call() }
     return description
   }
 

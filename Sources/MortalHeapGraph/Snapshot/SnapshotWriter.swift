@@ -6,9 +6,10 @@ import MortalSystem
 enum SnapshotWriter {
   static func bytes(of snapshot: HeapSnapshot) -> [UInt8] {
     let graph = snapshot.graph
-    let descriptions = snapshot.lookUpCode(graph.sites)
+    let allSites = graph.sites.union(graph.allocations?.sites ?? [])
+    let descriptions = snapshot.lookUpCode(allSites)
     // In a file, code is known by its position in this list.
-    let sites = graph.sites.sorted {
+    let sites = allSites.sorted {
       ($0.function, $0.contextMetadata) < ($1.function, $1.contextMetadata)
     }
     let positions = Dictionary(uniqueKeysWithValues: zip(sites, 0...))
@@ -33,6 +34,7 @@ enum SnapshotWriter {
         writer.write(amount.bytes)
       }
     }
+    writer.write(optional: graph.allocations) { $0.write($1, sites: positions) }
     return writer.finish()
   }
 }
@@ -90,6 +92,7 @@ extension ByteWriter {
       writer.write(property.key)
       writer.write(property.value)
     }
+    write(list: code.calls) { $0.write($1) }
   }
 
   private mutating func write(_ function: FunctionName) {

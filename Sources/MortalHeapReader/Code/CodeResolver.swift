@@ -31,8 +31,12 @@ struct CodeResolver {
     }
     let resumePoints = sites.filter(\.isResumePoint).map { ResumePoint($0, reflection: reflection) }
     let classes = sites.filter(\.isDestructor).compactMap { ClassCode($0, reflection: reflection) }
-    let samples = resumePoints.flatMap(\.samples) + classes.flatMap(\.samples)
-    let answers = image.isToolchain ? .init() : lookUp(&closures, and: samples, in: image)
+    let frames = stackCode(
+      for: sites.filter { $0.isReturnAddress || $0.isAwaitingFrame }, in: image)
+    let samples =
+      resumePoints.flatMap(\.samples) + classes.flatMap(\.samples) + frames.flatMap(\.samples)
+    let answers =
+      image.isToolchain || image.isLibc ? .init() : lookUp(&closures, and: samples, in: image)
     let noLine = Self.reasonForMissingLine(in: image, given: answers)
 
     var descriptions = Dictionary(
@@ -57,6 +61,11 @@ struct CodeResolver {
       if description.location == nil { description.notes = [noLine.explanation] }
       descriptions[point.site] = description
     }
+    for frame in frames {
+      var description = CodeDescription()
+      description.calls = frame.calls(given: answers ?? .init())
+      descriptions[frame.site] = description
+    }
     var sources = PropertyLines()
     for code in classes {
       var description = CodeDescription(
@@ -69,6 +78,14 @@ struct CodeResolver {
       descriptions[code.site] = description
     }
     return descriptions
+  }
+
+  private func stackCode(for sites: Set<CodeSite>, in image: LoadedImage) -> [StackCode] {
+    let testing = LibraryName.ofModule(Toolchain.swiftTesting)
+    let mayHaveTests =
+      !sites.isEmpty && image.hasUsersSwift && process.images.contains { $0.name == testing }
+    let tests = mayHaveTests ? Set(image.functions.compactMap { SymbolName($0.name).test }) : []
+    return sites.map { StackCode($0, in: image, tests: tests, reflection: reflection) }
   }
 
   /// What can be said about code that has no symbol.

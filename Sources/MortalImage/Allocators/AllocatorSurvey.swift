@@ -21,12 +21,16 @@ package struct AllocatorSurvey: Sendable {
   package var isWhole: Bool { unknownAllocator == nil && !heap.isDamaged }
 
   private static func imagesThatReplaceMalloc(in process: FrozenProcess) -> [LoadedImage] {
+    let wrappers = process.agents.filter(\.wrapsMalloc).map(\.image.range)
     let exporters = process.images.filter {
-      !$0.isLibc && !$0.isLoader && $0.export(named: "malloc") != nil
+      !$0.isLibc && !$0.isLoader && !wrappers.contains($0.range)
+        && $0.export(named: "malloc") != nil
     }
     // A static runtime that asks no library for `malloc` has been linked with a hidden one.
     let swiftImages = process.images.filter { $0.isSwift || $0.isSwiftRuntime }
-    let isHidden = !swiftImages.contains { $0.isSwiftRuntime || $0.imports("malloc") }
+    let isHidden = !swiftImages.contains {
+      $0.isSwiftRuntime || $0.imports("malloc") || wrappers.contains($0.range)
+    }
     return exporters.isEmpty && isHidden ? Array(swiftImages.prefix(1)) : exporters
   }
 

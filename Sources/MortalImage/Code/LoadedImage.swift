@@ -52,7 +52,7 @@ package struct LoadedImage: Sendable {
   /// A path by which another program can open it, even if it is deleted or in another namespace.
   package var reachablePath: String { contents?.currentPath() ?? path }
 
-  var isLibc: Bool { LibraryName.isLibc(name) }
+  package var isLibc: Bool { LibraryName.isLibc(name) }
   var isLoader: Bool { LibraryName.isLoader(name) }
   var threadLocalSize: Int { contents?.threadLocalSize ?? 0 }
   var symbols: (any SymbolTable)? { contents?.allSymbols ?? contents?.dynamicSymbols }

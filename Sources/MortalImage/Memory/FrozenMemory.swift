@@ -19,11 +19,18 @@ package final class FrozenMemory: @unchecked Sendable {
     package var range: Range<Address> { start..<start.offset(by: bytes.count) }
   }
 
+  /// Set if the bytes are fetched from another process as they are read. It says whether all of
+  /// those reads have worked so far.
+  package let isStillReadable: (@Sendable () -> Bool)?
+
   private let regions: [Region]
   private let owners: [AnyObject]
 
   /// Creates memory from regions whose bytes last as long as the `owners` do.
-  package init(regions: [Region], owners: [AnyObject]) {
+  package init(
+    regions: [Region], owners: [AnyObject], isStillReadable: (@Sendable () -> Bool)? = nil
+  ) {
+    self.isStillReadable = isStillReadable
     self.regions = regions.sorted { $0.start < $1.start }
     self.owners = owners
   }

@@ -16,6 +16,11 @@ package struct FrozenProcess: Sendable {
   package let unreadableBytes: Int
   package var usage: ProcessUsage?
 
+  /// The copies of the agent among its images.
+  package let agents: [AgentHeader]
+  /// The memory of the agent that runs, which is no part of the program's.
+  package let agentRange: Range<Address>?
+
   let mappings: [Mapping]
   /// The ranges that the program had touched, in order.
   let touched: [Range<Address>]
@@ -37,10 +42,24 @@ package struct FrozenProcess: Sendable {
     self.ending = ending
     self.isFork = isFork
     self.mappings = mappings
-    self.touched = touched
+    agents = AgentHeader.all(in: images, memory: memory)
+    agentRange = agents.compactMap(\.tables).first { Self.agentTables(in: $0, of: memory) != nil }
+    self.touched = touched.subtracting(agentRange.map { [$0] } ?? [])
     stacks = ThreadStack.all(in: mappings, threads: threads, memory: memory)
     // The guard of a stack is meant to refuse.
     unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
+  }
+
+  /// They can be read for as long as its memory lasts.
+  package var agentTables: AgentTables? {
+    agentRange.flatMap { Self.agentTables(in: $0, of: memory) }
+  }
+
+  private static func agentTables(in range: Range<Address>, of memory: FrozenMemory) -> AgentTables?
+  {
+    memory.bytes(at: range.lowerBound, count: range.count).flatMap {
+      AgentTables($0, at: range.lowerBound)
+    }
   }
 
   /// Only code built with `-Onone` links the library that supports it.

@@ -11,7 +11,7 @@ package struct ThreadState: Sendable {
   /// The first argument of that call.
   package let firstArgument: UInt
 
-  let instructionPointer: Address
+  package let instructionPointer: Address
 
   /// Reads the general registers, and then any others.
   package init?(id: Int32, words: [UInt], architecture: Architecture) {

@@ -3,7 +3,7 @@ import MortalImage
 import MortalSystem
 
 extension FrozenProcess {
-  /// Stops a running process for just as long as it takes to copy it.
+  /// Stops a running process for just as long as it takes to copy it, or for its agent to fork it.
   package static func copy(ofRunning process: Int32, budget: MemoryBudget = .tracingPaths)
     throws(CaptureError) -> (
       copy: FrozenProcess, pause: Duration
@@ -34,13 +34,27 @@ extension FrozenProcess {
     let images = OpenImage.all(in: mappings, of: thread)
     if images.first?.file?.isStatic == true { throw .staticExecutable }
 
+    var look =
+      if let quick = try QuickLook.take(of: id, through: thread, images: images, budget: budget) {
+        quick
+      } else {
+        try copyInPause(id, through: thread, images: images, budget: budget)
+      }
+    // A server can have many thousands of descriptors, so it does not wait for their count.
+    look.copy.usage?.descriptors = proc.descriptorsByKind
+    return look
+  }
+
+  private static func copyInPause(
+    _ id: pid_t, through thread: pid_t, images: [OpenImage], budget: MemoryBudget
+  ) throws(CaptureError) -> (copy: FrozenProcess, pause: Duration) {
     let ready = ReadyPages(forCopyOf: thread)
     // Freeing what is left of them takes time too.
     defer { withExtendedLifetime(ready) {} }
     let start = ContinuousClock.now
     var pause = ProcessPause()
     try pause.stop(id)
-    var copy: FrozenProcess
+    let copy: FrozenProcess
     do {
       copy = try ProcessFreezer.freeze(
         pause.threads[0].id, threads: pause.threads, ending: nil, isFork: false, budget: budget,
@@ -51,9 +65,6 @@ extension FrozenProcess {
     // A process that is killed loses its memory without any read having to fail.
     guard ThreadState(stopped: pause.threads[0].id) != nil else { throw .exited }
     _ = consume pause
-    let duration = start.duration(to: .now)
-    // A server can have many thousands of descriptors, so it does not wait for their count.
-    copy.usage?.descriptors = proc.descriptorsByKind
-    return (copy, duration)
+    return (copy, start.duration(to: .now))
   }
 }

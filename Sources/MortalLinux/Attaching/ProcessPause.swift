@@ -48,6 +48,25 @@ struct ProcessPause: ~Copyable {
     guard !threads.isEmpty else { throw .exited }
   }
 
+  /// Stops just one thread, which is enough to ask the agent for something other than a copy.
+  mutating func stop(thread: pid_t) {
+    if mortal_interrupt(thread) == 0 { _ = awaitStop(of: thread, since: .now) }
+  }
+
+  /// Has one of the stopped threads call the agent, and returns it with the answer.
+  mutating func ask<Answer>(
+    _ agent: RemoteAgent, _ request: (pid_t, mortal_agent, UnsafeMutablePointer<Int32>?) -> Answer
+  ) -> (thread: pid_t, answer: Answer)? {
+    // A thread that waits in a system call is in the middle of nothing.
+    let candidates = threads.filter { !$0.isBusy } + threads
+    let signalled = Set(stopped.filter { $0.signal != 0 }.map(\.thread))
+    guard !threads.contains(where: agent.hasBorrowed),
+      let thread = candidates.first(where: { !signalled.contains($0.id) })?.id,
+      let position = stopped.firstIndex(where: { $0.thread == thread })
+    else { return nil }
+    return (thread, request(thread, agent.addresses, &stopped[position].signal))
+  }
+
   /// Returns whether the thread has stopped or ended.
   private mutating func awaitStop(of thread: pid_t, since start: ContinuousClock.Instant) -> Bool {
     var signal: Int32 = 0

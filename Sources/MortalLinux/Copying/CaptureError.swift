@@ -5,6 +5,7 @@ package enum CaptureError: Error, Equatable, CustomStringConvertible {
   case staticExecutable
   case unreadable(SystemError)
   case vanished
+  case copyWasKilled
   case unsupportedPlatform
   case noSuchProcess
   case notPermitted(String)
@@ -29,6 +30,9 @@ package enum CaptureError: Error, Equatable, CustomStringConvertible {
         + "sandbox may forbid process_vm_readv; run with CAP_SYS_PTRACE"
     case .vanished:
       "it was killed before its memory could be read. End it with SIGINT or SIGTERM instead"
+    case .copyWasKilled:
+      "the copy that its agent made was killed while it was being read, as happens when memory runs "
+        + "out. The process itself was not harmed. Raise the memory limit, or look when it is less busy"
     case .unsupportedPlatform: "mortal reads heaps only on Linux on x86-64. On a Mac, use `leaks`"
     case .noSuchProcess:
       "there is no such process. Find its id with `pidof`, in the same container as mortal"

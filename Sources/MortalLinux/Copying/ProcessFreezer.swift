@@ -3,6 +3,15 @@ import MortalSystem
 
 /// Turns a stopped process into a ``FrozenProcess``. It only ever reads.
 enum ProcessFreezer {
+  /// A fork that is read in the place of the process that made it.
+  struct Fork {
+    /// The fork lasts as long as this does.
+    let copy: AnyObject
+    /// A thread of that process, and what `/proc` said about it at the time.
+    let original: pid_t
+    let statusOfOriginal: [String: String]
+  }
+
   /// Whether a thread's process was written in Swift, or has loaded Swift's runtime.
   static func isSwiftProgram(_ thread: pid_t) -> Bool {
     if ELFFile(path: ProcFS(thread: thread).path("exe"))?.isSwift == true { return true }
@@ -15,7 +24,8 @@ enum ProcessFreezer {
   /// Copies the process that a thread belongs to. Images that are `opened` are not opened again.
   static func freeze(
     _ thread: pid_t, threads: [ThreadState], ending: Ending?, isFork: Bool,
-    budget: MemoryBudget, opened: [OpenImage] = [], ready: ReadyPages? = nil
+    budget: MemoryBudget, opened: [OpenImage] = [], ready: ReadyPages? = nil,
+    standingInFor fork: Fork? = nil
   ) throws(CaptureError) -> FrozenProcess {
     let proc = ProcFS(thread: thread)
     let mappings = try reading(proc.mappings)
@@ -31,19 +41,28 @@ enum ProcessFreezer {
       return images.contains { $0.range.overlaps(mapping.range) }
         && !onDiskRanges.contains { $0.overlaps(mapping.range) }
     }
-    let plan = CopyPlan(of: toCopy, threads: threads, readingThrough: thread)
+    let plan = CopyPlan(
+      of: toCopy, threads: threads, readingThrough: thread, original: fork?.original)
+    // A fork stays as it is, so its large heaps need no copy.
+    let paged = fork.flatMap { PagedMemory(plan, of: thread, keptBy: $0.copy) }
+    let rest = plan.without(paged?.regions.map(\.range) ?? [])
     let copier = MemoryCopier(thread: thread)
-    try budget.checkCopy(plan) { copier.guessBlockCount(in: plan) }
-    let copy = try reading { () throws(SystemError) in try copier.copy(plan, using: ready) }
-    let buffers = images.compactMap(\.file?.buffer) + [copy.buffer]
-    var process = FrozenProcess(
-      processID: proc.process ?? thread, architecture: .current,
-      memory: FrozenMemory(regions: copy.regions + onDisk, owners: buffers),
-      images: images.map(\.loaded),
-      threads: threads, ending: ending, isFork: isFork, mappings: mappings, touched: plan.touched,
-      unreadable: copy.unreadable)
+    try budget.checkCopy(rest) { copier.guessBlockCount(in: plan) }
+    let copy = try reading { () throws(SystemError) in try copier.copy(rest, using: ready) }
+
+    let buffers: [AnyObject?] = images.map(\.file?.buffer) + [copy.buffer, paged]
+    let memory = FrozenMemory(
+      regions: copy.regions + onDisk + (paged?.regions ?? []), owners: buffers.compactMap(\.self),
+      isStillReadable: paged == nil ? nil : PagedMemory.isStillReadable)
     // Copying brings pages of files into memory. Measured any sooner, they would seem to be growth.
-    process.usage = ProcessUsage(of: thread, mappings: mappings, plan: plan)
+    let status = fork?.statusOfOriginal ?? proc.status
+    var process = FrozenProcess(
+      processID: status["Tgid"].flatMap { pid_t($0) } ?? thread, architecture: .current,
+      memory: memory,
+      images: images.map(\.loaded), threads: threads, ending: ending, isFork: isFork,
+      mappings: mappings, touched: plan.touched, unreadable: copy.unreadable)
+    process.usage = ProcessUsage(
+      of: thread, status: status, mappings: mappings, plan: plan, without: process.agentRange)
     return process
   }
 

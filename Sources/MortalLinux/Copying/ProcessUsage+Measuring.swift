@@ -9,8 +9,12 @@ import MortalSystem
 
 extension ProcessUsage {
   /// Measures a stopped process. The plan has looked at most of its pages already.
-  init?(of thread: pid_t, mappings: [Mapping], plan: CopyPlan) {
-    let status = ProcFS(thread: thread).status
+  ///
+  /// - Parameter agent: The agent's memory, which is not counted as the program's.
+  init?(
+    of thread: pid_t, status: [String: String], mappings: [Mapping], plan: CopyPlan,
+    without agent: Range<Address>?
+  ) {
     guard status["RssFile"] != nil, let pageMap = PageMap(of: thread) else { return nil }
     func bytes(_ fields: String...) -> Int {
       fields.reduce(0) { $0 + MemoryLimits.bytes(status[$1]) }
@@ -22,9 +26,12 @@ extension ProcessUsage {
     let ofFiles = unshared.filter { $0.isFile && !$0.isAnonymous && !$0.isExecutable }.map(\.range)
       .merged()
     let unseen = ofFiles.intersection(plan.regions) + plan.deadStack
+    let ofAgent = (agent.map { [$0] } ?? []).intersection(anonymous)
     self.init(
-      resident: bytes("VmRSS", "VmSwap", "HugetlbPages"), files: bytes("RssFile", "RssShmem"),
-      privatePages: (anonymous + unseen.flatMap(pageMap.privateParts(of:))).merged())
+      resident: bytes("VmRSS", "VmSwap", "HugetlbPages") - ofAgent.totalSize,
+      files: bytes("RssFile", "RssShmem"),
+      privatePages: (anonymous.subtracting(ofAgent) + unseen.flatMap(pageMap.privateParts(of:)))
+        .merged())
   }
 }
 

@@ -10,16 +10,25 @@ import MortalSystem
 ///
 /// Foundation's `Process` would link all of Foundation, and start a thread that waits for children,
 /// which would take the tracer's events.
-enum Subprocess {
+package enum Subprocess {
   /// Where a shell would find `program`.
-  static func find(_ program: String) -> String? {
+  package static func find(_ program: String) -> String? {
     let folders = ProcessInfo.processInfo.environment["PATH"]?.split(separator: ":") ?? []
     return folders.lazy.map { "\($0)/\(program)" }.first(
       where: FileManager.default.isExecutableFile)
   }
 
+  /// A program that lies beside the `swift` in `PATH`.
+  package static func findInToolchain(_ program: String) -> String? {
+    guard let swift = find("swift") else { return nil }
+    let path =
+      URL(filePath: swift).resolvingSymlinksInPath().deletingLastPathComponent().path + "/"
+      + program
+    return FileManager.default.isExecutableFile(atPath: path) ? path : find(program)
+  }
+
   /// Runs `arguments[0]` to its end and returns what it printed, or `nil` if it failed or hung.
-  static func output(of arguments: [String], environment: [String: String]) -> [UInt8]? {
+  package static func output(of arguments: [String], environment: [String: String]) -> [UInt8]? {
     var ends: [Int32] = [0, 0]
     guard pipe(&ends) == 0 else { return nil }
     let reader = File(descriptor: ends[0])

@@ -44,6 +44,7 @@ package final class Tracer {
 
   private let command: LaunchedCommand
   private let includesTools: Bool
+  private let agent: AgentPreload?
   private let report: (Capture) -> Void
   private var relay: SignalRelay
   private var processOfThread: [pid_t: TracedProcess] = [:]
@@ -55,7 +56,8 @@ package final class Tracer {
 
   /// Runs `arguments` to its end, and calls `report` for each Swift program that ends on the way.
   package static func run(
-    _ arguments: [[CChar]], includingTools: Bool, report: @escaping (Capture) -> Void
+    _ arguments: [[CChar]], includingTools: Bool, agent: AgentPreload? = nil,
+    report: @escaping (Capture) -> Void
   ) throws(LaunchError) -> Outcome {
     defer { mortal_release_signals() }
     let command = try LaunchedCommand(arguments)
@@ -63,15 +65,19 @@ package final class Tracer {
     defer { mortal_stop_witness() }
     // Any earlier, and the command would inherit it.
     MemoryLimits.volunteerToBeKilled()
-    let outcome = Tracer(command, includesTools: includingTools, report: report).follow()
+    let outcome = Tracer(command, includesTools: includingTools, agent: agent, report: report)
+      .follow()
     try command.checkExecution()
     return outcome
   }
 
-  private init(_ command: LaunchedCommand, includesTools: Bool, report: @escaping (Capture) -> Void)
-  {
+  private init(
+    _ command: LaunchedCommand, includesTools: Bool, agent: AgentPreload?,
+    report: @escaping (Capture) -> Void
+  ) {
     self.command = command
     self.includesTools = includesTools
+    self.agent = agent
     self.report = report
     relay = SignalRelay(command: command.process)
     _ = process(of: command.process)
@@ -194,7 +200,10 @@ package final class Tracer {
     let isAskedFor = includesTools || isCommand && process.role == .utility
     process.isWatched = process.role == .user || isAskedFor
     process.isKnownSwift = process.isWatched && ProcessFreezer.isSwiftProgram(process.id)
-    if process.isKnownSwift { headStart = HeadStart(for: process.id) }
+    if process.isKnownSwift {
+      agent?.load(into: process.id)
+      headStart = HeadStart(for: process.id)
+    }
     if !process.isWatched { passedOver.insert(URL(filePath: process.executable).lastPathComponent) }
     guard process.role == .buildStep, !isAskedFor, !isCommand else { return true }
     processOfThread[process.id] = nil

@@ -75,6 +75,37 @@ private struct Document: Encodable {
       line = Nullable(frame.location?.line)
       author = frame.author.rawValue
     }
+
+    init(_ frame: MortalReport.Allocation.Frame) {
+      function = frame.function
+      file = Nullable(frame.location?.file)
+      line = Nullable(frame.location?.line)
+      author = frame.author.rawValue
+    }
+  }
+
+  struct Allocation: Encodable {
+    /// Any more stacks are summed up in one last entry, which has no frames.
+    private static let mostStacks = 50
+
+    let count: Int
+    let bytes: Int
+    let estimated: Bool
+    let through: Nullable<String>
+    let frames: [Frame]
+
+    static func list(_ all: [MortalReport.Allocation]) -> [Allocation] {
+      let rest = all.dropFirst(mostStacks).map {
+        MortalReport.Allocation(
+          .init(frames: []), count: $0.count, bytes: $0.bytes, isEstimate: $0.isEstimate)
+      }
+      return (all.prefix(mostStacks) + rest.summed).map {
+        Allocation(
+          count: max(0, $0.count), bytes: $0.bytes, estimated: $0.isEstimate,
+          through: Nullable($0.stack.entry),
+          frames: $0.stack.frames.map(Frame.init))
+      }
+    }
   }
 
   struct Change: Encodable {
@@ -149,6 +180,8 @@ private struct Document: Encodable {
     let programs: [String]
     let addresses: [String]?
     let bytesPerRound: Int?
+    let allocations: [Allocation]?
+    let tests: [String]?
 
     init(_ finding: MortalReport.Finding) {
       rule = finding.rule.rawValue
@@ -179,6 +212,8 @@ private struct Document: Encodable {
       programs = finding.programs
       addresses = finding.addresses?.map(\.asAddress)
       bytesPerRound = finding.trend == nil ? nil : finding.bytesPerRound
+      allocations = finding.allocations.map(Allocation.list)
+      tests = finding.tests
     }
   }
 

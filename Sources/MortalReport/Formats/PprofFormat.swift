@@ -1,6 +1,6 @@
-/// Writes a tree of holders as the `Profile` message of pprof's `profile.proto`.
+/// Writes a tree as the `Profile` message of pprof's `profile.proto`.
 ///
-/// A frame is a function there, and its holders are its callers.
+/// A frame is a function there, and those above it are its callers.
 package enum PprofFormat {
   /// A protocol buffer, with only the two kinds of field that a profile needs.
   private struct Message {
@@ -39,6 +39,11 @@ package enum PprofFormat {
     }
   }
 
+  private struct Place: Hashable {
+    let name: String
+    let location: SourceLocation?
+  }
+
   /// The numbers of the fields of `Profile`.
   private enum Field {
     static let sampleType = 1
@@ -49,7 +54,7 @@ package enum PprofFormat {
     static let stringTable = 6
   }
 
-  package static func bytes(of tree: HolderTree, program: String) -> [UInt8] {
+  package static func bytes(of tree: FlameTree, program: String) -> [UInt8] {
     var strings = [""]
     var positions = ["": 0]
     func string(_ text: String) -> Int {
@@ -72,8 +77,16 @@ package enum PprofFormat {
       mapping.add(7, 1)  // has_functions, so that pprof looks for no binary
     }
 
-    // The position of a name is also the id of its function and of its location.
-    let ids = tree.frames.map { string($0.name.asPlainText) }
+    // Each place gets a function and a location, which have the same id.
+    var places: [Place] = []
+    var idOfPlace: [Place: Int] = [:]
+    let ids = tree.frames.map { frame in
+      let place = Place(name: frame.name.asPlainText, location: frame.location)
+      if let known = idOfPlace[place] { return known }
+      places.append(place)
+      idOfPlace[place] = places.count
+      return places.count
+    }
     for (position, frame) in tree.frames.enumerated() where frame.count > 0 {
       let stack = sequence(first: position) { tree.frames[$0].parent }
       profile.add(Field.sample) { sample in
@@ -81,15 +94,19 @@ package enum PprofFormat {
         sample.add(2, packed: [frame.count, frame.bytes])  // value
       }
     }
-    for id in Set(ids).sorted() {
+    for (id, place) in zip(1..., places) {
       profile.add(Field.location) { location in
         location.add(1, id)  // id
         location.add(2, 1)  // mapping_id
-        location.add(4) { line in line.add(1, id) }  // function_id
+        location.add(4) { line in
+          line.add(1, id)  // function_id
+          line.add(2, place.location?.line ?? 0)
+        }
       }
       profile.add(Field.function) { function in
         function.add(1, id)  // id
-        function.add(2, id)  // name
+        function.add(2, string(place.name))
+        function.add(4, string(place.location?.file.asPlainText ?? ""))
       }
     }
     for text in strings { profile.add(Field.stringTable, bytes: text.utf8) }

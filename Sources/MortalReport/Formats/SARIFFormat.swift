@@ -78,6 +78,8 @@ package struct SARIFFormat {
     let lines = [
       (finding.isToolchain ? "Inside the toolchain's libraries, " : "") + finding.message,
       finding.chain.isEmpty ? nil : "Chain: " + finding.outline,
+      finding.allocations?.byPlace.first.map { "Allocated: " + $0.sentence },
+      finding.tests.flatMap { $0.isEmpty ? nil : "Tests: " + $0.joined(separator: ", ") },
       finding.doubt.map { "Perhaps no leak: " + $0 },
       finding.fix.isEmpty ? nil : "Fix: " + finding.fix.text,
       finding.location == nil ? "No line is known for it, so this place only stands in." : nil,

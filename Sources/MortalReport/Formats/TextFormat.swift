@@ -93,10 +93,11 @@ package struct TextFormat {
     // A suspect gets fewer lines, since it may be no fault at all.
     let isFirm = finding.confidence != .suspect
     if finding.rule.isAnswer || finding.rule == .taskPile
-      || isFirm && ![.dangling, .deepDeinit].contains(finding.rule)
+      || isFirm && ![.dangling, .deepDeinit, .lostMemory].contains(finding.rule)
     {
       if !finding.retained.isEmpty, !isSaid { lines.append(retained(by: finding)) }
     }
+    lines += origins(of: finding)
     if !finding.fix.isEmpty, isFirm || ![.cycle, .unreachable].contains(finding.rule) {
       lines.append("   fix: " + finding.fix.text.asPlainText)
     }

@@ -23,7 +23,7 @@ package struct Census {
   package let gaps: [Gap]
   package let notes: [String]
   /// Set only for a format that draws it.
-  package var holders: HolderTree?
+  package var trees: MemoryTrees?
 
   /// Whether every block is known. If not, neither `memory` nor the retained bytes may be shown.
   var hasTotals: Bool { !gaps.contains(where: \.hidesMemory) }

@@ -117,7 +117,7 @@ package struct Finding: Sendable {
   }
 
   /// Whether it is a leak of the toolchain's that stays small, and so gets only a note.
-  var isMinor: Bool { isToolchain && !growsWithUse }
+  package var isMinor: Bool { isToolchain && !growsWithUse }
 
   /// Where a finding in source belongs.
   package var site: SourceLocation? {
@@ -125,7 +125,7 @@ package struct Finding: Sendable {
   }
 
   /// The line to look at first.
-  package var location: SourceLocation? { site ?? chain.location }
+  package var location: SourceLocation? { site ?? chain.location ?? allocations?.first?.location }
 
   /// What it keeps alive by type, the largest first.
   package var retained: [Retained] { memory?.types ?? [] }
@@ -133,6 +133,10 @@ package struct Finding: Sendable {
   package var objects: Int { retained.reduce(0) { $0 + $1.count } }
   var bytesPerRound: Int { retained.isEmpty ? 0 : trend?.rate ?? 0 }
   package var addresses: [UInt]? { memory?.addresses }
+  /// Where that memory was allocated, the largest first; `nil` unless stacks were recorded.
+  package var allocations: [Allocation]? { memory?.allocations }
+  /// The tests that made it; `nil` unless tests were followed.
+  package var tests: [String]? { memory?.tests }
   package var hasKnownSize: Bool { memory?.hasKnownSize ?? true }
 
   private var memory: RetainedMemory? {
@@ -222,6 +226,10 @@ extension Finding {
     }
     for position in similarChains.indices {
       similarChains[position].chain = similarChains[position].chain.relative(to: directory)
+    }
+    if var memory {
+      memory.allocations = memory.allocations?.map { $0.relative(to: directory) }
+      origin = .heap(memory)
     }
     if case .source(let statement, let site) = origin {
       origin = .source(statement: statement, site: site.relative(to: directory))

@@ -26,6 +26,10 @@ package struct RetainedMemory: Sendable {
   package let addresses: [UInt]?
   /// False for growth between heaps of which some blocks are unknown.
   package let hasKnownSize: Bool
+  /// The largest first; `nil` unless stacks were recorded.
+  package var allocations: [Allocation]?
+  /// The tests that made it, in order; `nil` unless tests were followed.
+  package var tests: [String]?
 
   /// Creates the sum of some entries, in which a type may occur several times.
   package init(_ entries: [Retained] = [], addresses: [UInt]? = nil, hasKnownSize: Bool = true) {
@@ -42,9 +46,13 @@ package struct RetainedMemory: Sendable {
   }
 
   func adding(_ later: RetainedMemory) -> RetainedMemory {
-    RetainedMemory(
+    var sum = RetainedMemory(
       later.types + types, addresses: addresses.map { $0 + (later.addresses ?? []) },
       hasKnownSize: hasKnownSize && later.hasKnownSize)
+    sum.allocations =
+      allocations.map { ($0 + (later.allocations ?? [])).summed } ?? later.allocations
+    sum.tests = tests.map { Set($0 + (later.tests ?? [])).sorted() } ?? later.tests
+    return sum
   }
 
   func subtracting(_ earlier: RetainedMemory) -> RetainedMemory {
@@ -53,6 +61,9 @@ package struct RetainedMemory: Sendable {
     }
     let remaining = RetainedMemory(types + negated).types.filter { $0.count > 0 }
     let newAddresses = addresses.map { Set($0).subtracting(earlier.addresses ?? []).sorted() }
-    return RetainedMemory(remaining, addresses: newAddresses, hasKnownSize: hasKnownSize)
+    var rest = RetainedMemory(remaining, addresses: newAddresses, hasKnownSize: hasKnownSize)
+    rest.allocations = allocations.map { ($0 + (earlier.allocations ?? []).map(\.negated)).summed }
+    rest.tests = tests
+    return rest
   }
 }

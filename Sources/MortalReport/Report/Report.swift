@@ -22,7 +22,7 @@ package struct Report {
   /// How each part of the memory has changed, in a `diff` or a watch.
   package var change: MemoryAccount?
   /// Set only for a format that draws it.
-  package var holders: HolderTree?
+  package var trees: MemoryTrees?
   /// Why the question itself may be a mistake.
   package var warnings: [String] = []
   /// What a baseline did to the report, if one was applied.

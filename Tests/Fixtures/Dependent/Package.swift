@@ -11,6 +11,7 @@ let package = Package(
       name: "App",
       dependencies: [
         .product(name: "Mortal", package: "swift-mortal"),
+        .product(name: "MortalAgent", package: "swift-mortal"),
         .product(name: "MortalArchive", package: "swift-mortal"),
         .product(name: "MortalNib", package: "swift-mortal"),
         .product(name: "MortalWatch", package: "swift-mortal"),

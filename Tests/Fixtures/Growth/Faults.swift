@@ -152,3 +152,8 @@ enum Queues {
 @inline(never) func lostStrings() {
   for size in 100..<1300 { _ = filledBlock(of: size * 3) }
 }
+
+/// Loses 2 GB, of which it touches little.
+@inline(never) func sparse() {
+  for _ in 0..<8000 { write(-1, malloc(256 << 10), 1) }
+}

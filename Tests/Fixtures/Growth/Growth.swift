@@ -28,7 +28,7 @@ import Foundation
       "boundedCache": boundedCache, "twoCauses": twoCauses, "healthy": healthy,
       "twoProperties": twoProperties, "callbacks": callbacks, "queue": queue,
       "lostStrings": lostStrings, "largeFrames": largeFrames, "deepStacks": deepStacks,
-      "linkedBlocks": linkedBlocks, "mappedFile": mappedFile, "holes": holes,
+      "linkedBlocks": linkedBlocks, "mappedFile": mappedFile, "holes": holes, "sparse": sparse,
     ]
   }
 }

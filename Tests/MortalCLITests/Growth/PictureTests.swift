@@ -68,7 +68,7 @@ struct PictureTests {
 
   @Test(.enabled(if: Self.hasGo && Browser.isInstalled, "needs Go's pprof and Chromium"))
   func namesStayText() throws {
-    var tree = HolderTree()
+    var tree = FlameTree()
     tree.add(count: 1, bytes: 64, to: tree.frame(named: Self.hostileName, under: nil))
     let shown = "</script><img src=x onerror=alert(1)>\\u{1b}[2J"
     let profile = Workspace.newFolder().appending(path: "hostile.pprof")
@@ -76,7 +76,7 @@ struct PictureTests {
     #expect(try top(ofProfile: profile.path).contains(shown))
 
     var report = Report()
-    report.holders = tree
+    report.trees = MemoryTrees(byHolder: tree, allocations: nil)
     let browser = try Browser()
     try browser.open(
       HTMLFormat(sources: Hostile.sources).render(report).saved(as: "flame.html").absoluteString)

@@ -67,7 +67,7 @@ import Testing
       results[0].output == "2026 2026\ntrue 2026 2026\nApp.Team 50\n0\nold\nAda ios\n",
       "\(results[0].errors)")
     #expect(results[0].status == 1 && results[0].errors.contains("closure in Screen.open()"))
-    #expect(results[1].status == 1 && results[1].output.contains("App.swift:10:"), "\(results[1])")
+    #expect(results[1].status == 1 && results[1].output.contains("App.swift:11:"), "\(results[1])")
     #expect(results[1].output.contains("1 finding, and 1 silenced"))
   }
 }

@@ -67,6 +67,31 @@ enum Fixture {
       ["clang", Workspace.package.appending(path: "Tests/Fixtures/C/\(name).c").path] + flags)
   }
 
+  /// The library to preload: that of the archive under test, or else one built here.
+  static func agent() throws -> String {
+    let packaged = URL(filePath: Workspace.mortal).appending(
+      path: "../../lib/mortal/libmortal-agent.so"
+    ).standardized.path
+    if FileManager.default.fileExists(atPath: packaged) { return packaged }
+    let sources = try Manual.files(in: ["Sources/CMortalAgent"], endingIn: ".c").sorted()
+    let paths = sources.map { Workspace.package.appending(path: $0).path }
+    return try build(
+      ["clang", "-O2", "-shared", "-fPIC", "-DMORTAL_PRELOAD"] + paths, named: "libmortal-agent.so")
+  }
+
+  /// The options with which `swiftc` links the product `MortalAgent`, as it was built for the
+  /// tests.
+  static func linkingAgent() throws -> [String] {
+    let products = Workspace.products.path
+    let objects = try ["CMortalAgent.build", "MortalAgent.build"].flatMap { folder in
+      try FileManager.default.contentsOfDirectory(atPath: "\(products)/\(folder)").filter {
+        $0.hasSuffix(".o")
+      }
+      .sorted().map { "\(products)/\(folder)/\($0)" }
+    }
+    return ["-I", "\(products)/Modules", "-I", "\(products)/CMortalAgent.build"] + objects
+  }
+
   /// Runs a command in a new folder, with `-o` and the path to write.
   private static func build(_ command: [String], named name: String = "App") throws -> String {
     try built.withLock { built in

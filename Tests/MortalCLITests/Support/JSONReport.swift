@@ -16,6 +16,14 @@ struct JSONReport: Decodable {
 
   struct Frame: Decodable {
     var function, author: String
+    var file: String?
+    var line: Int?
+  }
+
+  struct Allocation: Decodable {
+    var count, bytes: Int
+    var estimated: Bool
+    var frames: [Frame]
   }
 
   struct Change: Decodable, Hashable {
@@ -45,6 +53,8 @@ struct JSONReport: Decodable {
     var retained: [Retained]
     var addresses: [String]
     var toolchain: Bool
+    var allocations: [Allocation]?
+    var tests: [String]?
 
     /// As in `App.Session.onEvent`, for each link.
     var links: [String] { chain.map { "\($0.holder).\($0.via)" } }

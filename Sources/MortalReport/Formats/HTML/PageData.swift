@@ -36,6 +36,8 @@ struct PageData: Encodable {
     let doubt: String?
     let otherChains: [String]
     let similarChains: [String]
+    let allocations: [String]
+    let tests: [String]
     let place: Location?
     let keeps: [TypeRow]
     let programs: [String]
@@ -60,6 +62,7 @@ struct PageData: Encodable {
 
   private static let linesAround = 2
   private static let longestLine = 400
+  private static let placesShown = 10
 
   let title: String
   let detail: String
@@ -73,6 +76,7 @@ struct PageData: Encodable {
   var memory: [Share]?
   var isChange = false
   var flame: FlameData?
+  var allocationFlame: FlameData?
   var chart: [ChartLine]?
 
   init(_ census: Census) {
@@ -87,7 +91,15 @@ struct PageData: Encodable {
     }
     guard census.hasTotals else { return }
     memory = Self.shares(of: census.memory)
-    flame = census.holders.map { FlameData($0, title: "Who holds the memory") }
+    draw(census.trees, of: "memory")
+  }
+
+  private mutating func draw(_ trees: MemoryTrees?, of subject: String) {
+    flame = trees.map { FlameData($0.byHolder, title: "Who holds the \(subject)") }
+    let estimate = trees?.isEstimate == true ? ", estimated from samples" : ""
+    allocationFlame = trees?.byAllocation.map {
+      FlameData($0, title: "Where the \(subject) was allocated" + estimate)
+    }
   }
 
   private static func shares(of account: MemoryAccount) -> [Share] {
@@ -109,9 +121,7 @@ struct PageData: Encodable {
     notes = report.warnings + report.notes
     isChange = report.change != nil
     memory = report.change.map(Self.shares(of:))
-    flame = report.holders.map {
-      FlameData($0, title: report.change == nil ? "Who holds the memory" : "Who holds the growth")
-    }
+    draw(report.trees, of: report.change == nil ? "memory" : "growth")
     chart = report.watch.map { ChartLine.all(for: findings, in: $0) }
     errors = report.errors + report.gaps.map(\.explanation)
     var sources = sources
@@ -151,6 +161,8 @@ struct PageData: Encodable {
       doubt: finding.doubt,
       otherChains: finding.otherChains.map { "\($0.chain.outline); \($0.fix.text)" },
       similarChains: finding.similarChains.map { "\($0.count.grouped) × \($0.chain.outline)" },
+      allocations: (finding.allocations?.byPlace ?? []).prefix(Self.placesShown).map(\.sentence),
+      tests: finding.tests ?? [],
       place: quote(finding.location, from: &sources), keeps: keeps, programs: finding.programs,
       addresses: finding.addresses?.map(\.asAddress))
   }

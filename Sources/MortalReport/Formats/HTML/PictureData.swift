@@ -13,7 +13,7 @@ struct FlameData: Encodable {
   let title: String
   private(set) var frames: [Frame] = []
 
-  init(_ tree: HolderTree, title: String) {
+  init(_ tree: FlameTree, title: String) {
     self.title = title
     let totals = tree.totals
     // A parent is no smaller than its child and has a lower position, and so comes first.
@@ -26,7 +26,8 @@ struct FlameData: Encodable {
       positions[original] = frames.count
       frames.append(
         Frame(
-          name: frame.name, parent: frame.parent.flatMap { positions[$0] }, count: frame.count,
+          name: frame.name + (frame.location.map { " " + $0.shortText } ?? ""),
+          parent: frame.parent.flatMap { positions[$0] }, count: frame.count,
           bytes: totals[original]))
     }
   }

@@ -70,6 +70,8 @@ function factsView(card, follow, namesPrograms) {
     ["Same cause", listView(card.similarChains)],
     ["Perhaps no leak", card.doubt],
     ["Keeps", card.keeps.length > 0 && keptView(card, follow)],
+    ["Allocated", listView(card.allocations)],
+    ["Tests", listView(card.tests)],
     ["Found in", namesPrograms && card.programs.join(", ")],
     ["Addresses", card.addresses?.length > 0 && addressView(card.addresses)],
     ["Rule", [

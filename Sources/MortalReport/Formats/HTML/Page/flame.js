@@ -1,9 +1,9 @@
-// The flame graph of who holds the bytes. A holder lies above what it holds, and is as wide.
+// A flame graph. A holder lies above what it holds, or a function above those that it calls.
 
 /** Frames that are narrower than this share of the graph appear on zooming in. */
 const narrowestFrame = 0.002;
 
-function flameView({ title, frames }) {
+function flameView({ title, frames }, id, noun) {
   const all = { name: "all", bytes: 0, children: [] };
   const nodes = frames.map((frame) => ({ ...frame, children: [] }));
   for (const node of nodes) {
@@ -13,10 +13,10 @@ function flameView({ title, frames }) {
   }
 
   let zoomed = all;
-  const graph = element("div.flame", { id: "flame" });
-  const status = element("p.faint", { id: "flame-status", role: "status" });
+  const graph = element("div.flame", { id });
+  const status = element("p.faint", { id: id + "-status", role: "status" });
   const search = element("input", {
-    id: "flame-search", type: "search", placeholder: "Search holders", ariaLabel: "Search holders",
+    id: id + "-search", type: "search", placeholder: `Search ${noun}s`, ariaLabel: `Search ${noun}s`,
     autocomplete: "off", spellcheck: false, oninput: draw,
   });
 
@@ -69,7 +69,7 @@ function flameView({ title, frames }) {
     graph.style.setProperty("--rows", rows);
     graph.replaceChildren(...views);
     status.textContent = search.value === ""
-      ? "Click a holder to zoom in, and one above it to zoom out."
+      ? `Click a ${noun} to zoom in, and one above it to zoom out.`
       : `Matches hold ${share(matchingBytes(all))}`;
   }
 

@@ -193,7 +193,10 @@ part("title").classList.toggle("clean", !data.census && data.errors.length === 0
 part("detail").append(visible(data.detail));
 if (data.memory) part("memory").append(...memoryView(data.memory));
 if (data.chart?.length > 0) part("pictures").append(chartView(data.chart));
-if (data.flame?.frames.length > 0) part("pictures").append(flameView(data.flame));
+if (data.flame?.frames.length > 0) part("pictures").append(flameView(data.flame, "flame", "holder"));
+if (data.allocationFlame?.frames.length > 0) {
+  part("pictures").append(flameView(data.allocationFlame, "allocations", "function"));
+}
 for (const error of data.errors) part("notes").append(element("li.error", {}, error));
 for (const note of data.notes) part("notes").append(element("li", {}, note));
 if ((data.census ?? data.cards).length > 0) {

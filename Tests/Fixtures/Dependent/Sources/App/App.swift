@@ -1,4 +1,5 @@
 import Foundation
+import MortalAgent
 import MortalNib
 import MortalWatch
 
@@ -19,6 +20,7 @@ final class Screen {
   }
 
   static func main() async throws {
+    MortalAgent.start()
     showScreens()
 
     let url = URL(filePath: "league.archive")

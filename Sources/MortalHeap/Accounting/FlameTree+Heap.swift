@@ -14,9 +14,16 @@ extension WholeHeap {
   }
 }
 
-extension HolderTree {
-  /// Sorts every live block under its holders.
+extension MemoryTrees {
   package init(of snapshot: HeapSnapshot) {
+    self.init(
+      byHolder: FlameTree(holdersIn: snapshot), allocations: [Allocation](everythingIn: snapshot))
+  }
+}
+
+extension FlameTree {
+  /// Sorts every live block under its holders.
+  package init(holdersIn snapshot: HeapSnapshot) {
     var builder = HolderTreeBuilder(
       WholeHeap(snapshot.graph),
       code: snapshot.lookUpCode(Set(snapshot.graph.labels.compactMap(\.closure))))
@@ -39,7 +46,7 @@ private struct HolderTreeBuilder {
   private let whole: WholeHeap
   private let heap: HeapGraph
   private let code: CodeDescriptions
-  private var tree = HolderTree()
+  private var tree = FlameTree()
   private var frameOfStep: [Step: Int] = [:]
 
   init(_ whole: WholeHeap, code: CodeDescriptions) {
@@ -48,7 +55,7 @@ private struct HolderTreeBuilder {
     self.code = code
   }
 
-  mutating func build() -> HolderTree {
+  mutating func build() -> FlameTree {
     let dominators = whole.dominators
     let parts = BlockParts(of: whole)
     var frameOfNode = [UInt32](repeating: 0, count: heap.links.nodeCount)

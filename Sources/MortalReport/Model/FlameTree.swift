@@ -1,7 +1,8 @@
-/// Who holds the bytes: a heap's dominator tree, in which equal paths are one.
-package struct HolderTree: Sendable {
+/// Bytes under a tree of names, in which equal paths are one.
+package struct FlameTree: Sendable {
   package struct Frame: Sendable {
     package let name: String
+    package let location: SourceLocation?
     /// A lower position in `frames`; `nil` at the top.
     package let parent: Int?
     /// How many blocks it stands for, and their own size.
@@ -11,6 +12,7 @@ package struct HolderTree: Sendable {
 
   private struct Key: Hashable {
     let name: String
+    let location: SourceLocation?
     let parent: Int?
   }
 
@@ -21,11 +23,13 @@ package struct HolderTree: Sendable {
   package init() {}
 
   /// The position of a frame, which is added if it is new.
-  package mutating func frame(named name: String, under parent: Int?) -> Int {
-    let key = Key(name: name, parent: parent)
+  package mutating func frame(
+    named name: String, at location: SourceLocation? = nil, under parent: Int?
+  ) -> Int {
+    let key = Key(name: name, location: location, parent: parent)
     if let known = positions[key] { return known }
     positions[key] = frames.count
-    frames.append(Frame(name: name, parent: parent))
+    frames.append(Frame(name: name, location: location, parent: parent))
     return frames.count - 1
   }
 
@@ -35,10 +39,10 @@ package struct HolderTree: Sendable {
   }
 
   /// Adds the frames of another tree.
-  package mutating func add(_ other: HolderTree) { add(other, times: 1) }
+  package mutating func add(_ other: FlameTree) { add(other, times: 1) }
 
   /// What each frame has gained since an earlier tree. One that has lost has nothing.
-  package func growth(since earlier: HolderTree) -> HolderTree {
+  package func growth(since earlier: FlameTree) -> FlameTree {
     var growth = self
     growth.add(earlier, times: -1)
     for position in growth.frames.indices {
@@ -57,10 +61,11 @@ package struct HolderTree: Sendable {
     return totals
   }
 
-  private mutating func add(_ other: HolderTree, times factor: Int) {
+  private mutating func add(_ other: FlameTree, times factor: Int) {
     var own: [Int] = []
     for frame in other.frames {
-      own.append(self.frame(named: frame.name, under: frame.parent.map { own[$0] }))
+      own.append(
+        self.frame(named: frame.name, at: frame.location, under: frame.parent.map { own[$0] }))
       add(count: factor * frame.count, bytes: factor * frame.bytes, to: own[own.count - 1])
     }
   }
