@@ -1,6 +1,7 @@
 /// Prints the tables of `docs/performance.md`: all of them, or those that the arguments name.
 @main enum Benchmarks {
   private static let parts: KeyValuePairs<String, @Sendable () async throws -> Void> = [
+    "agent": AgentBenchmark.run,
     "allocators": AllocatorBenchmark.run,
     "archive": ArchiveBenchmark.run,
     "check": CheckBenchmark.run,

@@ -54,22 +54,10 @@ enum ScaleBenchmark {
     }
   }
 
-  /// `Process` does not give a child's peak memory.
   private static func look(with mortal: String, at id: Int32) throws -> (
     seconds: Double, kilobytes: Int
   ) {
-    let words = [mortal, "leaks", "\(id)", "--output", "/dev/null"].map { (word: String) in
-      strdup(word)
-    }
-    defer { for word in words { free(word) } }
-    var child: pid_t = 0
-    var status: Int32 = 0
-    var usage = rusage()
-    let start = ContinuousClock.now
-    // The second byte of `status` is the exit status, which is 1 if there are findings.
-    guard posix_spawn(&child, mortal, nil, nil, words + [nil], [nil]) == 0,
-      wait4(child, &status, 0, &usage) == child, status >> 8 == 1
-    else { throw Measurement.Failure(description: "mortal leaks found no leak") }
-    return (start.duration(to: .now) / .seconds(1), usage.ru_maxrss)
+    let usage = try Usage(of: [mortal, "leaks", "\(id)"], status: 1)
+    return (usage.seconds, usage.peakKilobytes)
   }
 }

@@ -4,7 +4,9 @@ import Foundation
 enum Workload {
   private static let package = URL(filePath: #filePath).appending(path: "../../..").standardized
 
+  /// Builds mortal, unless `MORTAL_UNDER_TEST` names one.
   static func mortal() throws -> String {
+    if let path = ProcessInfo.processInfo.environment["MORTAL_UNDER_TEST"] { return path }
     try Measurement.require(
       ["swift", "build", "-c", "release", "--product", "mortal"], in: package)
     return package.appending(path: ".build/release/mortal").path
@@ -12,6 +14,13 @@ enum Workload {
 
   static func load(named name: String = "load", _ flags: [String] = []) throws -> String {
     try program(named: name, from: "Load.swift", flags)
+  }
+
+  static func agent() throws -> String {
+    let library = try scratchFile("libmortal-agent.so").path
+    let build = #"clang -O2 -shared -fPIC -DMORTAL_PRELOAD Sources/CMortalAgent/*.c -o "$0""#
+    try Measurement.require(["sh", "-c", build, library], in: package)
+    return library
   }
 
   /// Builds a file of the folder `Workloads` with optimisation.
@@ -33,7 +42,7 @@ enum Workload {
     return program
   }
 
-  private static func scratchFile(_ name: String) throws -> URL {
+  static func scratchFile(_ name: String) throws -> URL {
     let scratch = package.appending(path: ".build/benchmarks")
     try FileManager.default.createDirectory(at: scratch, withIntermediateDirectories: true)
     return scratch.appending(path: name)
@@ -44,9 +53,10 @@ enum Workload {
 final class WaitingWorkload {
   private let process = Process()
   private let input = Pipe()
+  private let output = Pipe()
 
-  init(_ program: String, objects: Int) throws {
-    let output = Pipe()
+  init(_ program: String, objects: Int, preloading library: String? = nil) throws {
+    process.environment = library.map { ["LD_PRELOAD": $0] } ?? [:]
     process.executableURL = URL(filePath: program)
     process.arguments = ["\(objects)", "1000", "plain", "wait"]
     process.standardInput = input
@@ -63,6 +73,16 @@ final class WaitingWorkload {
     get throws {
       try text(of: "status").firstMatch(of: /VmRSS:\s*(\d+)/).flatMap { Int($0.1) } ?? 0
     }
+  }
+
+  /// The milliseconds that a bare `fork` of it takes.
+  func timeFork() throws -> Double {
+    try input.fileHandleForWriting.write(contentsOf: Data("fork\n".utf8))
+    let answer = String(decoding: output.fileHandleForReading.availableData, as: UTF8.self)
+    guard let time = Double(answer.dropLast()) else {
+      throw Measurement.Failure(description: answer)
+    }
+    return time
   }
 
   func text(of entry: String) throws -> String {

@@ -56,7 +56,19 @@ struct Watcher {
     print(items.count, watchers.count)
     guard arguments.last == "wait" else { return }
     fflush(nil)
-    _ = readLine()
+    while readLine() == "fork" { timeFork() }
+  }
+
+  /// Prints the milliseconds that a bare `fork` takes. Swift does not declare that function.
+  static func timeFork() {
+    let fork = unsafeBitCast(dlsym(nil, "_Fork"), to: (@convention(c) () -> pid_t).self)
+    let start = ContinuousClock.now
+    let child = fork()
+    if child == 0 { _exit(0) }
+    let time = start.duration(to: .now)
+    waitpid(child, nil, 0)
+    print(time / .milliseconds(1))
+    fflush(nil)
   }
 
   @inline(never) static func leak(step: Int, isWatched: Bool) {

@@ -22,8 +22,9 @@
 #define STORE(variable, value) __atomic_store_n(&(variable), value, __ATOMIC_RELEASE)
 #define ADD(variable, amount) __atomic_fetch_add(&(variable), amount, __ATOMIC_RELAXED)
 /// On failure, `*expected` becomes what the variable holds.
-#define EXCHANGE(variable, expected, value) \
-  __atomic_compare_exchange_n(&(variable), expected, value, false, __ATOMIC_ACQ_REL, __ATOMIC_ACQUIRE)
+#define EXCHANGE(variable, expected, value)                                          \
+  __atomic_compare_exchange_n(&(variable), expected, value, false, __ATOMIC_ACQ_REL, \
+                              __ATOMIC_ACQUIRE)
 
 /// Spreads the bits of a number into the upper half of the result.
 static inline uint64_t mortal_mix(uint64_t value) { return value * 0x9e3779b97f4a7c15ULL; }
@@ -71,12 +72,32 @@ struct __attribute__((aligned(8))) mortal_frame_rule {
 };
 
 PRIVATE void mortal_prepare_frame_rules(void);
-PRIVATE struct mortal_frame_rule mortal_frame_rule(uintptr_t instruction);
+PRIVATE struct mortal_frame_rule mortal_read_frame_rule(uintptr_t instruction);
+
+/// An entry is one word, so threads can share it with no lock.
+PRIVATE extern struct mortal_frame_rule mortal_frame_rules[1 << 14];
+
+static inline struct mortal_frame_rule mortal_frame_rule(uintptr_t instruction) {
+  uint64_t hash = mortal_mix(instruction);
+  struct mortal_frame_rule *entry = &mortal_frame_rules[hash >> 50], rule;
+  uint32_t tag = (hash >> 26 & 0xffffff) | 1;
+  __atomic_load(entry, &rule, __ATOMIC_RELAXED);
+  if (__builtin_expect(rule.tag == tag, 1)) return rule;
+  rule = mortal_read_frame_rule(instruction);
+  rule.tag = tag;
+  __atomic_store(entry, &rule, __ATOMIC_RELAXED);
+  return rule;
+}
 
 // walk.c
 
-/// Returns the id of the current stack, from the frame that has `caller` as its return address.
-PRIVATE uint32_t mortal_current_stack(void *caller);
+/// Where a walk begins: at one of the agent's frames. It leaves out all frames before the `caller`.
+struct mortal_call {
+  void *frame, *caller;
+};
+
+/// Returns the id of the current stack.
+PRIVATE uint32_t mortal_current_stack(struct mortal_call call);
 PRIVATE bool mortal_is_readable(uintptr_t address);
 
 extern const uintptr_t *swift_task_getCurrent(void) __attribute__((weak));

@@ -35,17 +35,20 @@ static int search_image(struct dl_phdr_info *image, size_t size, void *context) 
   struct found_object *found = context;
   bool has_address = false;
   found->table = NULL;
-  for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum; segment++) {
+  for (const ElfW(Phdr) *segment = image->dlpi_phdr; segment < image->dlpi_phdr + image->dlpi_phnum;
+       segment++) {
     uintptr_t start = image->dlpi_addr + segment->p_vaddr;
     if (segment->p_type == PT_GNU_EH_FRAME) found->table = (const uint8_t *)start;
-    if (segment->p_type == PT_LOAD && (uintptr_t)found->start - start < segment->p_memsz) has_address = true;
+    if (segment->p_type == PT_LOAD && (uintptr_t)found->start - start < segment->p_memsz)
+      has_address = true;
   }
   return has_address;
 }
 
 static bool find_image(uintptr_t address, struct found_object *found) {
   found->start = (void *)address;
-  return find_object ? find_object(found->start, found) == 0 : dl_iterate_phdr(search_image, found) != 0;
+  return find_object ? find_object(found->start, found) == 0
+                     : dl_iterate_phdr(search_image, found) != 0;
 }
 
 // Reading
@@ -110,7 +113,8 @@ static void save(struct row *row, int64_t number, int64_t offset) {
 
 static void restore(struct machine *machine, int64_t number) {
   const struct row *initial = &machine->initial;
-  save(&machine->row, number, number == FRAME_POINTER ? initial->frame_pointer : initial->return_address);
+  save(&machine->row, number,
+       number == FRAME_POINTER ? initial->frame_pointer : initial->return_address);
 }
 
 static void advance(struct machine *machine, const uint8_t **code, size_t size) {
@@ -214,10 +218,13 @@ static bool is_async(const uint8_t *function, size_t size) {
   static const uint8_t mark[] = {0x48, 0x0f, 0xba, 0xed, 0x3c};
   static const uint8_t prologue[] = {0x55, 0x41, 0x56, 0x48, 0x8d, 0x6c, 0x24, 0x08};
   return size >= sizeof mark + sizeof prologue &&
-         (memcmp(function, mark, sizeof mark) == 0 || memcmp(function, prologue, sizeof prologue) == 0);
+         (memcmp(function, mark, sizeof mark) == 0 ||
+          memcmp(function, prologue, sizeof prologue) == 0);
 }
 
-static struct mortal_frame_rule read_rule(uintptr_t instruction) {
+struct mortal_frame_rule mortal_frame_rules[1 << 14];
+
+struct mortal_frame_rule mortal_read_frame_rule(uintptr_t instruction) {
   const struct mortal_frame_rule unknown = {0};
   const struct mortal_frame_rule by_frame_pointer = {
       .uses_frame_pointer = true, .frame_size = 2, .frame_pointer_slot = 2, .return_slot = 1};
@@ -249,23 +256,10 @@ static struct mortal_frame_rule read_rule(uintptr_t instruction) {
       .frame_pointer_slot = (uint64_t)-row.frame_pointer / 8,
       .return_slot = (uint64_t)-row.return_address / 8,
   };
-  bool fits = rule.frame_size * 8 == row.frame_size && rule.frame_pointer_slot * 8 == -row.frame_pointer &&
+  bool fits = rule.frame_size * 8 == row.frame_size &&
+              rule.frame_pointer_slot * 8 == -row.frame_pointer &&
               rule.return_slot * 8 == -row.return_address;
   return fits && (rule.uses_frame_pointer || row.base_register == STACK_POINTER) ? rule : unknown;
-}
-
-struct mortal_frame_rule mortal_frame_rule(uintptr_t instruction) {
-  // An entry is one word, so threads can share it with no lock.
-  static struct mortal_frame_rule cache[1 << 14];
-  uint64_t hash = mortal_mix(instruction);
-  struct mortal_frame_rule *entry = &cache[hash >> 50], rule;
-  uint32_t tag = (hash >> 26 & 0xffffff) | 1;
-  __atomic_load(entry, &rule, __ATOMIC_RELAXED);
-  if (rule.tag == tag) return rule;
-  rule = read_rule(instruction);
-  rule.tag = tag;
-  __atomic_store(entry, &rule, __ATOMIC_RELAXED);
-  return rule;
 }
 
 #endif

@@ -86,25 +86,27 @@ static inline __attribute__((always_inline)) bool passes(size_t size) {
   return true;
 }
 
-static void sample(uintptr_t block, size_t size, void *caller, const struct mortal_tables *tables) {
+static void sample(uintptr_t block, size_t size, struct mortal_call call,
+                   const struct mortal_tables *tables) {
   // A thread's first request has not used up a countdown.
   if (!thread.shift) draw_countdown(tables);
   if (passes(size)) return;
   unsigned shift = thread.shift;
   draw_countdown(tables);
-  mortal_add_sample(block, size, shift, mortal_current_stack(caller));
+  mortal_add_sample(block, size, shift, mortal_current_stack(call));
   mortal_reap_copies();
 }
 
 /// Records a block in a table of all blocks, or samples it if that table has no room.
-static void record(uintptr_t block, size_t size, void *caller, const struct mortal_tables *tables) {
+static void record(uintptr_t block, size_t size, struct mortal_call call,
+                   const struct mortal_tables *tables) {
   static PER_THREAD size_t countdown;
   uint32_t *entry = mortal_entry(block, true);
   if (entry) {
-    *entry = mortal_current_stack(caller);
+    *entry = mortal_current_stack(call);
   } else {
     thread.countdown = countdown;
-    sample(block, size, caller, tables);
+    sample(block, size, call, tables);
     countdown = thread.countdown;
   }
   thread.countdown = 0;
@@ -124,14 +126,20 @@ static __attribute__((noinline)) void *consider(void *block, size_t size, void *
   }
   int saved_errno = errno;
   thread.is_recording = true;
-  (mortal_records_every_block ? record : sample)((uintptr_t)block, size, caller, tables);
+  struct mortal_call call = {__builtin_frame_address(0), caller};
+  if (mortal_records_every_block) {
+    record((uintptr_t)block, size, call, tables);
+  } else {
+    sample((uintptr_t)block, size, call, tables);
+  }
   thread.is_recording = false;
   errno = saved_errno;
   return block;
 }
 
 static inline __attribute__((always_inline)) void forget(void *block) {
-  if (__builtin_expect(*mortal_filter_slot((uintptr_t)block) != 0, 0)) mortal_forget((uintptr_t)block);
+  if (__builtin_expect(*mortal_filter_slot((uintptr_t)block) != 0, 0))
+    mortal_forget((uintptr_t)block);
 }
 
 // The wrappers. They are weak, so that a program which has an allocator of its own still links.

@@ -16,7 +16,8 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
-#define BARE __attribute__((target("general-regs-only"), no_stack_protector, no_sanitize("address", "thread")))
+#define BARE \
+  __attribute__((target("general-regs-only"), no_stack_protector, no_sanitize("address", "thread")))
 
 /// `SYS_close_range`, which older headers lack.
 enum { CLOSE_RANGE = 436 };
@@ -89,12 +90,14 @@ PRIVATE BARE __attribute__((used)) void mortal_serve(void) {
   volatile uint64_t all = ~0ULL, mask;
   call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&all, (long)&mask, sizeof mask);
   mortal_reap_copies();
-  STORE(mortal_header.mailbox.result, mortal_header.mailbox.request == MORTAL_ASK_FOR_COPY ? make_copy() : 1);
+  STORE(mortal_header.mailbox.result,
+        mortal_header.mailbox.request == MORTAL_ASK_FOR_COPY ? make_copy() : 1);
   pause_for(200);
   call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask);
 }
 
-_Static_assert(offsetof(struct mortal_agent_header, mailbox.resume_address) == 64, "see the last jump");
+_Static_assert(offsetof(struct mortal_agent_header, mailbox.resume_address) == 64,
+               "see the last jump");
 
 // mortal has left the registers that a call may change on the agent's stack, in this order.
 __asm__(

@@ -24,7 +24,8 @@ enum { SAMPLING_MEGABYTES = 32, EVERY_BLOCK_MEGABYTES = 2048, MOST_MEGABYTES = 6
 /// Lifts Yama's rule that only an ancestor may trace a process. The kernel still lets only root and
 /// the process's own user do it, and only root once the process is undumpable.
 void mortal_agent_allow_looks(void) {
-  if (mortal_header.tables && !mortal_records_every_block) prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
+  if (mortal_header.tables && !mortal_records_every_block)
+    prctl(PR_SET_PTRACER, PR_SET_PTRACER_ANY);
 }
 
 static size_t memory_bound(bool for_every_block) {

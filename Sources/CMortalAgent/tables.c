@@ -28,7 +28,8 @@ static uint64_t used_stack_words = 1, used_leaves, live_samples;
 static size_t power_of_two_in(size_t number) { return (size_t)1 << (63 - __builtin_clzl(number)); }
 
 struct mortal_tables *mortal_make_tables(size_t size, bool for_every_block) {
-  char *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  char *memory =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (memory == MAP_FAILED) return NULL;
   // Only the pages that are used should cost memory.
   madvise(memory, size, MADV_NOHUGEPAGE);
@@ -57,7 +58,8 @@ struct mortal_tables *mortal_make_tables(size_t size, bool for_every_block) {
     leaves = (uint32_t *)(memory + offset);
     offset += tables->leaf_count * leaf_size;
     // Every call of `free` may now have something to forget.
-    for (size_t slot = 0; slot < sizeof mortal_filter / sizeof *mortal_filter; slot++) mortal_filter[slot] = 1;
+    for (size_t slot = 0; slot < sizeof mortal_filter / sizeof *mortal_filter; slot++)
+      mortal_filter[slot] = 1;
   }
   tables->stacks = offset;
   tables->stacks_size = size - offset;
@@ -69,7 +71,8 @@ struct mortal_tables *mortal_make_tables(size_t size, bool for_every_block) {
 static void sample_less(void) {
   static uint64_t calls;
   tables->is_full = true;
-  if (ADD(calls, 1) % 1024 == 0 && tables->interval_shift < LAST_INTERVAL_SHIFT) tables->interval_shift++;
+  if (ADD(calls, 1) % 1024 == 0 && tables->interval_shift < LAST_INTERVAL_SHIFT)
+    tables->interval_shift++;
 }
 
 // Stacks
@@ -83,8 +86,8 @@ uint32_t mortal_intern(const uint64_t *words, size_t count, uint32_t origin, uin
   struct mortal_stack *stack;
   for (uint32_t id = LOAD(*bucket); id; id = stack->next_in_bucket) {
     stack = (struct mortal_stack *)&stacks[id];
-    if (stack->hash == hash && stack->count == count && stack->origin == origin && stack->test == test &&
-        memcmp(stack->words, words, count * sizeof *words) == 0) {
+    if (stack->hash == hash && stack->count == count && stack->origin == origin &&
+        stack->test == test && memcmp(stack->words, words, count * sizeof *words) == 0) {
       return id;
     }
   }
@@ -121,7 +124,8 @@ uint32_t *mortal_entry(uintptr_t block, bool adds_leaf) {
       if (EXCHANGE(*slot, &span, key << 32 | (leaf + 1))) span = key << 32 | (leaf + 1);
     }
     if (span >> 32 != key) continue;
-    return &leaves[((span & UINT32_MAX) - 1) * MORTAL_LEAF_ENTRIES + (block >> 4 & (MORTAL_LEAF_ENTRIES - 1))];
+    return &leaves[((span & UINT32_MAX) - 1) * MORTAL_LEAF_ENTRIES +
+                   (block >> 4 & (MORTAL_LEAF_ENTRIES - 1))];
   }
 }
 
@@ -150,7 +154,8 @@ void mortal_add_sample(uintptr_t block, size_t size, unsigned shift, uint32_t st
   // Each halving of the room that is left halves the rate, so the table hardly ever overflows.
   uint64_t room = tables->sample_count / 2 - LOAD(live_samples) * 2 / 3;
   if (tables->interval_shift < LAST_INTERVAL_SHIFT &&
-      (int64_t)room < (int64_t)(tables->sample_count / 4 >> (tables->interval_shift - FIRST_INTERVAL_SHIFT))) {
+      (int64_t)room <
+          (int64_t)(tables->sample_count / 4 >> (tables->interval_shift - FIRST_INTERVAL_SHIFT))) {
     tables->is_full = true;
     tables->interval_shift++;
   }
@@ -159,7 +164,8 @@ void mortal_add_sample(uintptr_t block, size_t size, unsigned shift, uint32_t st
     uint64_t empty = 0;
     if (!EXCHANGE(sample->key, &empty, ~block)) continue;
     sample->stack = stack;
-    STORE(sample->size_and_shift, (uint32_t)(size < LARGEST_STATED_SIZE ? size : LARGEST_STATED_SIZE) << 5 | shift);
+    STORE(sample->size_and_shift,
+          (uint32_t)(size < LARGEST_STATED_SIZE ? size : LARGEST_STATED_SIZE) << 5 | shift);
     ADD(*mortal_filter_slot(block), 1);
     ADD(live_samples, 1);
     return;

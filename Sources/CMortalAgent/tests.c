@@ -29,20 +29,28 @@ uint32_t mortal_origin_of_task(const uintptr_t *task) {
   static const size_t parent_offsets[] = {208, 192};
   for (size_t i = 0; i < 2 && is_async_let && !entry; i++) {
     uintptr_t parent = task[parent_offsets[i] / 8];
-    if (mortal_is_readable(parent) && *(const uintptr_t *)parent == task[0]) entry = entry_for_async_lets(parent);
+    if (mortal_is_readable(parent) && *(const uintptr_t *)parent == task[0])
+      entry = entry_for_async_lets(parent);
   }
   return entry ? *entry : 0;
 }
 
 #ifdef MORTAL_PRELOAD
 
-void swift_asyncLet_begin(void *let, void *options, void *type, void *function, void *context, void *result) {
+void swift_asyncLet_begin(void *let, void *options, void *type, void *function, void *context,
+                          void *result) {
   static void (*next)(void *, void *, void *, void *, void *, void *);
   if (!next) next = dlsym(RTLD_NEXT, "swift_asyncLet_begin");
   // A library that was loaded privately has brought a runtime of its own.
-  if (!next) next = dlsym(dlopen("libswift_Concurrency.so", RTLD_LAZY | RTLD_NOLOAD), "swift_asyncLet_begin");
-  uint32_t *entry = follows_tests && mortal_header.tables ? entry_for_async_lets((uintptr_t)mortal_current_task()) : NULL;
-  if (entry) *entry = mortal_current_stack(__builtin_return_address(0));
+  if (!next)
+    next =
+        dlsym(dlopen("libswift_Concurrency.so", RTLD_LAZY | RTLD_NOLOAD), "swift_asyncLet_begin");
+  uint32_t *entry = follows_tests && mortal_header.tables
+                        ? entry_for_async_lets((uintptr_t)mortal_current_task())
+                        : NULL;
+  if (entry)
+    *entry = mortal_current_stack(
+        (struct mortal_call){__builtin_frame_address(0), __builtin_return_address(0)});
   next(let, options, type, function, context, result);
 }
 

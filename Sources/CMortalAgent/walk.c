@@ -15,8 +15,8 @@ static const uintptr_t address_bits = (1ULL << 48) - 1;
 
 bool mortal_is_readable(uintptr_t address) {
   // The kernel reads the new mask before it finds that the operation is invalid.
-  return address >= PAGE && address % 8 == 0 && syscall(SYS_rt_sigprocmask, -1, address, NULL, 8) != 0 &&
-         errno == EINVAL;
+  return address >= PAGE && address % 8 == 0 &&
+         syscall(SYS_rt_sigprocmask, -1, address, NULL, 8) != 0 && errno == EINVAL;
 }
 
 /// The part of this thread's stack that is known to be readable.
@@ -24,7 +24,8 @@ static PER_THREAD struct { uintptr_t start, end; } known;
 
 static void begin_at(uintptr_t stack_pointer) {
   uintptr_t page = stack_pointer & -PAGE;
-  while (known.start - page < LARGEST_FRAME && known.start > page && mortal_is_readable(known.start - PAGE)) {
+  while (known.start - page < LARGEST_FRAME && known.start > page &&
+         mortal_is_readable(known.start - PAGE)) {
     known.start -= PAGE;
   }
   // This is the first walk, or is on another stack, such as a signal's.
@@ -64,7 +65,8 @@ static bool is_context(uintptr_t address) {
 /// The context of the async function that is running, in code with no frame pointers. It is the
 /// newest of the task's allocations that looks like one.
 static uintptr_t newest_context(const uintptr_t *task) {
-  // `StackAllocator::lastAllocation`. An allocation has the one before it, its slab, and its memory.
+  // `StackAllocator::lastAllocation`. An allocation has the one before it, its slab, and its
+  // memory.
   uintptr_t allocation = task[112 / 8];
   for (int tried = 0; tried < MOST_OTHER_ALLOCATIONS && mortal_is_readable(allocation); tried++) {
     if (is_context(allocation + 16)) return allocation + 16;
@@ -73,17 +75,17 @@ static uintptr_t newest_context(const uintptr_t *task) {
   return 0;
 }
 
-__attribute__((noinline, no_sanitize("address", "thread"))) uint32_t mortal_current_stack(void *caller) {
+__attribute__((no_sanitize("address", "thread"))) uint32_t mortal_current_stack(
+    struct mortal_call call) {
   uint64_t frames[DEEPEST_STACK];
   size_t count = 0;
-  uintptr_t address = (uintptr_t)__builtin_return_address(0);
-  uintptr_t frame_pointer = *(uintptr_t *)__builtin_frame_address(0);
-  uintptr_t stack_pointer = (uintptr_t)__builtin_frame_address(0) + 16;
+  const uintptr_t *frame = call.frame, caller = (uintptr_t)call.caller;
+  uintptr_t frame_pointer = frame[0], address = frame[1], stack_pointer = (uintptr_t)&frame[2];
   uintptr_t context = 0;
   begin_at(stack_pointer);
 
   while (count < DEEPEST_STACK && address >= PAGE && address <= address_bits) {
-    if (count > 0 || address == (uintptr_t)caller) frames[count++] = address;
+    if (count > 0 || address == caller) frames[count++] = address;
     // A call may be the last instruction of its function.
     struct mortal_frame_rule rule = mortal_frame_rule(address - 1);
     uintptr_t top = (rule.uses_frame_pointer ? frame_pointer : stack_pointer) + 8 * rule.frame_size;
@@ -102,7 +104,7 @@ __attribute__((noinline, no_sanitize("address", "thread"))) uint32_t mortal_curr
     if (rule.frame_pointer_slot) frame_pointer = *(slots - rule.frame_pointer_slot) & address_bits;
     stack_pointer = top;
   }
-  if (count == 0) frames[count++] = (uintptr_t)caller;
+  if (count == 0) frames[count++] = caller;
 
   const uintptr_t *task = mortal_current_task();
   if (!context && task) context = newest_context(task);

@@ -26,7 +26,8 @@ int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) 
   struct user_regs_struct registers;
   if (ptrace(PTRACE_GETREGS, thread, 0, &registers) != 0) return -1;
   char *texts;
-  int length = asprintf(&texts, "LD_PRELOAD=%s%c" MORTAL_AGENT_RUN_VARIABLE "=%s", libraries, 0, mode);
+  int length =
+      asprintf(&texts, "LD_PRELOAD=%s%c" MORTAL_AGENT_RUN_VARIABLE "=%s", libraries, 0, mode);
   uintptr_t *words = calloc(MOST_START_WORDS + 4, sizeof *words);
   if (length < 0 || !words) abort();
 
@@ -43,7 +44,8 @@ int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) 
   registers.rsp = (texts_address - (end + 2) * sizeof *words) & ~15UL;
   bool is_done = end <= count;
   if (is_done) {
-    memmove(&words[environment_end + 2], &words[environment_end], (end - environment_end) * sizeof *words);
+    memmove(&words[environment_end + 2], &words[environment_end],
+            (end - environment_end) * sizeof *words);
     words[environment_end] = texts_address;
     words[environment_end + 1] = texts_address + strlen(texts) + 1;
     // The lower part goes first, so that a stack with no room is left as it was.
@@ -68,10 +70,12 @@ static void prepare_to_restart(struct user_regs_struct *registers) {
 }
 
 /// Points a thread at the agent, with all that it needs to come back by itself.
-static bool send_to_agent(pid_t thread, struct user_regs_struct registers, struct mortal_agent agent, int request) {
+static bool send_to_agent(pid_t thread, struct user_regs_struct registers,
+                          struct mortal_agent agent, int request) {
   prepare_to_restart(&registers);
-  uint64_t saved[12] = {registers.r11, registers.r10, registers.r9,  registers.r8,     registers.rdi, registers.rsi,
-                        registers.rdx, registers.rcx, registers.rax, registers.eflags, registers.rsp};
+  uint64_t saved[12] = {registers.r11, registers.r10,    registers.r9,  registers.r8,
+                        registers.rdi, registers.rsi,    registers.rdx, registers.rcx,
+                        registers.rax, registers.eflags, registers.rsp};
   struct mortal_mailbox mailbox = {.request = (uint64_t)request, .resume_address = registers.rip};
   registers.rip = agent.entry;
   registers.rsp = agent.stack + MORTAL_LOOK_STACK_SIZE - sizeof saved;
@@ -90,7 +94,8 @@ static long read_mailbox(pid_t thread, struct mortal_agent agent, size_t field) 
 static long ask(pid_t thread, struct mortal_agent agent, int request, int *signal) {
   struct user_regs_struct original, now;
   uint64_t mask;
-  if (ptrace(PTRACE_GETREGS, thread, 0, &original) != 0 || ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0 ||
+  if (ptrace(PTRACE_GETREGS, thread, 0, &original) != 0 ||
+      ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0 ||
       !send_to_agent(thread, original, agent, request)) {
     return -1;
   }
@@ -101,7 +106,8 @@ static long ask(pid_t thread, struct mortal_agent agent, int request, int *signa
   bool is_interrupted = false;
   int state;
   while ((state = mortal_peek_stop(thread, signal)) == 0) {
-    if (!is_interrupted && read_mailbox(thread, agent, field)) is_interrupted = !ptrace(PTRACE_INTERRUPT, thread, 0, 0);
+    if (!is_interrupted && read_mailbox(thread, agent, field))
+      is_interrupted = !ptrace(PTRACE_INTERRUPT, thread, 0, 0);
     usleep(20);
   }
   if (state < 0 || ptrace(PTRACE_GETREGS, thread, 0, &now) != 0) return -1;
@@ -137,8 +143,12 @@ void mortal_end_copy(pid_t copy) {
 
 #else
 
-int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) { return errno = ENOSYS, -1; }
-pid_t mortal_ask_for_copy(pid_t thread, struct mortal_agent agent, int *signal) { return errno = ENOSYS, -1; }
+int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) {
+  return errno = ENOSYS, -1;
+}
+pid_t mortal_ask_for_copy(pid_t thread, struct mortal_agent agent, int *signal) {
+  return errno = ENOSYS, -1;
+}
 void mortal_ask_to_reap(pid_t thread, struct mortal_agent agent, int *signal) {}
 int mortal_adopt_copy(pid_t copy, struct mortal_agent agent) { return errno = ENOSYS, -1; }
 void mortal_end_copy(pid_t copy) {}

@@ -46,12 +46,15 @@ static bool fetch(size_t start, char *into) {
       high = middle;
     }
   }
-  for (const struct mortal_piece *piece = &pieces[low]; piece < pieces + pager.plan.piece_count; piece++) {
+  for (const struct mortal_piece *piece = &pieces[low]; piece < pieces + pager.plan.piece_count;
+       piece++) {
     if (piece->offset >= end) break;
     size_t from = piece->offset > start ? piece->offset : start;
     size_t size = (piece->offset + piece->size < end ? piece->offset + piece->size : end) - from;
     uintptr_t address = piece->address + (from - piece->offset);
-    if (mortal_read_memory(pager.plan.process, address, into + (from - start), size) != (ssize_t)size) return false;
+    if (mortal_read_memory(pager.plan.process, address, into + (from - start), size) !=
+        (ssize_t)size)
+      return false;
   }
   return true;
 }
@@ -87,7 +90,8 @@ static void count_load(struct chunk *chunk) {
 /// Other threads may read the chunk the moment that it is there, so it is filled elsewhere.
 static void load(size_t index) {
   size_t size = size_of_chunk(index);
-  char *fresh = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+  char *fresh =
+      mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
   if (fresh == MAP_FAILED) abort();
   bool is_whole = fetch(index * pager.chunk_size, fresh);
 
@@ -132,7 +136,8 @@ bool mortal_start_paging(struct mortal_paging plan) {
   pager.chunks = chunks;
   pager.capacity = plan.cache / chunk_size;
   mprotect(plan.view, plan.size, PROT_NONE);
-  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO}, &earlier_action);
+  sigaction(SIGSEGV, &(struct sigaction){.sa_sigaction = on_fault, .sa_flags = SA_SIGINFO},
+            &earlier_action);
   return true;
 }
 

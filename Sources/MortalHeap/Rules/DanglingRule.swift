@@ -26,7 +26,11 @@ enum DanglingRule {
     var tree = SearchTree(graph: heap.links)
     for kinds: [Root.Kind] in [[.global, .task, .timer, .observer], [.stack]] {
       let roots = retention.roots { kinds.contains($0.kind) && !$0.isBusyThread }
-      tree.grow(from: roots) { isFollowed($0) && heap.kind(of: heap.target(of: $0)) != .block }
+      tree.grow(from: roots) { hop in
+        let target = heap.target(of: hop)
+        return isFollowed(hop) && heap.kind(of: target) != .block
+          && heap.root(at: target)?.kind != .dispatchSource
+      }
     }
     let surelyInUse = tree
     tree.grow(from: retention.roots { $0.kind == .dispatchSource }, following: isFollowed)

@@ -5,6 +5,8 @@ import MortalSystem
 
 /// Matches the agent's records with the live blocks, and keeps the stacks that those have.
 struct AllocationReader {
+  private static let recentCount = 1024
+
   private(set) var records = AllocationRecords()
   private let tables: AgentTables
   private var positionOfID: [UInt32: Int] = [:]
@@ -12,12 +14,14 @@ struct AllocationReader {
   init(_ tables: AgentTables, blocks: BlockTable) {
     self.tables = tables
     if tables.recordsEveryBlock {
-      // Neighbours often share a stack, and this saves hashing for them.
-      var last = (id: UInt32(0), position: UInt32(0))
+      // Most blocks have one of a few stacks, and this saves hashing for them.
+      var recent = [(id: UInt32, position: UInt32)](repeating: (0, 0), count: Self.recentCount)
       var stacks = tables.stackIDs(of: blocks.blocks)
       for node in stacks.indices {
-        if stacks[node] != last.id { last = (stacks[node], UInt32(position(of: stacks[node]))) }
-        stacks[node] = last.position
+        let id = stacks[node]
+        let slot = Int(id) % Self.recentCount
+        if recent[slot].id != id { recent[slot] = (id, UInt32(position(of: id))) }
+        stacks[node] = recent[slot].position
       }
       records.stackOfNode = stacks
     }

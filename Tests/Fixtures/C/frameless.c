@@ -1,5 +1,5 @@
-// A library that allocates two calls deep. It is built with no frame pointer, and keeps other things
-// in that register.
+// A library that allocates two calls deep. It is built with no frame pointer, and keeps other
+// things in that register.
 #include <stdlib.h>
 #include <string.h>
 

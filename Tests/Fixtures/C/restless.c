@@ -1,5 +1,5 @@
-// Does all that could upset a wrapper of `malloc`, for as many rounds as its argument says, and then
-// prints `done`.
+// Does all that could upset a wrapper of `malloc`, for as many rounds as its argument says, and
+// then prints `done`.
 #define _GNU_SOURCE
 #include <assert.h>
 #include <dlfcn.h>
