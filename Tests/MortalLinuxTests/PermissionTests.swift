@@ -16,6 +16,9 @@ import Testing
     #expect(reason(scope: 1).contains("ptrace_scope is 1"))
     #expect(reason(scope: 3, isCapable: true).contains("core file"))
     #expect(reason(scope: 1, isCapable: true).contains("seccomp"))
-    #expect(reason().contains("undumpable"))
+    #expect(reason().contains("sandbox"))
+    let refusal = TracePermission.explanation(
+      tracer: 0, owner: nil, scope: 1, hasCapability: false, isUndumpable: true)
+    #expect(refusal.contains("undumpable"))
   }
 }

@@ -14,11 +14,19 @@ enum TracePermission {
       tracer: status["TracerPid"].flatMap { pid_t($0) } ?? 0,
       owner: owner == geteuid() ? nil : owner,
       scope: ProcFS.setting("kernel/yama/ptrace_scope") ?? 0,
-      hasCapability: capabilities & traceCapability != 0)
+      hasCapability: capabilities & traceCapability != 0, isUndumpable: isUndumpable(thread))
+  }
+
+  /// The kernel gives the files in `/proc` of such a process to root.
+  private static func isUndumpable(_ thread: pid_t) -> Bool {
+    var file = stat()
+    return stat(ProcFS(thread: thread).path("maps"), &file) == 0 && file.st_uid != geteuid()
   }
 
   /// - Parameter owner: The process's user, if that is not ours.
-  static func explanation(tracer: pid_t, owner: uid_t?, scope: Int, hasCapability: Bool) -> String {
+  static func explanation(
+    tracer: pid_t, owner: uid_t?, scope: Int, hasCapability: Bool, isUndumpable: Bool = false
+  ) -> String {
     let capability = "with sudo or CAP_SYS_PTRACE (in Docker, --cap-add SYS_PTRACE)"
     if tracer != 0 { return "process \(tracer) is tracing it already. End that debugger first" }
     if scope == 3 {
@@ -29,10 +37,14 @@ enum TracePermission {
       return "a seccomp, AppArmor or SELinux policy forbids tracing it. Allow ptrace there"
     }
     if let owner { return "it belongs to user \(owner). Run mortal as that user, or \(capability)" }
-    if scope > 0 {
-      return
-        "kernel.yama.ptrace_scope is \(scope). Set that to 0 with sysctl, or run mortal \(capability)"
+    if isUndumpable {
+      return "it has made itself undumpable, or has changed its user. Run mortal \(capability)"
     }
-    return "it is undumpable, or a sandbox forbids tracing. Run mortal \(capability)"
+    if scope > 0 {
+      let agent = scope == 1 ? ", start the program with Mortal's agent" : ""
+      return
+        "kernel.yama.ptrace_scope is \(scope). Set that to 0 with sysctl\(agent), or run mortal \(capability)"
+    }
+    return "a sandbox may forbid tracing. Run mortal \(capability)"
   }
 }

@@ -11,7 +11,8 @@ import Testing
 
   /// How the commands begin that find a leak, and so exit with 1. The others exit with 0.
   private static let commandsThatFindLeaks = [
-    "mortal run -- ", "mortal run --format ", "mortal check ", "mortal leaks ",
+    "mortal run -- ", "mortal run --stacks ", "mortal test", "mortal run --format ",
+    "mortal check ", "mortal leaks ",
   ]
 
   @Test func everySampleIsCodeThatATestCompiles() throws {
@@ -72,7 +73,8 @@ import Testing
     }
   }
 
-  /// A project with stand-ins for the reader's programs, and for `swift`, which has built them already.
+  /// A project with stand-ins for the reader's programs, and for `swift`, which has built them
+  /// already.
   private func readersFolder(for page: String, with service: RunningService) throws -> URL {
     let folder = Workspace.newFolder()
     let products = Workspace.products.path
