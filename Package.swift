@@ -80,6 +80,7 @@ let package = Package(
     .library(name: "MortalTesting", targets: ["MortalTesting"]),
     .library(name: "MortalWatch", targets: ["MortalWatch"]),
     .executable(name: "mortal", targets: ["MortalCLI"]),
+    .executable(name: "mortal-heap", targets: ["MortalHeapOnly"]),
     .plugin(name: "MortalPlugin", targets: ["MortalPlugin"]),
   ],
   dependencies: swiftSyntax.packages,
@@ -146,6 +147,7 @@ let package = Package(
     .executableTarget(
       name: "MortalCLI", dependencies: ["MortalCheck", "MortalHeapCLI", "MortalInspection"],
       swiftSettings: swiftSyntax.swiftSettings),
+    .executableTarget(name: "MortalHeapOnly", dependencies: ["MortalHeapCLI"]),
     .plugin(
       name: "MortalPlugin",
       capability: .command(

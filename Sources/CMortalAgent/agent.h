@@ -10,7 +10,7 @@
 
 #include "layout.h"
 
-#if defined(__GLIBC__) && defined(__x86_64__)
+#if defined(__GLIBC__) && (defined(__x86_64__) || defined(__aarch64__))
 #define MORTAL_AGENT_IS_SUPPORTED 1
 #endif
 
@@ -62,13 +62,15 @@ struct __attribute__((aligned(8))) mortal_frame_rule {
   /// pointer.
   uint64_t uses_frame_pointer : 1;
   uint64_t is_async : 1;
+  /// Whether the instruction is the first of its function.
+  uint64_t is_entry : 1;
   uint64_t frame_size : 14;
   /// How far below the caller's stack pointer its frame pointer is saved; 0 if it is not.
   uint64_t frame_pointer_slot : 12;
   /// The same for the return address; 0 if there is no caller, or no telling.
   uint64_t return_slot : 12;
   /// For the cache of rules.
-  uint64_t tag : 24;
+  uint64_t tag : 23;
 };
 
 PRIVATE void mortal_prepare_frame_rules(void);
@@ -80,7 +82,7 @@ PRIVATE extern struct mortal_frame_rule mortal_frame_rules[1 << 14];
 static inline struct mortal_frame_rule mortal_frame_rule(uintptr_t instruction) {
   uint64_t hash = mortal_mix(instruction);
   struct mortal_frame_rule *entry = &mortal_frame_rules[hash >> 50], rule;
-  uint32_t tag = (hash >> 26 & 0xffffff) | 1;
+  uint32_t tag = (hash >> 26 & 0x7fffff) | 1;
   __atomic_load(entry, &rule, __ATOMIC_RELAXED);
   if (__builtin_expect(rule.tag == tag, 1)) return rule;
   rule = mortal_read_frame_rule(instruction);

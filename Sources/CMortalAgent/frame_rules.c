@@ -12,7 +12,11 @@
 #include <string.h>
 
 /// DWARF's numbers for the registers.
+#ifdef __x86_64__
 enum { FRAME_POINTER = 6, STACK_POINTER = 7, RETURN_ADDRESS = 16, NO_REGISTER = 255 };
+#else
+enum { FRAME_POINTER = 29, STACK_POINTER = 31, RETURN_ADDRESS = 30, NO_REGISTER = 255 };
+#endif
 
 /// The one encoding of addresses that linkers use: four bytes, from the place that holds them.
 enum { RELATIVE_ADDRESS = 0x1b };
@@ -212,6 +216,7 @@ static bool run_common_part(struct machine *machine, const uint8_t *bytes) {
 
 // Rules
 
+#ifdef __x86_64__
 /// Whether a function begins as Swift's async functions do, which keep their context just below
 /// the frame pointer: `push %rbp; push %r14; lea 8(%rsp), %rbp`, perhaps after `bts $60, %rbp`.
 static bool is_async(const uint8_t *function, size_t size) {
@@ -221,6 +226,20 @@ static bool is_async(const uint8_t *function, size_t size) {
          (memcmp(function, mark, sizeof mark) == 0 ||
           memcmp(function, prologue, sizeof prologue) == 0);
 }
+
+#else
+/// Whether a function begins as Swift's async functions do, which keep their context just below
+/// the frame pointer: `str x22, [sp, #N]`, and then `add x29, sp, #N+8`.
+static bool is_async(const uint8_t *function, size_t size) {
+  const uint32_t *code = (const uint32_t *)function;
+  for (size_t i = 0; i < 12 && 4 * (i + 2) <= size; i++) {
+    uint32_t offset = 8 * (code[i] >> 10 & 0xfff);
+    if ((code[i] & 0xffc003ff) == 0xf90003f6 && code[i + 1] == (0x910003fd | (offset + 8) << 10))
+      return true;
+  }
+  return false;
+}
+#endif
 
 struct mortal_frame_rule mortal_frame_rules[1 << 14];
 
@@ -252,6 +271,7 @@ struct mortal_frame_rule mortal_read_frame_rule(uintptr_t instruction) {
   struct mortal_frame_rule rule = {
       .uses_frame_pointer = row.base_register == FRAME_POINTER,
       .is_async = is_async(function, size),
+      .is_entry = instruction == (uintptr_t)function,
       .frame_size = (uint64_t)row.frame_size / 8,
       .frame_pointer_slot = (uint64_t)-row.frame_pointer / 8,
       .return_slot = (uint64_t)-row.return_address / 8,

@@ -16,8 +16,13 @@
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
+#ifdef __x86_64__
+#define NO_VECTORS "general-regs-only"
+#else
+#define NO_VECTORS "+nofp"
+#endif
 #define BARE \
-  __attribute__((target("general-regs-only"), no_stack_protector, no_sanitize("address", "thread")))
+  __attribute__((target(NO_VECTORS), no_stack_protector, no_sanitize("address", "thread")))
 
 /// `SYS_close_range`, which older headers lack.
 enum { CLOSE_RANGE = 436 };
@@ -25,6 +30,7 @@ enum { CLOSE_RANGE = 436 };
 /// The copies that have not been reaped. They end with no signal, and `wait` does not see them.
 static long copies[8];
 
+#ifdef __x86_64__
 BARE static long call(long number, long first, long second, long third, long fourth) {
   register long r10 __asm__("r10") = fourth;
   register long r8 __asm__("r8") = 0;
@@ -34,6 +40,18 @@ BARE static long call(long number, long first, long second, long third, long fou
                    : "rcx", "r11", "memory");
   return number;
 }
+#else
+BARE static long call(long number, long first, long second, long third, long fourth) {
+  register long x0 __asm__("x0") = first;
+  register long x1 __asm__("x1") = second;
+  register long x2 __asm__("x2") = third;
+  register long x3 __asm__("x3") = fourth;
+  register long x4 __asm__("x4") = 0;
+  register long x8 __asm__("x8") = number;
+  __asm__ volatile("svc 0" : "+r"(x0) : "r"(x1), "r"(x2), "r"(x3), "r"(x4), "r"(x8) : "memory");
+  return x0;
+}
+#endif
 
 /// Unlike `nanosleep`, this leaves the kernel's record of the thread's interrupted call alone.
 BARE static void pause_for(long milliseconds) {
@@ -96,6 +114,7 @@ PRIVATE BARE __attribute__((used)) void mortal_serve(void) {
   call(SYS_rt_sigprocmask, SIG_SETMASK, (long)&mask, 0, sizeof mask);
 }
 
+#ifdef __x86_64__
 _Static_assert(offsetof(struct mortal_agent_header, mailbox.resume_address) == 64,
                "see the last jump");
 
@@ -114,5 +133,20 @@ __asm__(
     "  jmp *mortal_header+64(%rip)\n"
     ".size mortal_look_entry, . - mortal_look_entry\n"
     ".popsection\n");
+#else
+// mortal has left a signal's frame on the agent's stack, from which `rt_sigreturn` restores all.
+__asm__(
+    ".pushsection .text\n"
+    ".balign 4\n"
+    ".globl mortal_look_entry\n"
+    ".hidden mortal_look_entry\n"
+    ".type mortal_look_entry, %function\n"
+    "mortal_look_entry:\n"
+    "  bl mortal_serve\n"
+    "  mov x8, #139\n"
+    "  svc 0\n"
+    ".size mortal_look_entry, . - mortal_look_entry\n"
+    ".popsection\n");
+#endif
 
 #endif

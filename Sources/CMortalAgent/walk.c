@@ -10,7 +10,8 @@
 
 enum { DEEPEST_STACK = 192, PAGE = 4096, LARGEST_FRAME = 8 << 20, MOST_OTHER_ALLOCATIONS = 16 };
 
-/// Swift may keep a flag above the address in a saved frame pointer.
+/// Swift may keep a flag above the address in a saved frame pointer, and arm64 a signature above
+/// a return address.
 static const uintptr_t address_bits = (1ULL << 48) - 1;
 
 bool mortal_is_readable(uintptr_t address) {
@@ -58,8 +59,7 @@ static size_t add_awaiting_callers(uintptr_t context, uint64_t *frames, size_t c
 static bool is_context(uintptr_t address) {
   if (address % 16 != 0 || !mortal_is_readable(address)) return false;
   const uintptr_t *fields = (const uintptr_t *)address;
-  struct mortal_frame_rule rule = mortal_frame_rule(fields[1]);
-  return fields[0] && !rule.uses_frame_pointer && rule.frame_size == 1;
+  return fields[0] && mortal_frame_rule(fields[1]).is_entry;
 }
 
 /// The context of the async function that is running, in code with no frame pointers. It is the
@@ -79,12 +79,19 @@ __attribute__((no_sanitize("address", "thread"))) uint32_t mortal_current_stack(
     struct mortal_call call) {
   uint64_t frames[DEEPEST_STACK];
   size_t count = 0;
-  const uintptr_t *frame = call.frame, caller = (uintptr_t)call.caller;
+  const uintptr_t caller = (uintptr_t)call.caller & address_bits;
+#ifdef __x86_64__
+  const uintptr_t *frame = call.frame;
   uintptr_t frame_pointer = frame[0], address = frame[1], stack_pointer = (uintptr_t)&frame[2];
+#else
+  // A frame record need not lie at the top of its frame here, so the walk begins with this one.
+  uintptr_t frame_pointer = (uintptr_t)__builtin_frame_address(0), address, stack_pointer;
+  __asm__ volatile("mov %1, sp\n adr %0, ." : "=r"(address), "=r"(stack_pointer));
+#endif
   uintptr_t context = 0;
   begin_at(stack_pointer);
 
-  while (count < DEEPEST_STACK && address >= PAGE && address <= address_bits) {
+  while (count < DEEPEST_STACK && address >= PAGE) {
     if (count > 0 || address == caller) frames[count++] = address;
     // A call may be the last instruction of its function.
     struct mortal_frame_rule rule = mortal_frame_rule(address - 1);
@@ -100,7 +107,7 @@ __attribute__((no_sanitize("address", "thread"))) uint32_t mortal_current_stack(
       context = ((const uintptr_t *)frame_pointer)[-1];
       break;
     }
-    address = *(slots - rule.return_slot);
+    address = *(slots - rule.return_slot) & address_bits;
     if (rule.frame_pointer_slot) frame_pointer = *(slots - rule.frame_pointer_slot) & address_bits;
     stack_pointer = top;
   }

@@ -1,20 +1,10 @@
 // What mortal does to a process for the sake of its agent: loads it, and asks it for a copy.
 #define _GNU_SOURCE
-#include "CMortalShim.h"
+#include "processor.h"
 
-#if defined(__linux__) && defined(__x86_64__)
-
-#include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/user.h>
+#ifdef MORTAL_CAN_TRACE
 
 #include "../CMortalAgent/layout.h"
-
-static bool write_memory(pid_t thread, uintptr_t address, const void *bytes, size_t count) {
-  struct iovec local = {(void *)bytes, count}, remote = {(void *)address, count};
-  return process_vm_writev(thread, &local, 1, &remote, 1, 0) == (ssize_t)count;
-}
 
 // Loading
 
@@ -24,14 +14,15 @@ enum { MOST_START_WORDS = 1 << 20 };
 
 int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) {
   struct user_regs_struct registers;
-  if (ptrace(PTRACE_GETREGS, thread, 0, &registers) != 0) return -1;
+  if (!read_registers(thread, &registers)) return -1;
   char *texts;
   int length =
       asprintf(&texts, "LD_PRELOAD=%s%c" MORTAL_AGENT_RUN_VARIABLE "=%s", libraries, 0, mode);
   uintptr_t *words = calloc(MOST_START_WORDS + 4, sizeof *words);
   if (length < 0 || !words) abort();
 
-  ssize_t size = mortal_read_memory(thread, registers.rsp, words, MOST_START_WORDS * sizeof *words);
+  ssize_t size =
+      mortal_read_memory(thread, STACK_POINTER(registers), words, MOST_START_WORDS * sizeof *words);
   size_t count = size > 0 ? (size_t)size / sizeof *words : 0;
   size_t environment_end = words[0] < count ? words[0] + 2 : count;
   while (environment_end < count && words[environment_end]) environment_end++;
@@ -40,8 +31,8 @@ int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) 
   end += 2;
 
   // The lists move down, to make room for two more entries and their texts.
-  uintptr_t texts_address = registers.rsp + end * sizeof *words - (size_t)length - 1;
-  registers.rsp = (texts_address - (end + 2) * sizeof *words) & ~15UL;
+  uintptr_t texts_address = STACK_POINTER(registers) + end * sizeof *words - (size_t)length - 1;
+  STACK_POINTER(registers) = (texts_address - (end + 2) * sizeof *words) & ~15UL;
   bool is_done = end <= count;
   if (is_done) {
     memmove(&words[environment_end + 2], &words[environment_end],
@@ -49,9 +40,9 @@ int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) 
     words[environment_end] = texts_address;
     words[environment_end + 1] = texts_address + strlen(texts) + 1;
     // The lower part goes first, so that a stack with no room is left as it was.
-    is_done = write_memory(thread, registers.rsp, words, (end + 2) * sizeof *words) &&
+    is_done = write_memory(thread, STACK_POINTER(registers), words, (end + 2) * sizeof *words) &&
               write_memory(thread, texts_address, texts, (size_t)length + 1) &&
-              ptrace(PTRACE_SETREGS, thread, 0, &registers) == 0;
+              write_registers(thread, &registers);
   }
   free(texts);
   free(words);
@@ -59,31 +50,6 @@ int mortal_preload_agent(pid_t thread, const char *libraries, const char *mode) 
 }
 
 // Asking
-
-/// What the kernel would do to a thread's interrupted system call before it lets the thread go on.
-static void prepare_to_restart(struct user_regs_struct *registers) {
-  // ERESTARTSYS, ERESTARTNOINTR, ERESTARTNOHAND and ERESTART_RESTARTBLOCK, which no header exports.
-  long failure = -(long)registers->rax;
-  if ((long)registers->orig_rax < 0 || failure < 512 || failure > 516 || failure == 515) return;
-  registers->rax = failure == 516 ? SYS_restart_syscall : registers->orig_rax;
-  registers->rip -= 2;
-}
-
-/// Points a thread at the agent, with all that it needs to come back by itself.
-static bool send_to_agent(pid_t thread, struct user_regs_struct registers,
-                          struct mortal_agent agent, int request) {
-  prepare_to_restart(&registers);
-  uint64_t saved[12] = {registers.r11, registers.r10,    registers.r9,  registers.r8,
-                        registers.rdi, registers.rsi,    registers.rdx, registers.rcx,
-                        registers.rax, registers.eflags, registers.rsp};
-  struct mortal_mailbox mailbox = {.request = (uint64_t)request, .resume_address = registers.rip};
-  registers.rip = agent.entry;
-  registers.rsp = agent.stack + MORTAL_LOOK_STACK_SIZE - sizeof saved;
-  registers.orig_rax = -1ULL;
-  return write_memory(thread, registers.rsp, saved, sizeof saved) &&
-         write_memory(thread, agent.mailbox, &mailbox, sizeof mailbox) &&
-         ptrace(PTRACE_SETREGS, thread, 0, &registers) == 0;
-}
 
 static long read_mailbox(pid_t thread, struct mortal_agent agent, size_t field) {
   long value = 0;
@@ -94,9 +60,11 @@ static long read_mailbox(pid_t thread, struct mortal_agent agent, size_t field) 
 static long ask(pid_t thread, struct mortal_agent agent, int request, int *signal) {
   struct user_regs_struct original, now;
   uint64_t mask;
-  if (ptrace(PTRACE_GETREGS, thread, 0, &original) != 0 ||
+  // The agent's own calls will replace what the kernel knows about the thread's.
+  mortal_finish_restart(thread, 0);
+  if (!read_registers(thread, &original) ||
       ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0 ||
-      !send_to_agent(thread, original, agent, request)) {
+      !mortal_send_to_agent(thread, original, mask, agent, request)) {
     return -1;
   }
   ptrace(PTRACE_CONT, thread, 0, 0);
@@ -110,11 +78,11 @@ static long ask(pid_t thread, struct mortal_agent agent, int request, int *signa
       is_interrupted = !ptrace(PTRACE_INTERRUPT, thread, 0, 0);
     usleep(20);
   }
-  if (state < 0 || ptrace(PTRACE_GETREGS, thread, 0, &now) != 0) return -1;
+  if (state < 0 || !read_registers(thread, &now)) return -1;
   // If mortal was held up for long, the thread has gone back by itself.
-  if (now.rsp - agent.stack < MORTAL_LOOK_STACK_SIZE) {
+  if (STACK_POINTER(now) - agent.stack < MORTAL_LOOK_STACK_SIZE) {
     ptrace(PTRACE_SETSIGMASK, thread, sizeof mask, &mask);
-    ptrace(PTRACE_SETREGS, thread, 0, &original);
+    write_registers(thread, &original);
   }
   long result = read_mailbox(thread, agent, field);
   return result > 0 ? result : -1;

@@ -1,9 +1,9 @@
 // Starts this very program again as a helper, which never reaches `main`.
 
 #define _GNU_SOURCE
-#include "CMortalShim.h"
+#include "processor.h"
 
-#if defined(__linux__) && defined(__x86_64__)
+#ifdef MORTAL_CAN_TRACE
 
 #include <dlfcn.h>
 #include <link.h>

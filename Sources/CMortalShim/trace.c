@@ -1,5 +1,5 @@
 #define _GNU_SOURCE
-#include "CMortalShim.h"
+#include "processor.h"
 
 #include <errno.h>
 #include <sys/mman.h>
@@ -25,16 +25,7 @@ uint64_t mortal_address_space_limit(void) {
   return getrlimit(RLIMIT_AS, &limit) == 0 ? limit.rlim_cur : UINT64_MAX;
 }
 
-#if defined(__linux__) && defined(__x86_64__)
-
-#include <elf.h>
-#include <string.h>
-#include <sys/mman.h>
-#include <sys/ptrace.h>
-#include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/user.h>
-#include <sys/wait.h>
+#ifdef MORTAL_CAN_TRACE
 
 bool mortal_can_trace(void) { return true; }
 
@@ -46,25 +37,15 @@ int mortal_seize(pid_t process) {
 }
 
 int mortal_resume(pid_t thread, int signal) {
+  mortal_finish_restart(thread, signal);
   return (int)ptrace(PTRACE_CONT, thread, 0, (long)signal);
 }
 
 int mortal_listen(pid_t thread) { return (int)ptrace(PTRACE_LISTEN, thread, 0, 0); }
 
 int mortal_detach(pid_t thread, int signal) {
+  mortal_finish_restart(thread, signal);
   return (int)ptrace(PTRACE_DETACH, thread, 0, (long)signal);
-}
-
-// The kernel restarts most calls by itself, but not those with a timeout that it would have to
-// begin again: `epoll_wait`, `sigtimedwait`, or `recv` on a socket with SO_RCVTIMEO.
-void mortal_restart_interrupted_call(pid_t thread) {
-  const long restart_unless_handled = -514;  // ERESTARTNOHAND, which no header exports.
-  struct user_regs_struct registers;
-  if (ptrace(PTRACE_GETREGS, thread, 0, &registers) != 0) return;
-  long call = (long)registers.orig_rax;
-  // An interrupted `close` has closed its descriptor all the same.
-  if (call < 0 || call == SYS_close || (long)registers.rax != -EINTR) return;
-  ptrace(PTRACE_POKEUSER, thread, offsetof(struct user_regs_struct, rax), restart_unless_handled);
 }
 
 int mortal_interrupt(pid_t thread) {
@@ -86,18 +67,6 @@ long mortal_event_message(pid_t thread) {
 }
 
 pid_t mortal_poll_threads(int *status) { return waitpid(-1, status, __WALL | WNOHANG); }
-
-int mortal_read_thread(pid_t thread, uintptr_t *words) {
-  struct user_regs_struct general;
-  if (ptrace(PTRACE_GETREGS, thread, 0, &general) != 0) return -1;
-  memcpy(words, &general, sizeof general);
-
-  // A vectorised copy can hold the only pointer to an object.
-  struct iovec vectors = {(char *)words + sizeof general,
-                          MORTAL_REGISTER_WORDS * sizeof *words - sizeof general};
-  if (ptrace(PTRACE_GETREGSET, thread, NT_X86_XSTATE, &vectors) != 0) vectors.iov_len = 0;
-  return (int)((sizeof general + vectors.iov_len) / sizeof *words);
-}
 
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {
   struct iovec local = {into, count}, remote = {(void *)address, count};

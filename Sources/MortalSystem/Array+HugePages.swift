@@ -1,3 +1,6 @@
+/// The size of a page on this machine.
+package let kernelPageSize = Int(getpagesize())
+
 /// Advice to the kernel about huge pages, which are several times quicker to fill than small ones.
 @usableFromInline
 package enum HugePages {
@@ -28,7 +31,7 @@ package enum HugePages {
 
   private static func advise(_ advice: Int32, on memory: UnsafeRawBufferPointer) {
     let start = UnsafeMutableRawPointer(mutating: memory.baseAddress)
-    let page = Int(bitPattern: start) & -Int(getpagesize())
+    let page = Int(bitPattern: start) & -kernelPageSize
     madvise(UnsafeMutableRawPointer(bitPattern: page), memory.count, advice)
   }
 }

@@ -70,7 +70,8 @@ pid_t mortal_poll_threads(int *status);
 
 enum { MORTAL_REGISTER_WORDS = 512 };
 
-/// Reads a stopped thread. `words` receives its general and vector registers; returns how many.
+/// Reads a stopped thread. `words` receives its general registers, on arm64 its thread pointer,
+/// and its vector registers; returns how many.
 int mortal_read_thread(pid_t thread, uintptr_t *words);
 
 /// Copies from another process, and returns how many bytes came before the first bad page.

@@ -20,7 +20,7 @@ struct Leak {
   /// Why it is only suspect, if it is.
   var doubt: String?
 
-  var hops: [Hop] { loop + otherLoops.joined() + pathToUser + pathsToClosures.joined() }
+  var hops: [Hop] { Array(([loop] + otherLoops + [pathToUser] + pathsToClosures).joined()) }
 
   func doubted(because doubt: String) -> Leak {
     var leak = self

@@ -33,7 +33,7 @@ enum DispatchCaches {
     }
     var records = Set<Address>()
     for thread in process.threads {
-      let locals = process.threadLocalRange(below: thread.threadPointer)
+      let locals = process.threadLocalRange(beside: thread.threadPointer)
       guard let words = process.memory.bytes(at: locals.lowerBound, count: locals.count) else {
         continue
       }

@@ -48,8 +48,6 @@ final class SpentMemory: Sendable {
 
   private func discard(_ range: Range<Address>) {
     ranges.withLock { $0.append(range) }
-    memory.discard(
-      range.lowerBound.roundedUp(
-        to: Address.pageSize)..<range.upperBound.roundedDown(to: Address.pageSize))
+    memory.discard(range)
   }
 }

@@ -45,10 +45,10 @@ package final class FrozenMemory: @unchecked Sendable {
     return UnsafeRawBufferPointer(rebasing: region.bytes[Int(offset)...])
   }
 
-  func regionStart(containing address: Address) -> Address? {
+  func region(containing address: Address) -> Range<Address>? {
     let before = regions[..<regions.partitioningIndex(where: { $0.start > address })]
     guard let region = before.last, region.range.contains(address) else { return nil }
-    return region.start
+    return region.range
   }
 
   @usableFromInline
@@ -62,10 +62,12 @@ package final class FrozenMemory: @unchecked Sendable {
     bytes(at: address, count: MemoryLayout<Value>.size)?.loadUnaligned(as: type)
   }
 
-  /// Gives some whole pages of the copy back to the kernel. They may read as zeros from now on.
-  package func discard(_ pages: Range<Address>) {
-    guard let bytes = bytes(at: pages.lowerBound, count: pages.count) else { return }
-    madvise(UnsafeMutableRawPointer(mutating: bytes.baseAddress), bytes.count, MADV_DONTNEED)
+  /// Gives the whole pages in a range of the copy back to the kernel. They may then read as zeros.
+  package func discard(_ range: Range<Address>) {
+    guard let bytes = bytes(at: range.lowerBound, count: range.count) else { return }
+    let start = UInt(bitPattern: bytes.baseAddress).roundedUp(to: kernelPageSize)
+    let end = UInt(bitPattern: bytes.baseAddress).offset(by: bytes.count).roundedDown(to: kernelPageSize)
+    if start < end { madvise(UnsafeMutableRawPointer(bitPattern: start), Int(end - start), MADV_DONTNEED) }
   }
 
   package func word(at address: Address) -> UInt? { load(UInt.self, at: address) }

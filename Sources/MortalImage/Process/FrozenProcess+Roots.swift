@@ -36,11 +36,11 @@ extension FrozenProcess {
         ? stack?.range : stack?.deadPart(below: thread.stackPointer, on: architecture)
     }
     guard !isFork else { return dead }
-    // glibc keeps the stack of an ended thread for reuse. Only its control block still matters.
+    // glibc keeps the stack of an ended thread for reuse. 
     let running = Set(threads.map(\.threadPointer))
     for stack in stacks {
       guard let controlBlock = stack.controlBlock, !running.contains(controlBlock) else { continue }
-      dead.append(stack.range.lowerBound..<controlBlock)
+      dead += stack.partsBesideRecord
     }
     return dead
   }
@@ -67,9 +67,11 @@ extension FrozenProcess {
     let startup = start.lowerBound.offset(by: -512)..<start.upperBound
     let wasCalledByStartup = stride(from: 0, to: 1024, by: 8).contains { offset in
       // The last instruction of `exit` is a call, so its return address may lie just past its end.
-      let returnAddress = stack.word(at: offset)
-      let isInExit = returnAddress > exit.lowerBound && returnAddress <= exit.upperBound
-      return isInExit && startup.contains(stack.word(at: offset + architecture.exitFrameSize))
+      let returnAddress = stack.word(at: offset).unsigned
+      guard returnAddress > exit.lowerBound, returnAddress <= exit.upperBound,
+        let slot = architecture.returnSlotOfExit(thread.stackPointer.offset(by: offset), memory)
+      else { return false }
+      return startup.contains(memory.word(at: slot)?.unsigned ?? 0)
     }
     return wasCalledByStartup ? thread : nil
   }

@@ -25,6 +25,8 @@ package struct FrozenProcess: Sendable {
   /// The ranges that the program had touched, in order.
   let touched: [Range<Address>]
   let stacks: [ThreadStack]
+  /// It allows for padding that may not be there.
+  private let threadLocalSize: Int
 
   /// Creates a process. The ranges that were `touched`, and that were `unreadable`, must be in
   /// order.
@@ -45,7 +47,8 @@ package struct FrozenProcess: Sendable {
     agents = AgentHeader.all(in: images, memory: memory)
     agentRange = agents.compactMap(\.tables).first { Self.agentTables(in: $0, of: memory) != nil }
     self.touched = touched.subtracting(agentRange.map { [$0] } ?? [])
-    stacks = ThreadStack.all(in: mappings, threads: threads, memory: memory)
+    threadLocalSize = images.reduce(0) { $0 + $1.threadLocalSize }.roundedUp(to: 8)
+    stacks = ThreadStack.all(in: mappings, threads: threads, threadLocalSize: threadLocalSize, memory: memory, on: architecture)
     // The guard of a stack is meant to refuse.
     unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
   }
@@ -65,10 +68,13 @@ package struct FrozenProcess: Sendable {
   /// Only code built with `-Onone` links the library that supports it.
   package var isUnoptimised: Bool { images.contains { $0.name == LibraryName.ononeSupport } }
 
-  /// How many threads have no stack in the copy. The control block on top of a stack begins with
-  /// its own address.
+  /// How many threads have no stack in the copy. A thread pointer leads to its own address, or on
+  /// arm64 to the table of the thread's variables.
   package var missingStackCount: Int {
-    threads.count { memory.word(at: $0.threadPointer) != $0.threadPointer }
+    threads.count { thread in
+      let word = memory.word(at: thread.threadPointer) ?? 0
+      return architecture.threadLocals == .below ? word != thread.threadPointer : word == 0
+    }
   }
 
   package func image(containing address: Address) -> LoadedImage? {
@@ -104,11 +110,18 @@ package struct FrozenProcess: Sendable {
     ranges.intersection(touched)
   }
 
-  /// Where the thread with a given control block keeps the variables of the images.
-  package func threadLocalRange(below controlBlock: Address) -> Range<Address> {
-    let size = UInt(images.reduce(0) { $0 + $1.threadLocalSize }).roundedUp(to: 8)
-    // The sum allows for padding that may not be there, and so may reach below the mapping.
-    let floor = memory.regionStart(containing: controlBlock) ?? controlBlock
-    return controlBlock - min(size, controlBlock - floor)..<controlBlock
+  /// Where a thread keeps the variables of the images, as far as that is mapped.
+  package func threadLocalRange(beside threadPointer: Address) -> Range<Address> {
+    guard let region = memory.region(containing: threadPointer) else { return threadPointer..<threadPointer }
+    let size = UInt(threadLocalSize)
+    return architecture.threadLocals == .below
+      ? threadPointer - min(size, threadPointer - region.lowerBound)..<threadPointer
+      : threadPointer..<threadPointer + min(16 + size, region.upperBound - threadPointer)
+  }
+
+  /// Where a thread's frames end, and what glibc and the images keep for it begins.
+  package func startOfThreadData(beside threadPointer: Address) -> Address {
+    // glibc's record is smaller than this, and the frames next to it are those that start a thread.
+    architecture.threadLocals == .below ? threadLocalRange(beside: threadPointer).lowerBound : threadPointer.offset(by: -2304)
   }
 }

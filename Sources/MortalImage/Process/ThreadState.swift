@@ -2,29 +2,28 @@
 package struct ThreadState: Sendable {
   package let id: Int32
   package let stackPointer: Address
-  /// The address of the thread's own control block, above its thread-local variables.
+  /// It lies between glibc's record of the thread and the thread's own variables.
   package let threadPointer: Address
   /// The contents of every register that could hold a pointer.
   package var registers: [UInt]
   /// `nil` if it was stopped between two of its own instructions.
   package let systemCall: SystemCall?
-  /// The first argument of that call.
-  package let firstArgument: UInt
-
+  /// The arguments of that call. On arm64, a call that has returned no longer has its first.
+  package let firstArgument: UInt?
+  package let secondArgument: UInt
   package let instructionPointer: Address
 
   /// Reads the general registers, and then any others.
-  package init?(id: Int32, words: [UInt], architecture: Architecture) {
-    guard words.count >= architecture.generalRegisterCount else { return nil }
-    let position = architecture.registers
+  package init?(id: Int32, words: [UInt], architecture: Architecture, instructionAt: (Address) -> UInt32?) {
+    guard let known = architecture.registers(words, instructionAt) else { return nil }
     self.id = id
     registers = words.filter { $0 != 0 }
-    instructionPointer = words[position.instructionPointer]
-    stackPointer = words[position.stackPointer]
-    threadPointer = words[position.threadPointer]
-    firstArgument = words[position.firstArgument]
-    let number = words[position.systemCallNumber]
-    systemCall = Int(bitPattern: number) < 0 ? nil : architecture.systemCalls[number] ?? .other
+    instructionPointer = known.instructionPointer
+    stackPointer = known.stackPointer
+    threadPointer = known.threadPointer
+    firstArgument = known.firstArgument
+    secondArgument = known.secondArgument
+    systemCall = known.systemCall.map { architecture.systemCalls[$0] ?? .other }
   }
 
   /// Whether it was running its own code, and so may have left something half changed.

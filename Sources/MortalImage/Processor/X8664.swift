@@ -1,15 +1,19 @@
 extension Architecture {
   /// The positions are those of `user_regs_struct`, and the numbers those of `syscall_64.tbl`.
   static let x8664 = Architecture(
-    elfMachine: 62, generalRegisterCount: 27, instructions: X8664Instructions(),
-    registers: Registers(
-      instructionPointer: 16, stackPointer: 19, threadPointer: 21, systemCallNumber: 15,
-      firstArgument: 14),
+    elfMachine: 62, generalRegisterCount: 27, instructions: X8664Instructions(), threadLocals: .below,
+    registers: { words, _ in
+      guard words.count >= 27 else { return nil }
+      return Registers(
+        instructionPointer: words[16], stackPointer: words[19], threadPointer: words[21],
+        systemCall: Int(bitPattern: words[15]) < 0 ? nil : words[15], firstArgument: words[14],
+        secondArgument: words[13])
+    },
     systemCalls: [
       9: .changeMappings, 10: .changeMappings, 11: .changeMappings, 28: .changeMappings,
       56: .clone, 57: .fork, 60: .exitThread, 202: .futex, 231: .exitProcess, 435: .clone3,
     ],
-    redZone: 128, exitFrameSize: 16)
+    redZone: 128, returnSlotOfExit: { slot, _ in slot.offset(by: 16) })
 }
 
 /// Instructions have no fixed length here, so each pattern is tried at every byte.

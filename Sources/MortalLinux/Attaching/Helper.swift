@@ -18,7 +18,7 @@ package enum Helper {
 
     package var description: String {
       switch self {
-      case .unsupportedPlatform: "Mortal reads heaps only on Linux on x86-64"
+      case .unsupportedPlatform: "Mortal reads heaps only on Linux on x86-64 or arm64"
       case .sanitized: "a sanitizer has replaced the allocator; run without it"
       case .traced: "a debugger or `mortal run` is tracing this process; run it by itself"
       case .couldNotStart: "the helper that reads the heap could not be started, as in a sandbox"

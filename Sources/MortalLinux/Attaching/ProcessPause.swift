@@ -58,7 +58,11 @@ struct ProcessPause: ~Copyable {
     _ agent: RemoteAgent, _ request: (pid_t, mortal_agent, UnsafeMutablePointer<Int32>?) -> Answer
   ) -> (thread: pid_t, answer: Answer)? {
     // A thread that waits in a system call is in the middle of nothing.
-    let candidates = threads.filter { !$0.isBusy } + threads
+    var candidates = threads.filter { !$0.isBusy }
+    // On arm64, a system call would cost a busy thread the upper parts of its vector registers.
+    #if !arch(arm64)
+      candidates += threads
+    #endif
     let signalled = Set(stopped.filter { $0.signal != 0 }.map(\.thread))
     guard !threads.contains(where: agent.hasBorrowed),
       let thread = candidates.first(where: { !signalled.contains($0.id) })?.id,

@@ -56,17 +56,15 @@ struct CopyPlan {
     of threads: [ThreadState], in mappings: [Mapping], readingThrough reader: pid_t
   ) -> [Range<Address>] {
     let main = mappings.first(where: \.isMainStack).map { ThreadStack(main: $0.range) }
-    var buffer = [UInt8](repeating: 0, count: ThreadStack.controlBlockSize)
     return threads.compactMap { thread in
-      let own = buffer.withUnsafeMutableBytes { bytes in
-        let count = mortal_read_memory(reader, thread.threadPointer, bytes.baseAddress, bytes.count)
-        return ThreadStack(
-          controlBlock: thread.threadPointer, bytes: .init(rebasing: bytes.prefix(max(0, count))))
-      }
+      let record = ThreadStack.record(around: thread.threadPointer, on: .current)
+      var buffer = [UInt8](repeating: 0, count: record.count)
+      mortal_read_memory(reader, record.lowerBound, &buffer, buffer.count)
+      let own = buffer.withUnsafeBytes { ThreadStack(controlBlock: thread.threadPointer, record: $0, on: .current) }
       guard let dead = (own ?? main)?.deadPart(below: thread.stackPointer, on: .current) else {
         return nil
       }
-      return dead.lowerBound..<dead.upperBound.roundedDown(to: Address.pageSize)
+      return dead.lowerBound..<dead.upperBound.roundedDown(to: kernelPageSize)
     }
   }
 }

@@ -57,17 +57,17 @@ struct MemoryCopier {
 
   /// Guesses how many blocks a heap has without copying it, from the pointers in a sample of pages.
   func guessBlockCount(in plan: CopyPlan) -> Int {
-    let pageCount = plan.touched.totalSize / Address.pageSize
+    let pageCount = plan.touched.totalSize / kernelPageSize
     // An odd step does not keep landing on the same place in equal runs of pages.
     let step = pageCount / 1024 | 1
-    var words = [UInt](repeating: 0, count: Address.pageSize / 8)
+    var words = [UInt](repeating: 0, count: kernelPageSize / 8)
     var targets = Set<Address>()
     var skip = 0
     for range in plan.touched {
-      let pages = range.count / Address.pageSize
+      let pages = range.count / kernelPageSize
       for page in stride(from: skip, to: pages, by: step) {
-        let address = range.lowerBound.offset(by: page * Address.pageSize)
-        guard mortal_read_memory(thread, address, &words, Address.pageSize) > 0 else { continue }
+        let address = range.lowerBound.offset(by: page * kernelPageSize)
+        guard mortal_read_memory(thread, address, &words, kernelPageSize) > 0 else { continue }
         targets.formUnion(words.filter { $0 % 16 == 0 && plan.touched.covers($0) })
       }
       skip = ((skip - pages) % step + step) % step
@@ -86,8 +86,8 @@ struct MemoryCopier {
       let destination = buffer.bytes.baseAddress?.advanced(by: offset + done)
       let count = mortal_read_memory(thread, address, destination, range.count - done)
       if count < 0, errno != EFAULT { return .failure(.last) }
-      if count <= 0 { missed.append(address..<address.offset(by: Address.pageSize)) }
-      done += count > 0 ? count : Address.pageSize
+      if count <= 0 { missed.append(address..<address.offset(by: kernelPageSize)) }
+      done += count > 0 ? count : kernelPageSize
     }
     return .success(missed)
   }

@@ -24,7 +24,7 @@ package struct CoreFile {
   package static func process(at path: String) throws(CaptureError) -> FrozenProcess {
     guard let file = ELFFile(path: path), file.isCore else { throw .notACore }
     guard let architecture = Architecture.all.first(where: { $0.elfMachine == file.machine }) else {
-      throw .damagedCore("it comes from a processor other than x86-64")
+      throw .damagedCore("it comes from a processor other than x86-64 and arm64")
     }
     guard !file.isTruncated else { throw .truncatedCore }
     return try CoreFile(path: path, file: file, architecture: architecture).process()
@@ -63,13 +63,23 @@ package struct CoreFile {
     let hidden = constants.map(\.range).merged()
     let regions = Self.joined(
       dumped.filter { region in !hidden.contains { $0.overlaps(region.range) } })
+    let whole = FrozenMemory(regions: regions + constants, owners: images.compactMap(\.file?.buffer) + [file.buffer])
     return FrozenProcess(
-      processID: notes.processID, architecture: architecture,
-      memory: FrozenMemory(
-        regions: regions + constants, owners: images.compactMap(\.file?.buffer) + [file.buffer]),
-      images: images.map(\.loaded), threads: notes.threads, ending: nil, isFork: false,
+      processID: notes.processID, architecture: architecture, memory: whole,
+      images: images.map(\.loaded), threads: try threads(given: whole), ending: nil, isFork: false,
       mappings: mappings,
       touched: regions.map(\.range).merged(), unreadable: [])
+  }
+
+  private func threads(given memory: FrozenMemory) throws(CaptureError) -> [ThreadState] {
+    try notes.threads.map { thread throws(CaptureError) in
+      let state = ThreadState(id: thread.id, words: thread.main, architecture: architecture) {
+        memory.load(UInt32.self, at: $0)
+      }
+      guard var state else { throw .damagedCore("a thread's registers are missing") }
+      state.registers += thread.others.filter { $0 != 0 }
+      return state
+    }
   }
 
   /// Makes one region of those that follow each other both in memory and in the file.

@@ -10,6 +10,13 @@ struct CoreNotes {
     var path: String
   }
 
+  struct Thread {
+    let id: pid_t
+    /// The general registers, and then the thread pointer if that is not one of them.
+    var main: [UInt]
+    var others: [UInt] = []
+  }
+
   /// The values of `n_type`.
   private enum Kind: UInt32 {
     /// `NT_PRSTATUS`.
@@ -20,6 +27,10 @@ struct CoreNotes {
     case auxiliaryVector = 6
     /// `NT_X86_XSTATE`, which follows the note of its thread.
     case vectorRegisters = 0x202
+    /// `NT_PRFPREG`, which does too.
+    case floatingPointRegisters = 2
+    /// `NT_ARM_TLS`.
+    case threadPointer = 0x401
     /// `NT_FILE`.
     case files = 0x4649_4c45
   }
@@ -40,7 +51,7 @@ struct CoreNotes {
   }
 
   private(set) var processID: pid_t = 0
-  private(set) var threads: [ThreadState] = []
+  private(set) var threads: [Thread] = []
   private(set) var files: [MappedFile] = []
   /// An address in the executable.
   private(set) var entry: Address = 0
@@ -74,13 +85,12 @@ struct CoreNotes {
     case .thread:
       let id = note.value(pid_t.self, at: Offset.threadID) ?? 0
       let registers = words(from: Offset.registers, count: architecture.generalRegisterCount)
-      if let thread = ThreadState(id: id, words: registers, architecture: architecture) {
-        threads.append(thread)
-      }
-    case .vectorRegisters:
+      threads.append(Thread(id: id, main: registers))
+    case .threadPointer:
+      if let last = threads.indices.last { threads[last].main += words(from: 0, count: 1) }
+    case .vectorRegisters, .floatingPointRegisters:
       guard let last = threads.indices.last else { return }
-      let registers = words(from: 0, count: Int(MORTAL_REGISTER_WORDS))
-      threads[last].registers += registers.filter { $0 != 0 }
+      threads[last].others += words(from: 0, count: Int(MORTAL_REGISTER_WORDS))
     case .process:
       processID = note.value(pid_t.self, at: Offset.processID) ?? 0
     case .auxiliaryVector:

@@ -26,21 +26,21 @@ struct PageMap {
 
   private func parts(of range: Range<Address>, without unwanted: UInt64) -> [Range<Address>] {
     var parts: [Range<Address>] = []
-    var entries = [UInt64](repeating: 0, count: min(range.count / Address.pageSize, 65536))
+    var entries = [UInt64](repeating: 0, count: min(range.count / kernelPageSize, 65536))
     var address = range.lowerBound
     while address < range.upperBound {
-      let pages = min(entries.count, Int(range.upperBound - address) / Address.pageSize)
-      let position = off_t(address / UInt(Address.pageSize) * 8)
+      let pages = min(entries.count, Int(range.upperBound - address) / kernelPageSize)
+      let position = off_t(address / UInt(kernelPageSize) * 8)
       guard pages > 0, pread(file.descriptor, &entries, pages * 8, position) == pages * 8 else {
         return [range]
       }
       for page in 0..<pages
       where entries[page] & Self.presentOrSwapped != 0 && entries[page] & unwanted == 0 {
-        let start = address.offset(by: page * Address.pageSize)
+        let start = address.offset(by: page * kernelPageSize)
         let first = parts.last?.upperBound == start ? parts.removeLast().lowerBound : start
-        parts.append(first..<start.offset(by: Address.pageSize))
+        parts.append(first..<start.offset(by: kernelPageSize))
       }
-      address = address.offset(by: pages * Address.pageSize)
+      address = address.offset(by: pages * kernelPageSize)
     }
     return parts
   }

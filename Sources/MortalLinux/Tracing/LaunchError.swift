@@ -17,7 +17,7 @@ package enum LaunchError: Error, Equatable, CustomStringConvertible {
   package var description: String {
     switch self {
     case .unsupportedPlatform:
-      "heaps can be read only on Linux on x86-64. On a Mac, use `leaks -atExit -- PROGRAM`"
+      "heaps can be read only on Linux on x86-64 or arm64. On a Mac, use `leaks -atExit -- PROGRAM`"
     case .cannotFork(let cause):
       "cannot start a process: \(cause). Check the limits that `ulimit -a` shows"
     case .cannotExecute(let command, let cause):

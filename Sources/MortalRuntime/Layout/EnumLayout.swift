@@ -91,8 +91,10 @@ extension ValueLayout {
     _ payloads: [Field], emptyCases: Int, spareBits: [UInt8]
   ) -> ValueLayout {
     let size = payloads.map(\.layout.size).max() ?? 0
-    let spare = (0..<8 * min(size, spareBits.count)).filter {
-      spareBits[$0 / 8] >> ($0 % 8) & 1 != 0
+    let bitCount = 8 * min(size, spareBits.count)
+    let spare = (0..<bitCount).filter { (bit: Int) in
+      let mask: UInt8 = 1 << (bit % 8)
+      return spareBits[bit / 8] & mask != 0
     }
     let tags =
       payloads.count + tagsNeeded(forEmptyCases: emptyCases, payloadBits: 8 * size - spare.count)
@@ -103,9 +105,9 @@ extension ValueLayout {
     let extra = Array(8 * size..<8 * (size + extraSize))
     let tag = spare.suffix(tagBitCount) + extra
     // Extra inhabitants use every spare bit, with the tag's own as the least significant.
-    let considered = spare.prefix(32)
+    let considered = Array(spare.prefix(32))
     let unused = max(0, considered.count - tagBitCount)
-    let allBits = TagBits(considered.dropFirst(unused) + considered.prefix(unused) + extra)
+    let allBits = TagBits(Array(considered[unused...] + considered[..<unused]) + extra)
 
     let cases = EnumLayout(payloads: payloads, payloadSize: size, discriminator: .tag(TagBits(tag)))
     return ValueLayout(

@@ -71,7 +71,7 @@ extension SymbolName {
   /// For a variable's memory, the symbol of one of its accessors.
   package func symbol(of accessor: Accessor) -> String {
     let staticMark = text.hasSuffix("Z") ? "Z" : ""
-    return text.dropLast(1 + staticMark.count) + accessor.rawValue + staticMark
+    return String(text.dropLast(1 + staticMark.count)) + accessor.rawValue + staticMark
   }
 }
 

@@ -39,7 +39,7 @@ struct DamagedRecordTests {
     func isSet(_ address: Address) -> Bool { process.memory.word(at: address) ?? 0 != 0 }
     self.process = process
     let slab = heap.blocks.compactMap { tree.entry(for: $0.start) }.first {
-      $0.isSlab && JemallocLayout.SizeClass.slabSize($0.sizeClass) == Address.pageSize
+      $0.isSlab && JemallocPage(bits: 12).slabSize(of: $0.sizeClass) == Address.pageSize
     }
     slabRecord = try #require(slab).record
     targets = [

@@ -38,11 +38,11 @@ struct JemallocAllocator: Allocator {
     walk.isDamaged = faults > Self.recordsInOneChange * changing.count
     let extents = walk.isDamaged ? reading.extents.filter { !$0.isUnbalancedSlab } : reading.extents
 
-    addBlocks(of: extents, to: &walk)
+    addBlocks(of: extents, page: tree.page, to: &walk)
     walk.walked = (extents.map(\.range) + ownRecords).merged()
     walk.reserved = (extents.filter(\.isRetained).map(\.range) + ownRecords).merged()
     let caches = JemallocCacheSurvey(
-      of: process, kind: reading.layout.cacheKind, blocks: walk.blocks,
+      of: process, layout: reading.layout, blocks: walk.blocks,
       changing: Set(changing.map(\.threadPointer)))
     guard caches.isRecognised else { return nil }
     walk.uncertain = caches.uncertain
@@ -57,7 +57,7 @@ struct JemallocAllocator: Allocator {
   private func read(_ ranges: [Range<Address>], tree: JemallocRadixTree, in memory: FrozenMemory)
     -> Reading?
   {
-    for layout in JemallocLayout.all.reversed() {
+    for layout in JemallocLayout.all(for: tree.page).reversed() {
       var reading = Reading(layout: layout)
       for range in ranges {
         var start = max(range.lowerBound, reading.extents.last?.range.upperBound ?? 0)
@@ -72,7 +72,7 @@ struct JemallocAllocator: Allocator {
             start = extent.range.upperBound
           } else {
             reading.rejected.insert(entry.record)
-            start = page.offset(by: Address.pageSize)
+            start = page.offset(by: tree.page.size)
           }
         }
       }
@@ -88,32 +88,33 @@ struct JemallocAllocator: Allocator {
     of process: FrozenProcess
   ) -> Int {
     typealias Field = JemallocLayout.Extent
+    let page = layout.page
     let places = process.touchedParts(of: ownRecords).lazy.flatMap {
       stride(from: $0.lowerBound, to: $0.upperBound, by: Field.recordAlignment)
     }
     return places.count { place in
-      guard let record = process.memory.bytes(at: place, count: Field.recordSize) else {
+      guard let record = process.memory.bytes(at: place, count: Field.freeMap) else {
         return false
       }
       let bits = record.word(at: 0)
       let start = record.word(at: Field.address)
       return Field.isSlab.value(in: bits) == 1
         && layout.state.value(in: bits) == JemallocLayout.State.active.rawValue
-        && layout.sizeClass.value(in: bits) < SizeClass.smallCount
-        && record.word(at: Field.size).roundedDown(to: Address.pageSize) == Address.pageSize
-        && start % UInt(Address.pageSize) == 0 && process.touched.covers(start)
+        && layout.sizeClass.value(in: bits) < page.smallClassCount
+        && record.word(at: Field.size).roundedDown(to: page.size) == page.size
+        && start % UInt(page.size) == 0 && process.touched.covers(start)
         && tree.entry(for: start) == nil
     }
   }
 
-  private func addBlocks(of extents: [JemallocExtent], to walk: inout HeapWalk) {
+  private func addBlocks(of extents: [JemallocExtent], page: JemallocPage, to walk: inout HeapWalk) {
     var count = 0
     for extent in extents {
       if case .slab(let slab) = extent.contents { count += slab.usedCount } else { count += 1 }
     }
     // The room to spare is for the few blocks of glibc, and for objects in static data.
     walk.blocks.reserveHugePages(for: count + 1024)
-    let padding = padding(of: extents)
+    let padding = padding(of: extents, page: page)
     for extent in extents {
       switch extent.contents {
       case .slab(let slab):
@@ -129,7 +130,7 @@ struct JemallocAllocator: Allocator {
       case .large(let start, let sizeClass):
         // From 5.3.1 a large block fills its extent, and its class only bounds it. The profiler
         // gives a small block that it samples an extent of its own.
-        let isSampled = sizeClass < SizeClass.smallCount
+        let isSampled = sizeClass < page.smallClassCount
         let room = Int(extent.range.upperBound - start)
         let size = isSampled ? SizeClass.size(sizeClass) : extent.range.count - padding
         walk.blocks.append(Block(start: start, size: max(8, min(size, room))))
@@ -140,19 +141,19 @@ struct JemallocAllocator: Allocator {
   }
 
   /// Unless `cache_oblivious` is off, a large extent has a page more than its block.
-  private func padding(of extents: [JemallocExtent]) -> Int {
+  private func padding(of extents: [JemallocExtent], page: JemallocPage) -> Int {
     var votesForPadding = 0
     for extent in extents {
       guard case .large(let start, let sizeClass) = extent.contents,
-        sizeClass >= SizeClass.smallCount
+        sizeClass >= page.smallClassCount
       else { continue }
       let size = SizeClass.size(sizeClass)
       if start != extent.range.lowerBound || extent.range.count > size { votesForPadding += 1 }
-      if extent.range.count - Address.pageSize <= SizeClass.size(sizeClass - 1) {
+      if extent.range.count - page.size <= SizeClass.size(sizeClass - 1) {
         votesForPadding -= 1
       }
     }
-    return votesForPadding > 0 ? Address.pageSize : 0
+    return votesForPadding > 0 ? page.size : 0
   }
 
   /// The memory that holds jemalloc's own records. They point at blocks, and keep none alive.
@@ -187,7 +188,7 @@ struct JemallocAllocator: Allocator {
     let nearFrames = stride(from: 0, to: 512, by: 8).compactMap {
       process.memory.word(at: thread.stackPointer.offset(by: $0))
     }
-    return ([thread.instructionPointer] + nearFrames).contains(
+    return ([thread.instructionPointer] + nearFrames.map(\.unsigned)).contains(
       where: image.codeRanges.merged().covers)
   }
 }

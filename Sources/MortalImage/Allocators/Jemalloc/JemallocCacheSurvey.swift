@@ -16,15 +16,15 @@ struct JemallocCacheSurvey {
 
   /// - Parameter changing: The control blocks of the threads that were stopped inside jemalloc.
   init(
-    of process: FrozenProcess, kind: JemallocLayout.CacheKind, blocks: [Block],
+    of process: FrozenProcess, layout: JemallocLayout, blocks: [Block],
     changing: Set<Address>
   ) {
     let running = Set(process.threads.map(\.threadPointer))
     // A fork also has the caches of threads that it never ran, as they were at that moment.
     let inherited = process.isFork ? process.stacks.compactMap(\.controlBlock) : []
     for thread in running.union(inherited) {
-      let locals = process.threadLocalRange(below: thread)
-      guard let cache = JemallocThreadCache(in: locals, kind: kind, memory: process.memory) else {
+      let locals = process.threadLocalRange(beside: thread)
+      guard let cache = JemallocThreadCache(in: locals, layout: layout, memory: process.memory) else {
         if Self.hasUnknownCache(in: locals, memory: process.memory, blocks: blocks) {
           isRecognised = false
         }

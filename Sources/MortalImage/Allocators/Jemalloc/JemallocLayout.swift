@@ -1,4 +1,4 @@
-/// What each version of jemalloc keeps where, when it is built for pages of 4 KB.
+/// What each version of jemalloc keeps where.
 ///
 /// A process is matched to a row by the shape of its records, and never by a version number.
 struct JemallocLayout {
@@ -23,26 +23,31 @@ struct JemallocLayout {
   let freeCount: Bits
   let cacheKind: CacheKind
 
-  static let all = [
-    // 5.2
-    JemallocLayout(
-      state: Bits(shift: 16, width: 2), sizeClass: Bits(shift: 18, width: 8),
-      freeCount: Bits(shift: 26, width: 10), cacheKind: .counted),
-    // 5.3
-    JemallocLayout(
-      state: Bits(shift: 17, width: 3), sizeClass: Bits(shift: 20, width: 8),
-      freeCount: Bits(shift: 28, width: 10), cacheKind: .topOfStack),
-  ]
+  let page: JemallocPage
+
+  static func all(for page: JemallocPage) -> [JemallocLayout] {
+    // A slab may have as many regions as the smallest class has in a page.
+    let countWidth = page.bits - 2
+    return [
+      // 5.2
+      JemallocLayout(
+        state: Bits(shift: 16, width: 2), sizeClass: Bits(shift: 18, width: 8),
+        freeCount: Bits(shift: 26, width: countWidth), cacheKind: .counted, page: page),
+      // 5.3
+      JemallocLayout(
+        state: Bits(shift: 17, width: 3), sizeClass: Bits(shift: 20, width: 8),
+        freeCount: Bits(shift: 28, width: countWidth), cacheKind: .topOfStack, page: page),
+    ]
+  }
 
   /// What both versions share of `extent_t`, which 5.3 calls `edata_t`.
   enum Extent {
     static let isSlab = Bits(shift: 12, width: 1)
     static let address = 8
-    /// Its low 12 bits are a serial number.
+    /// Its bits below a page are a serial number.
     static let size = 16
     /// A bit for each region of a slab, set if the region is free.
     static let freeMap = 64
-    static let recordSize = 128
     static let recordAlignment = 64
   }
 
@@ -63,8 +68,6 @@ struct JemallocLayout {
   /// The sizes to which requests are rounded: 8, steps of 16 up to 64, and then four in each
   /// doubling.
   enum SizeClass {
-    /// `SC_NBINS`: the classes that are cut from slabs.
-    static let smallCount = 36
     /// `SC_NSIZES`, which as a class marks an extent that is not in use.
     static let count = 232
 
@@ -73,11 +76,26 @@ struct JemallocLayout {
       let (doublings, steps) = (index - 5).quotientAndRemainder(dividingBy: 4)
       return (64 << doublings) + (steps + 1) * (16 << doublings)
     }
+  }
+}
 
-    /// A slab is the fewest pages that its regions fill exactly.
-    static func slabSize(_ index: Int) -> Int {
-      let size = size(index)
-      return size / min(1 << size.trailingZeroBitCount, Address.pageSize) * Address.pageSize
-    }
+/// The size of page that jemalloc was built for, which may be larger than the kernel's.
+struct JemallocPage {
+  static let all = [12, 14, 16].map(JemallocPage.init)
+
+  let bits: UInt
+
+  var size: Int { 1 << bits }
+  /// `SC_NBINS`: the classes below four pages, which are cut from slabs.
+  var smallClassCount: Int { 36 + 4 * Int(bits - 12) }
+  /// The radix tree gives half of the bits of a page's number to its root, and half to a leaf.
+  var leafBits: UInt { bits + (48 - bits) / 2 }
+  /// The size of an extent's record up to the end of its bit for each region.
+  var recordSize: Int { JemallocLayout.Extent.freeMap + size / 64 }
+
+  /// A slab is the fewest pages that its regions fill exactly.
+  func slabSize(of sizeClass: Int) -> Int {
+    let region = JemallocLayout.SizeClass.size(sizeClass)
+    return region / min(1 << region.trailingZeroBitCount, size) * size
   }
 }

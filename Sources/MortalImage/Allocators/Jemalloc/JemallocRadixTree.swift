@@ -1,6 +1,6 @@
 /// jemalloc's map from each page to the record of its extent.
 ///
-/// The root is an array in the library's data, with a pointer to a leaf for each gigabyte of
+/// The root is an array in the library's data, with a pointer to a leaf for each gigabyte or more of
 /// addresses. A leaf has a word for each page. The first and the last page of every extent are set.
 struct JemallocRadixTree {
   struct Entry {
@@ -17,12 +17,10 @@ struct JemallocRadixTree {
     }
   }
 
-  private static let pageBits: UInt = 12
-  private static let leafBits: UInt = 30
-  private static let leafSize = 8 << (leafBits - pageBits)
   /// How many entries of a possible leaf are tried before it is given up.
   private static let attempts = 16
 
+  let page: JemallocPage
   private let memory: FrozenMemory
   private let root: Address
 
@@ -36,22 +34,24 @@ struct JemallocRadixTree {
       guard let words = memory.bytes(at: range.lowerBound, count: range.count) else { continue }
       for offset in stride(from: 0, to: words.count, by: 8) {
         let leaf = words.word(at: offset)
-        guard leaf != 0, leaf % 64 == 0, anonymous.covers(leaf),
-          let page = Self.page(confirmingLeaf: leaf, of: process)
-        else { continue }
-        let root = range.lowerBound.offset(by: offset) &- 8 * (page >> Self.leafBits)
-        guard image.range.contains(root) else { continue }
-        self.root = root
-        return
+        guard leaf != 0, leaf % 64 == 0, anonymous.covers(leaf) else { continue }
+        for page in JemallocPage.all {
+          guard let address = Self.address(confirmingLeaf: leaf, page: page, of: process) else { continue }
+          let root = range.lowerBound.offset(by: offset) &- 8 * (address >> page.leafBits)
+          guard image.range.contains(root) else { continue }
+          self.root = root
+          self.page = page
+          return
+        }
       }
     }
     return nil
   }
 
-  private static func page(confirmingLeaf leaf: Address, of process: FrozenProcess) -> Address? {
-    guard let entries = process.memory.bytes(at: leaf, count: leafSize) else { return nil }
+  private static func address(confirmingLeaf leaf: Address, page: JemallocPage, of process: FrozenProcess) -> Address? {
+    guard let entries = process.memory.bytes(at: leaf, count: page.leafSize) else { return nil }
     var attemptsLeft = attempts
-    for range in process.touchedParts(of: [leaf..<leaf.offset(by: leafSize)]) {
+    for range in process.touchedParts(of: [leaf..<leaf.offset(by: page.leafSize)]) {
       for offset in stride(
         from: Int(range.lowerBound - leaf), to: Int(range.upperBound - leaf), by: 8)
       {
@@ -59,7 +59,7 @@ struct JemallocRadixTree {
         guard entry.record != 0 else { continue }
         let address = process.memory.word(
           at: entry.record.offset(by: JemallocLayout.Extent.address))
-        if let address, address != 0, address < 1 << 48, position(of: address) == offset {
+        if let address, address != 0, address < 1 << 48, page.position(of: address) == offset {
           return address
         }
         attemptsLeft -= 1
@@ -69,35 +69,37 @@ struct JemallocRadixTree {
     return nil
   }
 
-  /// Where in its leaf the entry of an address is.
-  private static func position(of address: Address) -> Int {
-    8 * Int((address % (1 << leafBits)) >> pageBits)
-  }
-
   func entry(for address: Address) -> Entry? {
-    let word = leaf(for: address)?.word(at: Self.position(of: address)) ?? 0
+    let word = leaf(for: address)?.word(at: page.position(of: address)) ?? 0
     return word == 0 ? nil : Entry(word)
   }
 
   /// The first page in a range that belongs to an extent.
   func firstEntry(in range: Range<Address>) -> (page: Address, entry: Entry)? {
-    var page = range.lowerBound
-    while page < range.upperBound {
-      let end = min(range.upperBound, (page | (1 << Self.leafBits - 1)) + 1)
-      if let leaf = leaf(for: page) {
-        for page in stride(from: page, to: end, by: Address.pageSize) {
-          let entry = Entry(leaf.word(at: Self.position(of: page)))
-          if entry.record != 0 { return (page, entry) }
+    var start = range.lowerBound.roundedUp(to: page.size)
+    while start < range.upperBound {
+      let end = min(range.upperBound, (start | (1 << page.leafBits - 1)) + 1)
+      if let leaf = leaf(for: start) {
+        for address in stride(from: start, to: end, by: page.size) {
+          let entry = Entry(leaf.word(at: page.position(of: address)))
+          if entry.record != 0 { return (address, entry) }
         }
       }
-      page = end
+      start = end
     }
     return nil
   }
 
   private func leaf(for address: Address) -> UnsafeRawBufferPointer? {
-    memory.word(at: root &+ 8 * (address >> Self.leafBits)).flatMap {
-      memory.bytes(at: $0, count: Self.leafSize)
+    memory.word(at: root &+ 8 * (address >> page.leafBits)).flatMap {
+      memory.bytes(at: $0, count: page.leafSize)
     }
   }
+}
+
+extension JemallocPage {
+  fileprivate var leafSize: Int { 8 << (leafBits - bits) }
+
+  /// Where in its leaf the entry of an address is.
+  fileprivate func position(of address: Address) -> Int { 8 * Int((address % (1 << leafBits)) >> bits) }
 }

@@ -10,16 +10,15 @@ struct JemallocThreadCache {
   }
 
   private static let binSize = 24
-  private static let smallBinCount = JemallocLayout.SizeClass.smallCount
 
   private(set) var bins: [Bin] = []
 
   /// Looks for a cache in a thread's variables. One that its thread has given up has no bins.
-  init?(in locals: Range<Address>, kind: JemallocLayout.CacheKind, memory: FrozenMemory) {
+  init?(in locals: Range<Address>, layout: JemallocLayout, memory: FrozenMemory) {
     for first in stride(from: locals.lowerBound, to: locals.upperBound, by: 8) {
       let found =
-        switch kind {
-        case .counted: Self.countedBins(at: first, memory: memory)
+        switch layout.cacheKind {
+        case .counted: Self.countedBins(at: first, smallBinCount: layout.page.smallClassCount, memory: memory)
         case .topOfStack: Self.stackBins(at: first, within: locals, memory: memory)
         }
       if let found {
@@ -31,7 +30,7 @@ struct JemallocThreadCache {
   }
 
   /// Reads 5.2's `tcache_t`, in which the descriptor and the arena follow the small bins.
-  private static func countedBins(at first: Address, memory: FrozenMemory) -> [Bin]? {
+  private static func countedBins(at first: Address, smallBinCount: Int, memory: FrozenMemory) -> [Bin]? {
     let afterSmallBins = first.offset(by: smallBinCount * binSize)
     guard memory.word(at: afterSmallBins + 56) == first,
       let firstLarge = memory.word(at: afterSmallBins + 64)
