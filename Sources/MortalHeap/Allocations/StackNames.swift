@@ -8,6 +8,8 @@ import MortalReport
 struct StackNames {
   private let records: AllocationRecords
   private let code: CodeDescriptions
+  /// The tests of XCTest, by the name that their closures have.
+  private let testOfClosure: [String: String]
 
   /// Fails unless stacks were recorded. The snapshot's authors must have been told apart.
   ///
@@ -15,6 +17,8 @@ struct StackNames {
   init?(for nodes: @autoclosure () -> [Node], in snapshot: HeapSnapshot) {
     guard let records = snapshot.graph.allocations else { return nil }
     self.records = records
+    let tests = Set(records.stacks.compactMap(\.test))
+    testOfClosure = Dictionary(uniqueKeysWithValues: tests.map { ("closure in \($0)()", $0) })
     var stacks = Set<Int>()
     for node in nodes() {
       var next = records[node]?.stack
@@ -54,7 +58,21 @@ struct StackNames {
   /// Whether the program's own code was given the block, as opposed to code of the toolchain's
   /// that it called.
   func isProgramsToFree(_ position: Int) -> Bool {
-    calls(in: position).first { $0.kind != .cLibrary }.map { $0.author != .toolchain } ?? false
+    receiver(in: position).map { $0.author != .toolchain } ?? false
+  }
+
+  /// Whether the code that was given the block may as well be the toolchain's as the program's.
+  func isAnybodys(_ position: Int) -> Bool { receiver(in: position)?.kind == .anybodys }
+
+  func test(behind position: Int) -> String? {
+    let lineage = Array(sequence(first: position) { records.stacks[$0].origin }).reversed()
+    // A task belongs to the test that started it, though another may be running by now.
+    return lineage.lazy.compactMap { calls(in: $0).compactMap(\.test).last }.first
+      ?? lineage.lazy.compactMap(testOfXCTest(behind:)).first
+  }
+
+  private func receiver(in position: Int) -> Call? {
+    calls(in: position).first { $0.kind != .cLibrary }
   }
 
   private func calls(in position: Int) -> [Call] {
@@ -63,11 +81,13 @@ struct StackNames {
     return onThread + calls.filter { $0.kind == .awaiting }
   }
 
-  private func test(behind position: Int) -> String? {
-    let lineage = Array(sequence(first: position) { records.stacks[$0].origin }).reversed()
-    // A task belongs to the test that started it, though another may be running by now.
-    return lineage.lazy.compactMap { calls(in: $0).compactMap(\.test).last }.first
-      ?? lineage.lazy.compactMap { records.stacks[$0].test }.first
+  /// The test that was running, unless a closure of another one ran late.
+  private func testOfXCTest(behind position: Int) -> String? {
+    let running = records.stacks[position].test
+    let author = calls(in: position).compactMap { testOfClosure[$0.function] }.last
+    // A subclass runs the tests that it inherits under its own name.
+    let isSameMethod = author?.split(separator: ".").last == running?.split(separator: ".").last
+    return isSameMethod ? running : author ?? running
   }
 }
 

@@ -23,6 +23,11 @@ extension Growth {
       memory.allocations = allocations(onRoutesNumbered: numbers)
       let count = duplicates.reduce(0) { $0 + $1.path.count }
       var finding = duplicates[0].finding.occurring(count, retaining: memory)
+      if duplicates.allSatisfy({ !$0.path.lostSizes.isEmpty }),
+        let location = memory.allocations?.first?.location
+      {
+        finding.fix = PathAdvice.fix(forBlocksLostAt: location)
+      }
       if members.contains(where: {
         look.type(of: $0).role == .sideTable && look.type(of: $0).isGone
       }) {

@@ -35,12 +35,14 @@ struct LostMemoryRule {
   private let heap: HeapGraph
   private let lost: [Node]
   private var tree: SearchTree
+  private var names: StackNames?
 
   /// - Parameter stackNames: Names the stacks of some blocks, if any were recorded.
   static func paths(in leaked: LeakedGraph, stackNames: ([Node]) -> StackNames?) -> [RetainPath] {
     let heap = leaked.heap
     guard heap.hasRoles, heap.rootQuality.showsAllWork else { return [] }
-    let isPlain = heap.types.map { $0 == .raw }
+    // A block that was never written may still begin as the task's frames did that had it before.
+    let isPlain = heap.types.map { $0 == .raw || $0.role == .frames }
     let lost = leaked.ownership.inUse.complement.filter {
       isPlain[heap.typeIndex(of: $0)] && heap[$0].bytes > 0 && !leaked.contains($0)
     }
@@ -50,7 +52,8 @@ struct LostMemoryRule {
     var rule = LostMemoryRule(heap: heap, lost: lost, tree: SearchTree(graph: heap.links))
     LostBlocks.add(lost, to: &rule.tree, in: heap)
     let groups = Array(rule.tree.nodesByStart.values)
-    let places = stackNames(groups.map { $0[0] }).map { rule.places(of: groups, given: $0) } ?? [:]
+    rule.names = stackNames(groups.map { $0[0] })
+    let places = rule.names.map { rule.places(of: groups, given: $0) } ?? [:]
     return Dictionary(grouping: groups) { places[$0[0]] }.flatMap { place, groups in
       place.map { rule.paths(for: groups, lostAt: $0) } ?? rule.pathsBySize(for: groups)
     }
@@ -79,6 +82,7 @@ struct LostMemoryRule {
   }
 
   private static func place(of position: Int, given names: StackNames) -> Place? {
+    guard !names.isAnybodys(position) else { return nil }
     let stack = names.stack(position)
     return stack.lead.map {
       Place(
@@ -91,7 +95,11 @@ struct LostMemoryRule {
     let records = groups.compactMap { heap.allocations?[$0[0]] }
     let isExact = records.allSatisfy { $0.weight == nil }
     // Where no pointer can have been dropped, even one block that the program lost is worth a look.
-    let isClear = isExact && place.isProgramsToFree && heap.rootQuality == .complete
+    // A test has returned by now, so it keeps none.
+    let isSettled =
+      heap.rootQuality == .complete
+      || Set(records.map(\.stack)).allSatisfy { names?.test(behind: $0) != nil }
+    let isClear = isExact && place.isProgramsToFree && isSettled
     guard isClear || Self.isWorthReporting(Array(groups.joined()), in: heap) else { return [] }
 
     var path = path(for: groups)

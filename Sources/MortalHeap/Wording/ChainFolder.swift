@@ -19,7 +19,14 @@ struct ChainFolder {
     let rotation = start(of: loop)
     let hops = Array(loop[rotation...] + loop[..<rotation])
     guard !isVisible(hops[0].source) else {
-      fold(path: hops, emit: emit)
+      var hasLinks = false
+      var unfinished = fold(path: hops) {
+        hasLinks = true
+        emit($0)
+      }
+      // Blocks of raw memory in a row are one link, and a loop may have no other.
+      unfinished.target = heap.type(of: hops[0].source)
+      if !hasLinks { emit(unfinished) }
       return
     }
     // With no object to begin at, the first link is really the end of the last one.

@@ -212,9 +212,16 @@ struct FindingWriter {
     var memory = RetainedMemory(
       tally.byType.map { heap.types[Int($0)].retained(count: $1.count, bytes: $1.bytes) },
       addresses: addresses)
-    memory.allocations = stacks?.allocations(in: tally.byStack)
-    memory.tests = namesTests ? stacks?.tests(in: tally.byStack) : nil
+    let totals = tally.byType.values
+    memory.allocations = stacks?.allocations(in: tally.byStack).fitted(
+      toCount: totals.reduce(0) { $0 + $1.count }, bytes: totals.reduce(0) { $0 + $1.bytes })
+    memory.tests = tests(behind: tally.byStack)
     return memory
+  }
+
+  /// `nil` unless tests are to be named.
+  func tests(behind blocks: @autoclosure () -> StackTally) -> [String]? {
+    namesTests ? stacks?.tests(in: blocks()) : nil
   }
 
   /// `nil` unless the user asked for them.

@@ -19,7 +19,11 @@ struct LeakWriter {
     var findings = leaks.map(draft(for:)).joinedByCause { positions in
       let addresses = writer.addresses(
         of: leaked.retained(by: positions.flatMap { leaks[$0].groups }))
-      return writer.memory(totals.tally(of: positions), addresses: addresses)
+      var memory = writer.memory(totals.tally(of: positions), addresses: addresses)
+      // A leak may keep what other tests have made, and is no fault of theirs.
+      let members = positions.lazy.flatMap { leaks[$0].groups }.flatMap(leaked.groups.members(of:))
+      memory.tests = writer.tests(behind: StackTally(of: members.map(leaked.heapNode), in: heap))
+      return memory
     }
     for position in findings.indices where findings[position].isToolchain {
       let finding = findings[position]

@@ -53,12 +53,23 @@ struct PathAdvice {
     .init(.restructure, advice: "limit how much work may wait in it"),
     cause: "work is added to a Dispatch queue faster than it runs")
 
+  static func fix(forBlocksLostAt location: SourceLocation) -> Fix {
+    Fix(
+      .init(
+        .release, at: location,
+        advice: "free what is allocated at \(location.shortText), on every path"),
+      cause: "nothing points at these blocks")
+  }
+
   private static func fix(forBlocksLostAt place: LostMemoryRule.Place) -> Fix {
     let what = place.callee.map { "what \($0) allocates for" } ?? "what is allocated in"
+    let freeing = "free \(what) \(place.frame.function)"
+    let advice =
+      place.isProgramsToFree
+      ? "\(freeing), on every path"
+      : "\(freeing), if its documentation asks for that. If not, the toolchain loses it, so call that less often"
     return Fix(
-      .init(
-        .release, at: place.frame.location,
-        advice: "free \(what) \(place.frame.function), on every path"),
+      .init(.release, at: place.frame.location, advice: advice),
       cause: "nothing points at these blocks")
   }
 

@@ -38,7 +38,10 @@ package struct Arguments {
     let attached = parts.dropFirst().first.map(String.init)
     guard let option = syntax.allOptions.first(where: { $0.spellings.contains(name) }) else {
       let known = syntax.allOptions.map { "--\($0.name)" }
-      throw mistake("unknown option '\(name)'." + Suggestion.sentence(for: name, among: known))
+      let suggestion = Suggestion.sentence(for: name, among: known)
+      let isForCommand = suggestion.isEmpty && syntax.passesWordsOn
+      let hint = isForCommand ? " Words for the command go after '--'." : suggestion
+      throw mistake("unknown option '\(name)'." + hint)
     }
     guard option.value != .none else {
       guard attached == nil else { throw mistake("'\(name)' takes no value.") }

@@ -10,6 +10,8 @@ package struct Call: Hashable {
     case executor
     /// An async function that awaits the functions before it.
     case awaiting
+    /// It has no name, and its image has the toolchain's libraries as well as the program.
+    case anybodys
   }
 
   /// As in `closure in Server.start()`.

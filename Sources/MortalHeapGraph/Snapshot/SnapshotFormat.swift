@@ -56,7 +56,7 @@ enum SnapshotFormat {
   ]
 
   static let authors: [Author] = [.user, .dependency, .toolchain]
-  static let calls: [Call.Kind] = [.plain, .cLibrary, .executor, .awaiting]
+  static let calls: [Call.Kind] = [.plain, .cLibrary, .executor, .awaiting, .anybodys]
 
   static func marks(typeName name: String) -> [NodeType.Mark?] {
     [nil, .part, .handle, name.isEmpty ? .freed : .deinitialised(name), .finishedChild]

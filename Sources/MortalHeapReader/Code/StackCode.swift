@@ -42,7 +42,13 @@ struct StackCode {
   private func call(to text: String, at location: SourceLocation?) -> Call? {
     let symbol = SymbolName(text)
     let kind: Call.Kind = site.isAwaitingFrame ? .awaiting : .plain
+    let location = location.flatMap { $0.file.contains("<compiler-generated>") ? nil : $0 }
+    // The optimiser gives tests that do the same one function, with the name of any of them.
+    var isShared: Bool {
+      symbol.isMergedFunction || reflection.symbols.hasAliases(samples.first ?? site.function)
+    }
     if let test = symbol.test {
+      guard !isShared else { return nil }
       return Call(
         function: test, module: Toolchain.swiftTesting, author: .toolchain, kind: kind, test: test)
     }
@@ -57,7 +63,7 @@ struct StackCode {
     return Call(
       function: name.title, module: name.module, location: isToolchain ? nil : location,
       author: isToolchain ? .toolchain : .user, kind: kind,
-      test: scope.flatMap { tests.contains($0) ? $0 : nil })
+      test: scope.flatMap { tests.contains($0) && !isShared ? $0 : nil })
   }
 
   private func call(toC text: String, at location: SourceLocation?) -> Call {
@@ -67,12 +73,22 @@ struct StackCode {
     // C that came with no source lines is somebody else's.
     let isUsers = location != nil || image.hasUsersSwift && (text.isEmpty || !image.hasDebugInfo)
     let offset = String(site.function &- image.bias, radix: 16)
+    let isMain =
+      text.hasPrefix(SymbolName.asyncMain)
+      || text.hasSuffix("_main") && location?.file.hasSuffix(".swift") == true
     return Call(
-      function: text.isEmpty ? "\(image.name)+0x\(offset)" : text, module: image.name,
-      location: isToolchain ? nil : location,
+      function: text.isEmpty ? "\(image.name)+0x\(offset)" : isMain ? "main" : text,
+      module: image.name, location: isToolchain ? nil : location,
       author: isToolchain ? .toolchain : isUsers ? .user : .dependency,
-      kind: site.isAwaitingFrame
-        ? .awaiting : symbol.runsTask ? .executor : image.isLibc ? .cLibrary : .plain)
+      kind: kind(ofC: symbol, hasName: !text.isEmpty))
+  }
+
+  private func kind(ofC symbol: SymbolName, hasName: Bool) -> Call.Kind {
+    if site.isAwaitingFrame { return .awaiting }
+    if symbol.runsTask { return .executor }
+    if image.isLibc { return .cLibrary }
+    let isStatic = !reflection.images.contains { $0.name == LibraryName.swiftRuntime }
+    return !hasName && isStatic && image.hasUsersSwift ? .anybodys : .plain
   }
 }
 

@@ -30,6 +30,15 @@ extension FrozenProcess {
         "\(program) has an allocator linked statically, which the agent cannot wrap, so it has no stacks. Link that as a shared library"
       ]
     }
+    let rival = images.first { image in
+      !image.isLibc && !image.isToolchain && AgentHeader.address(in: image) == nil
+        && image.export(named: "malloc") != nil
+    }
+    if let rival, !tables.recordsEveryBlock, tables.samples.isEmpty {
+      return [
+        "the agent in \(program) has no samples. It sees no block unless it comes before \(rival.name) in LD_PRELOAD"
+      ]
+    }
     guard tables.isFull else { return [] }
     return [
       "the agent in \(program) has reached its bound of \(tables.size.asByteCount), so it now takes one sample in "

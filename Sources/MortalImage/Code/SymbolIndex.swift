@@ -26,6 +26,17 @@ package final class SymbolIndex {
     }
   }
 
+  /// Whether the function that `address` lies in has more than one name.
+  package func hasAliases(_ address: Address) -> Bool {
+    guard let (table, entries) = index(for: address), let own = symbol(containing: address) else {
+      return false
+    }
+    let nearest = entries[..<entries.partitioningIndex(where: { $0.address > address })].suffix(8)
+    return nearest.lazy.map { table.symbol($0.position) }.contains {
+      $0.range == own.range && $0.name != own.name
+    }
+  }
+
   private func index(for address: Address) -> (table: any SymbolTable, entries: [Entry])? {
     guard let image = images.first(where: { $0.range.contains(address) }) else { return nil }
     if let known = sorted[image.range.lowerBound] { return known }

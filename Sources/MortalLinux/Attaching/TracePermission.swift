@@ -28,7 +28,9 @@ enum TracePermission {
     tracer: pid_t, owner: uid_t?, scope: Int, hasCapability: Bool, isUndumpable: Bool = false
   ) -> String {
     let capability = "with sudo or CAP_SYS_PTRACE (in Docker, --cap-add SYS_PTRACE)"
-    if tracer != 0 { return "process \(tracer) is tracing it already. End that debugger first" }
+    if tracer != 0 {
+      return "process \(tracer) is tracing it already. End that debugger, or wait for that mortal"
+    }
     if scope == 3 {
       return
         "kernel.yama.ptrace_scope is 3, which forbids all tracing until the next boot. Use a core file"

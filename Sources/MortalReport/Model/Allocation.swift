@@ -29,6 +29,8 @@ package struct Allocation: Sendable {
         ?? frames.firstIndex { $0.author == .user } ?? frames.indices.first
     }
 
+    var leadingFrame: Frame? { lead.map { frames[$0] } }
+
     /// What the leading frame called to get the memory, unless it allocated by itself.
     package var callee: String? {
       frames[..<(lead ?? 0)].last { $0.author != .user }?.function ?? entry
@@ -57,9 +59,26 @@ extension [Allocation] {
   /// One for each stack that has any bytes, the largest first.
   package var summed: [Allocation] { summed(by: \.stack) }
 
-  /// One for each line that leads a stack, the largest first. Each has the largest of its stacks.
+  /// One for each line that leads a stack: the user's before the others, and the largest first.
+  /// Each has the largest of its stacks.
   var byPlace: [Allocation] {
-    summed(by: { $0.stack.lead.map { [frames = $0.stack.frames] in frames[$0] } })
+    let places = summed(by: \.stack.leadingFrame)
+    return places.filter { $0.stack.leadingFrame?.author == .user }
+      + places.filter { $0.stack.leadingFrame?.author != .user }
+  }
+
+  /// The same, with no estimate above what the blocks are known to come to.
+  package func fitted(toCount count: Int, bytes: Int) -> [Allocation] {
+    let estimated = filter(\.isEstimate).reduce(0.0) { $0 + Double($1.bytes) }
+    guard estimated > Double(bytes) else { return self }
+    let scale = Double(bytes) / estimated
+    return map { allocation in
+      guard allocation.isEstimate else { return allocation }
+      var fitted = allocation
+      fitted.count = Swift.min(count, Int((Double(allocation.count) * scale).rounded(.up)))
+      fitted.bytes = Int((Double(allocation.bytes) * scale).rounded())
+      return fitted
+    }
   }
 
   private func summed(by key: (Allocation) -> some Hashable) -> [Allocation] {
@@ -84,7 +103,7 @@ extension Allocation {
   var phrase: String {
     let amount = count > 0 ? "\(count.counting("block")) (\(bytes.asByteCount))" : bytes.asByteCount
     let place =
-      stack.lead.map { "in " + stack.frames[$0].function } ?? "at places that were not recorded"
+      stack.leadingFrame.map { "in " + $0.function } ?? "at places that were not recorded"
     return (isEstimate ? "about " : "") + "\(amount) \(place)"
       + (stack.callee.map { ", through \($0)" } ?? "")
   }
@@ -92,12 +111,12 @@ extension Allocation {
   /// The same with its line, for a format that has no column for that.
   var sentence: String { phrase + (location.map { " at " + $0.shortText } ?? "") }
 
-  var location: SourceLocation? { stack.lead.flatMap { stack.frames[$0].location } }
+  package var location: SourceLocation? { stack.leadingFrame?.location }
 
   /// The user's frames that led to the leading one, innermost first.
   var callers: [Frame] {
     stack.frames.dropFirst((stack.lead ?? 0) + 1).filter {
-      $0.author == .user && $0.location != nil
+      $0.author == .user && $0.location != nil && $0.function != stack.leadingFrame?.function
     }
   }
 

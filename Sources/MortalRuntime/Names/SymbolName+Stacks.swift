@@ -19,10 +19,18 @@ extension SymbolName {
     "$sSrsRi_zrlE8allocate",
   ]
 
+  /// The functions of an agent that is linked into the program, which may call a preloaded one.
+  private static let wrappers: Set = [
+    "malloc", "mortal_malloc", "considered_malloc", "first_malloc", "calloc", "realloc",
+    "aligned_alloc", "memalign", "posix_memalign",
+  ]
+
   package var isOfRuntime: Bool { Self.runtimePrefixes.contains(where: stem.hasPrefix) }
 
   /// Whether it only allocates for its caller.
-  package var isAllocator: Bool { Self.allocatorPrefixes.contains(where: stem.hasPrefix) }
+  package var isAllocator: Bool {
+    Self.wrappers.contains(stem) || Self.allocatorPrefixes.contains(where: stem.hasPrefix)
+  }
 
   /// Whether it is the initialiser that the compiler makes to allocate an instance of a class.
   package var isAllocatingInitialiser: Bool { stem.hasSuffix("fC") }

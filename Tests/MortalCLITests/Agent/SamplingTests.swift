@@ -28,6 +28,14 @@ import Testing
     try withExtendedLifetime(service) { try checkLostPages(in: service.id) }
   }
 
+  @Test(.enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"))
+  func anAgentThatComesAfterTheAllocatorIsNoted() throws {
+    let preload = Preload.command("\(Preload.jemalloc) \(try Fixture.agent())")
+    let service = try RunningService(preload + LosingProgram.command(["-O"]) + ["wait"])
+    let report = try withExtendedLifetime(service) { try JSONReport.answering("leaks", service.id) }
+    #expect(report.notes.contains { $0.contains("unless it comes before libjemalloc") })
+  }
+
   @Test func theSameWithTheAgentLinked() throws {
     let command = try LosingProgram.command(["-DLINKED"] + Fixture.linkingAgent())
     let service = try RunningService(command + ["wait"])

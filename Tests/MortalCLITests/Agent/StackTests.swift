@@ -64,6 +64,17 @@ enum LosingProgram {
     try check(flags: flags, preloading: Preload.jemalloc)
   }
 
+  @Test func anAgentThatIsAlsoLinkedIsNoPartOfAStack() throws {
+    try check(flags: ["-DLINKED"] + Fixture.linkingAgent(), preloading: nil)
+  }
+
+  @Test func theFramesOfAStrippedStaticBuildProveNothing() throws {
+    let command = try LosingProgram.command(["-O", "-static-stdlib", "-Xlinker", "-s"])
+    let report = try JSONReport.of(command, options: ["--stacks"]).report
+    let firm = report.findings.filter { $0.rule == "lost-memory" && $0.confidence != "suspect" }
+    #expect(firm.map { $0.allocations?.first?.frames.first?.function } == ["make_table"])
+  }
+
   @Test func aSnapshotKeepsTheStacks() throws {
     let file = Workspace.newFolder().appending(path: "heap.snapshot").path
     let run = try Child.run(

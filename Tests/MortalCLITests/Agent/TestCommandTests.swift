@@ -13,6 +13,7 @@ import Testing
   ]
   private static let leakingInXCTest = [
     "CartCases.testLeaksOnThread", "CartCases.testLeaksInTask", "PreparedCases.testLeaksInSetUp",
+    "LateCases.test1LeaksLate",
   ]
   private static let runs =
     ProcessInfo.processInfo.environment["MORTAL_RUNS"].flatMap(Int.init) ?? 1

@@ -38,6 +38,23 @@ import Testing
     #expect(heap.findings.map(\.words) == [["Owner .pointer", "raw memory holds"]])
   }
 
+  @Test func aLoopOfRawMemoryAloneIsOneLink() {
+    var heap = HeapSketch()
+    let (first, second) = (heap.add(.raw), heap.add(.raw))
+    heap.link(first, "", to: second, .guessed)
+    heap.link(second, "", to: first, .guessed)
+    let graph = heap.graph
+    let loop = [Hop(source: first, edge: 0), Hop(source: second, edge: 1)]
+    let chain = FoldedChain(loop: loop, folder: ChainFolder(heap: graph, code: [:]))
+    #expect(chain.reportedAsLoop.words == ["raw memory holds"])
+  }
+
+  @Test func lostBlocksThatBeginLikeFramesAreLost() {
+    var heap = HeapSketch()
+    for _ in 0..<40 { _ = heap.add(NodeType(mark: .part, role: .frames)) }
+    #expect(heap.findings.map(\.verdict) == ["lost-memory suspect"])
+  }
+
   @Test func rawMemoryThatARootReachesKeepsItsObjects() {
     var heap = HeapSketch()
     let raw = heap.add(.raw)

@@ -8,6 +8,25 @@ final class CartCases: XCTestCase {
   func testStillClean() async { await Cart.useInGroup(leaking: false) }
 }
 
+/// XCTest runs these in the order of their names.
+final class LateCases: XCTestCase {
+  private static let mayLeak = DispatchSemaphore(value: 0)
+  private static let hasLeaked = DispatchSemaphore(value: 0)
+
+  func test1LeaksLate() {
+    Thread.detachNewThread {
+      Self.mayLeak.wait()
+      Cart.use(leaking: true)
+      Self.hasLeaked.signal()
+    }
+  }
+
+  func test2RunsMeanwhile() {
+    Self.mayLeak.signal()
+    Self.hasLeaked.wait()
+  }
+}
+
 final class PreparedCases: XCTestCase {
   override func setUp() { Cart.use(leaking: true) }
 
