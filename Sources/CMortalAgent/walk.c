@@ -75,12 +75,50 @@ static uintptr_t newest_context(const uintptr_t *task) {
   return 0;
 }
 
-__attribute__((no_sanitize("address", "thread"))) uint32_t mortal_current_stack(
-    struct mortal_call call) {
+// Most allocations repeat one of the last few walks. Checking the words that such a walk has read
+// is several times faster than walking again.
+
+enum { RECENT_WALKS = 4, MOST_WORDS_READ = 32 };
+
+struct walk {
+  /// Where it began.
+  const uintptr_t *frame;
+  uint32_t stack, test, count;
+  /// The return addresses and frame pointers that it followed, and where they lay above `frame`.
+  uint32_t positions[MOST_WORDS_READ];
+  uintptr_t words[MOST_WORDS_READ];
+};
+
+static PER_THREAD struct walk recent_walks[RECENT_WALKS];
+static PER_THREAD unsigned walks_made;
+
+#define READS_ANY_WORD __attribute__((no_sanitize("address", "thread")))
+
+READS_ANY_WORD static uintptr_t follow(const uintptr_t *slot, struct walk *walk) {
+  if (walk->count < MOST_WORDS_READ) {
+    walk->positions[walk->count] = (uint32_t)(slot - walk->frame);
+    walk->words[walk->count] = *slot;
+  }
+  walk->count++;
+  return *slot;
+}
+
+READS_ANY_WORD static bool is_repeated(const struct walk *walk, const uintptr_t *frame) {
+  if (walk->frame != frame || walk->test != LOAD(mortal_current_test)) return false;
+  for (size_t i = 0; i < walk->count; i++) {
+    if (frame[walk->positions[i]] != walk->words[i]) return false;
+  }
+  return true;
+}
+
+READS_ANY_WORD static __attribute__((noinline)) uint32_t walk_stack(struct mortal_call call,
+                                                                    const uintptr_t *task) {
+  struct walk walk = {.frame = call.frame, .test = LOAD(mortal_current_test)};
   uint64_t frames[DEEPEST_STACK];
   size_t count = 0;
   const uintptr_t *frame = call.frame, caller = (uintptr_t)call.caller;
-  uintptr_t frame_pointer = frame[0], address = frame[1], stack_pointer = (uintptr_t)&frame[2];
+  const uintptr_t *saved_frame_pointer = &frame[0];
+  uintptr_t address = follow(&frame[1], &walk), stack_pointer = (uintptr_t)&frame[2];
   uintptr_t context = 0;
   begin_at(stack_pointer);
 
@@ -88,28 +126,40 @@ __attribute__((no_sanitize("address", "thread"))) uint32_t mortal_current_stack(
     if (count > 0 || address == caller) frames[count++] = address;
     // A call may be the last instruction of its function.
     struct mortal_frame_rule rule = mortal_frame_rule(address - 1);
-    uintptr_t top = (rule.uses_frame_pointer ? frame_pointer : stack_pointer) + 8 * rule.frame_size;
+    uintptr_t base =
+        rule.uses_frame_pointer ? follow(saved_frame_pointer, &walk) & address_bits : stack_pointer;
+    uintptr_t top = base + 8 * rule.frame_size;
     const uintptr_t *slots = (const uintptr_t *)top;
     size_t words = (top - stack_pointer) / 8;
     if (!rule.return_slot || top <= stack_pointer || top % 8 != 0 || !stack_reaches(top) ||
         rule.return_slot > words || rule.frame_pointer_slot > words) {
       break;
     }
-    if (rule.is_async && rule.uses_frame_pointer && frame_pointer > stack_pointer) {
+    if (rule.is_async && rule.uses_frame_pointer && base > stack_pointer) {
       // Only the executor's loop lies further up this stack.
-      context = ((const uintptr_t *)frame_pointer)[-1];
+      context = ((const uintptr_t *)base)[-1];
       break;
     }
-    address = *(slots - rule.return_slot);
-    if (rule.frame_pointer_slot) frame_pointer = *(slots - rule.frame_pointer_slot) & address_bits;
+    address = follow(slots - rule.return_slot, &walk);
+    if (rule.frame_pointer_slot) saved_frame_pointer = slots - rule.frame_pointer_slot;
     stack_pointer = top;
   }
+  bool is_repeatable = count > 0 && !context && !task && walk.count <= MOST_WORDS_READ;
   if (count == 0) frames[count++] = caller;
 
-  const uintptr_t *task = mortal_current_task();
   if (!context && task) context = newest_context(task);
   count = add_awaiting_callers(context, frames, count);
-  return mortal_intern(frames, count, mortal_origin_of_task(task), LOAD(mortal_current_test));
+  walk.stack = mortal_intern(frames, count, mortal_origin_of_task(task), walk.test);
+  if (is_repeatable) recent_walks[walks_made++ % RECENT_WALKS] = walk;
+  return walk.stack;
+}
+
+uint32_t mortal_current_stack(struct mortal_call call) {
+  const uintptr_t *task = mortal_current_task();
+  for (size_t i = 0; i < RECENT_WALKS && !task; i++) {
+    if (is_repeated(&recent_walks[i], call.frame)) return recent_walks[i].stack;
+  }
+  return walk_stack(call, task);
 }
 
 #endif
