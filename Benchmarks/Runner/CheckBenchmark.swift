@@ -4,7 +4,8 @@ import SwiftSyntax
 
 /// Times `mortal check`, cold and warm, beside a parallel parse that does nothing with its trees.
 ///
-/// It checks the folder that `MORTAL_APP` names, or else the folder `Sources`.
+/// It checks the folder that `MORTAL_APP` names, or else the folder `Sources`. Then it times
+/// generated projects of two sizes.
 enum CheckBenchmark {
   private struct Times {
     var wall: [Double] = []
@@ -39,7 +40,68 @@ enum CheckBenchmark {
     printRow("bare parallel parse of \(files.count) files", bare, against: bare, target: "")
     printRow("cold check", cold, against: bare, target: "1.25 of the parse")
     printRow("warm check", warm, against: cold, target: "0.10 of the cold check")
+    try printGrowth(of: mortal)
   }
+
+  // MARK: Growth
+
+  private static func printGrowth(of mortal: String) throws {
+    print("\n| Ten times the | Smaller | Larger | Ratio | Target |\n|---|---|---|---|---|")
+    let shapes: [(name: String, size: Int, files: (Int) -> [String])] = [
+      ("files", 400, { (0..<$0).map(screen) }),
+      ("closures in one property, from one method", 500, { [owner(of: $0, inOneMethod: true)] }),
+      ("closures in one property, from many", 500, { [owner(of: $0, inOneMethod: false)] }),
+    ]
+    for shape in shapes {
+      let smaller = try seconds(toCheck: shape.files(shape.size), with: mortal)
+      let larger = try seconds(toCheck: shape.files(10 * shape.size), with: mortal)
+      let figures = String(format: "%.2f s | %.2f s | %.1f", smaller, larger, larger / smaller)
+      print("| \(shape.name), from \(shape.size) | \(figures) | 12 |")
+    }
+  }
+
+  /// A screen that leaks through a part which all the screens use.
+  private static func screen(_ number: Int) -> String {
+    let part =
+      "class Part { var onTap: (() -> Void)?; func set(_ f: @escaping () -> Void) { onTap = f } }"
+    return (number == 0 ? part : "") + """
+
+      class Screen\(number): UIViewController {
+        let part = Part()
+        var next: Screen\(number / 2)?
+        var timer: Timer?
+        func open() { part.set { self.next?.open() } }
+        func start() { timer = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true) }
+        func stop() { timer?.invalidate() }
+      }
+      """
+  }
+
+  private static func owner(of count: Int, inOneMethod: Bool) -> String {
+    let code =
+      inOneMethod
+      ? "func fill() {\n" + String(repeating: "jobs.append { self.work() }\n", count: count) + "}"
+      : (0..<count).map { "func set\($0)() { job = { self.work() } }\n" }.joined()
+    return "class Owner {\nvar jobs: [() -> Void] = []\nvar job: (() -> Void)?\n\(code)\n}"
+  }
+
+  private static func seconds(toCheck files: [String], with mortal: String) throws -> Double {
+    let folder = FileManager.default.temporaryDirectory.appending(path: UUID().uuidString)
+    try FileManager.default.createDirectory(at: folder, withIntermediateDirectories: true)
+    defer { try? FileManager.default.removeItem(at: folder) }
+    for (number, text) in files.enumerated() {
+      try Data(text.utf8).write(to: folder.appending(path: "File\(number).swift"))
+    }
+    var times = Times()
+    for _ in 0..<rounds {
+      try time(&times) {
+        try Measurement.require([mortal, "check", folder.path, "--no-cache", "--fail-on", "never"])
+      }
+    }
+    return times.wall.median
+  }
+
+  // MARK: Measuring
 
   /// The largest come first, so that no thread is left with a long file at the end.
   private static func swiftFiles(in folder: URL) throws -> [URL] {

@@ -1,5 +1,4 @@
 import MortalReport
-import MortalSystem
 
 /// `mortal check`: finds lifetime faults in the sources and nibs under some paths.
 package struct Checker: Sendable {
@@ -8,10 +7,32 @@ package struct Checker: Sendable {
     package var findings: [Finding] = []
     package var summary = SourceSummary()
     package var notes: [String] = []
+
+    /// A gap for each file of which nothing could be read.
+    package var gaps: [Gap] {
+      summary.problems.filter { !$0.partlyRead }.map {
+        Gap("\($0.file) was not checked: \($0.reason). Mend it, or exclude it", hidesMemory: false)
+      }
+    }
   }
 
-  /// How many of the folders that were passed over a note names.
-  private static let namedFolderLimit = 3
+  /// The changes that would mend the findings that are safe to mend.
+  package struct FixPlan: Sendable {
+    /// What a check finds before any change is made.
+    package let outcome: Outcome
+    package let changes: [FileChange]
+  }
+
+  /// Mending one loop can bring another through the same objects to light, so mending goes on in
+  /// rounds. Each makes some reference weak, so they end by themselves long before this.
+  private static let roundLimit = 20
+
+  /// Whether to report what is wrong only in tests.
+  package var includesTests = false
+  /// A Git revision. What was found there already is not reported.
+  package var revision: String?
+  /// Whether to give each finding the edits that mend it.
+  package var plansEdits = false
 
   private let configuration: Configuration
   private let cacheFolder: String?
@@ -24,148 +45,67 @@ package struct Checker: Sendable {
 
   /// Finds the files under some paths, reads them, and checks them.
   package func check(_ paths: [String]) throws(CheckError) -> Outcome {
-    let finder = try SourceFinder(paths: paths, configuration: configuration)
-    let (results, cacheError) = read(finder.sources)
-    let problems = finder.problems + results.compactMap(\.problem)
-    guard results.contains(where: { $0.problem == nil || $0.facts?.declaresNothing == false })
-    else {
-      throw Self.nothingToCheck(in: paths, problems: problems, passedOver: finder.passedOver)
-    }
-
-    var outcome = check(ProjectContents(results))
-    outcome.summary.count(results)
-    outcome.summary.problems = problems
-    let notes = [Self.note(onPassingOver: finder.passedOver), cacheError.map(note)]
-    outcome.notes = notes.compactMap(\.self) + outcome.notes
-    return outcome
+    let files = try ProjectFiles(paths, configuration: configuration, cacheFolder: cacheFolder)
+    return outcome(for: files, known: try earlierFindings(for: files), plansEdits: plansEdits)
   }
 
-  /// Checks files that have been read already.
-  func check(_ contents: ProjectContents) -> Outcome {
+  /// Works out the fixes in memory, and changes no file.
+  package func planFixes(_ paths: [String]) throws(CheckError) -> FixPlan {
+    var files = try ProjectFiles(paths, configuration: configuration, cacheFolder: cacheFolder)
+    let known = try earlierFindings(for: files)
+    let first = outcome(for: files, known: known, plansEdits: true)
+    var findings = first.findings
+    for _ in 0..<Self.roundLimit {
+      guard files.applyEdits(of: findings) else { break }
+      findings = outcome(for: files, known: known, plansEdits: true).findings
+    }
+    return FixPlan(outcome: first, changes: files.changes)
+  }
+
+  /// Applies the rules to files that have been read already.
+  func judge(_ contents: ProjectContents) -> Judgement {
     // Following calls recurses, so this needs a large stack.
-    Workers.run { applyRules(to: contents) }
+    Workers.run { Judgement(of: contents, configuration: configuration) }
   }
 
-  // MARK: Reading
+  private func outcome(for files: ProjectFiles, known: EarlierFindings?, plansEdits: Bool)
+    -> Outcome
+  {
+    let judgement = judge(files.contents)
+    var outcome = Outcome(summary: files.summary, notes: files.notes + judgement.notes)
+    outcome.summary.silenced = judgement.silenced.count(where: files.concernsGivenFiles)
 
-  /// Reads files in parallel, and returns them in the order of their paths.
-  private func read(_ sources: [Source]) -> (
-    results: [SourceReader.Result], cacheError: SystemError?
-  ) {
-    var cache: FactCache?
-    var cacheError: SystemError?
-    if let cacheFolder, !sources.isEmpty {
-      do {
-        cache = try FactCache(folder: cacheFolder)
-      } catch {
-        cacheError = error
-      }
+    var shown = judgement.findings.filter { files.concernsGivenFiles($0.finding) }
+    let testCount = shown.count(where: \.isOnlyInTests)
+    if !includesTests, testCount > 0 {
+      shown.removeAll(where: \.isOnlyInTests)
+      outcome.notes.append(
+        "hid \(testCount.counting("finding")) in tests; --include-tests shows them")
     }
-    // The largest files go first, so that none is left to run alone at the end.
-    let largestFirst = sources.sorted { $0.size > $1.size }
-    let results = Workers.map(largestFirst, SourceReader(cache: cache).read)
-
-    let addedEntries = results.contains { $0.cacheEntry != nil && !$0.wasCached }
-    if addedEntries { cache?.prune(keeping: Set(results.compactMap(\.cacheEntry))) }
-    let inOrder = results.sorted { $0.source.path < $1.source.path }
-    return (inOrder, cacheError ?? results.lazy.compactMap(\.cacheError).first)
-  }
-
-  // MARK: Judging
-
-  private func applyRules(to contents: ProjectContents) -> Outcome {
-    let evidence = Evidence(
-      contents, frameworks: FrameworkTable(ownRows: configuration.rows),
-      immortal: configuration.immortal)
-    let enabled = SourceRules.all.filter { !configuration.disabled.contains($0.rule) }
-    let findings = enabled.flatMap { $0.findings(in: evidence) }
-    let comments = IgnoreComments(in: evidence)
-
-    var outcome = Outcome(findings: findings.filter { !comments.silences($0) })
-    outcome.summary.silenced = findings.count - outcome.findings.count
-    outcome.notes = comments.notes + notes(on: evidence)
+    if let known {
+      let new = known.new(among: shown, all: judgement.findings.map(\.finding))
+      let oldCount = shown.count - new.count
+      if oldCount > 0 {
+        outcome.notes.append("hid \(oldCount.counting("finding")) that \(known.revision) has too")
+      }
+      shown = new
+    }
+    outcome.findings = plansEdits ? files.withEdits(shown) : shown.map(\.finding)
     return outcome
   }
 
-  // MARK: Notes and errors
-
-  private func notes(on evidence: Evidence) -> [String] {
-    var notes: [String] = []
-    for text in configuration.immortal {
-      let name = Name(text)
-      if !evidence.project.types.contains(where: { $0.name == name }) {
-        notes.append("'immortal' names '\(text)', which is no type of the files checked")
-      }
+  private func earlierFindings(for files: ProjectFiles) throws(CheckError) -> EarlierFindings? {
+    guard let revision else { return nil }
+    let checkout = try EarlierCheckout(of: revision, around: files.roots[0])
+    var copies: [String] = []
+    for root in files.roots {
+      if let copy = try checkout.copy(of: root) { copies.append(copy) }
     }
-    let nibsNameClasses = evidence.nibs.contains {
-      $0.nib.objects.contains { $0.customClass != nil }
-    }
-    if nibsNameClasses, evidence.project.files.isEmpty {
-      notes.append("no source was given, so the nibs could not be checked against their classes")
-    }
-    return notes
-  }
-
-  private func note(onCacheError error: SystemError) -> String {
-    "cannot keep a cache in '\(cacheFolder ?? "")': \(error). Give --cache another folder"
-  }
-
-  private static func note(onPassingOver folders: [String]) -> String? {
-    guard !folders.isEmpty else { return nil }
-    let named = folders.prefix(namedFolderLimit).joined(separator: ", ")
-    let otherCount = folders.count - namedFolderLimit
-    let others = otherCount > 0 ? " and \(otherCount.grouped) more" : ""
-    return "passed over build products and vendored code in \(named)\(others)"
-  }
-
-  private static func nothingToCheck(
-    in paths: [String], problems: [SourceSummary.Problem], passedOver: [String]
-  ) -> CheckError {
-    let given = paths.map { "'\($0)'" }.joined(separator: ", ")
-    if let first = problems.first {
-      let line = first.line.map { ":\($0)" } ?? ""
-      let others = problems.count > 1 ? ", and \((problems.count - 1).counting("more file"))" : ""
-      return CheckError(
-        "nothing in \(given) could be read. \(first.file)\(line): \(first.reason)\(others)")
-    }
-    let qualifier =
-      passedOver.first.map { "outside vendored code and build products such as '\($0)'" }
-      ?? "that is not excluded"
-    return CheckError(
-      "nothing to check in \(given): there is no Swift, Objective-C, xib, storyboard or nib "
-        + qualifier)
-  }
-}
-
-extension ProjectContents {
-  fileprivate init(_ results: [SourceReader.Result]) {
-    self.init()
-    for result in results {
-      let source = result.source
-      if let facts = result.facts {
-        sources.append(
-          ParsedSource(path: source.path, facts: facts, isInTestFolder: source.isInTestFolder))
-      }
-      if let nib = result.nib { nibs.append(NibFile(path: source.path, nib: nib)) }
-      guard result.problem?.partlyRead == false else { continue }
-      if source.kind == .nib {
-        unreadNibs.append(source.path)
-      } else {
-        unreadSources.append(source.path)
-      }
-    }
-  }
-}
-
-extension SourceSummary {
-  fileprivate mutating func count(_ results: [SourceReader.Result]) {
-    for result in results where result.facts != nil || result.nib != nil {
-      switch result.source.kind {
-      case .swift: swiftFiles += 1
-      case .objectiveC: objectiveCFiles += 1
-      case .nib: nibs += 1
-      }
-      lines += Int(result.facts?.header.lines ?? 0)
-    }
+    let moved = configuration.moved(from: checkout.top, to: checkout.folder)
+    // The commit may be from before there was anything to check.
+    let earlier = try? ProjectFiles(
+      copies, readsContext: false, configuration: moved, cacheFolder: cacheFolder)
+    let findings = earlier.map { judge($0.contents).findings.map(\.finding) } ?? []
+    return withExtendedLifetime(checkout) { EarlierFindings(findings, at: revision) }
   }
 }

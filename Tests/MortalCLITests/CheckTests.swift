@@ -85,14 +85,21 @@ import Testing
     #expect(partly.status == 0)
     #expect(partly.output.hasSuffix("but could not fully read 1 file\n"))
     #expect(partly.output.hasPrefix("B\\u{1b}.swift:1:1: note: only partly checked"))
+    try "class C {}".data(using: .utf16)?.write(to: folder.appending(path: "C.swift"))
+    let unread = try check(".", in: folder)
+    #expect(unread.status == 2)
+    #expect(unread.output.contains("mortal: incomplete, with 0 findings"))
+    #expect(try check(".", "--allow-incomplete", in: folder).status == 0)
     let missing = try check("Nowhere", in: folder)
     #expect(missing.status == 2)
     #expect(missing.errors.contains("'Nowhere': no such file"))
     #expect(try check(in: folder).status == 2)
   }
 
-  @Test func theHeapConfirmsEachFaultyExampleAndClearsItsCure() throws {
-    let folder = try Workspace.newFolder(with: ["Examples.swift": try Self.program()])
+  @Test func theHeapConfirmsEachFaultyExampleAndClearsItsCureAndItsFix() throws {
+    let folder = try Workspace.newFolder(with: [
+      "Examples.swift": try Self.program(fixed: try fixedExamples())
+    ])
     let program = folder.appending(path: "App").path
     let build = ["swiftc", "-g", "-module-name", "App", "Examples.swift", "-o", program]
     let built = try Child.run(build, directory: folder)
@@ -110,17 +117,39 @@ import Testing
     for (index, (rule, _, expected)) in Self.runnable.enumerated() {
       #expect(rules(in: "Faulty\(index).") == expected, "\(rule)")
       #expect(rules(in: "Cured\(index).") == [], "\(rule)")
+      #expect(rules(in: "Fixed\(index).") == [], "\(rule)")
     }
+  }
+
+  /// What `--fix` makes of each faulty example that it changes, by the example's rule.
+  private func fixedExamples() throws -> [String: [String: String]] {
+    var files: [String: String] = [:]
+    for (rule, _, _) in Self.runnable {
+      files["\(rule)/Example.swift"] = try RulePage(rule: rule).faulty["Example.swift"]
+    }
+    let folder = try Workspace.newFolder(with: files)
+    #expect(try check(".", "--fix", in: folder).output.contains("fixed 4 findings in 4 files"))
+    #expect(try check(".", "--fix", in: folder).output.contains("fixed nothing"))
+
+    var fixed: [String: [String: String]] = [:]
+    for (rule, _, _) in Self.runnable {
+      let path = "\(rule)/Example.swift"
+      let text = try String(contentsOf: folder.appending(path: path), encoding: .utf8)
+      if text != files[path] { fixed[rule] = ["Example.swift": text] }
+    }
+    return fixed
   }
 
   /// One program with every example, each in a namespace. It starts them all, lets them go, and
   /// waits until the cured ones have died.
-  private static func program() throws -> String {
+  private static func program(fixed: [String: [String: String]]) throws -> String {
     var types = "import Foundation\nimport FoundationNetworking\n"
     var starts = ""
     for (index, (rule, name, _)) in runnable.enumerated() {
       let page = try RulePage(rule: rule)
-      for (namespace, files) in [("Faulty\(index)", page.faulty), ("Cured\(index)", page.cured)] {
+      var versions = [("Faulty\(index)", page.faulty), ("Cured\(index)", page.cured)]
+      if let files = fixed[rule] { versions.append(("Fixed\(index)", files)) }
+      for (namespace, files) in versions {
         let lines = try #require(files["Example.swift"]).split(separator: "\n")
         let body = lines.filter { !$0.contains("import ") && !$0.hasPrefix("#") }
         types += "enum \(namespace) {\n\(body.joined(separator: "\n"))\n}\n"
@@ -128,7 +157,7 @@ import Testing
         if rule == "unsafe-reference" {
           // A dangling reference shows only in an object that is still in use.
           starts += "Program.kept.append(owner)"
-        } else if namespace.hasPrefix("Cured") {
+        } else if !namespace.hasPrefix("Faulty") {
           starts += "Program.isAlive.append { [weak owner] in owner != nil }"
         }
         starts += " }\n"

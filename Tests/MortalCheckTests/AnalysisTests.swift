@@ -21,7 +21,8 @@ import Testing
     configuration.rows = rows
     let facts = SourceReader.facts(of: Array(source.utf8), kind: .swift)
     let contents = ProjectContents(sources: [ParsedSource(path: "A.swift", facts: facts)])
-    return Checker(configuration: configuration).check(contents)
+    let judgement = Checker(configuration: configuration).judge(contents)
+    return Checker.Outcome(findings: judgement.findings.map(\.finding))
   }
 
   @Test func theManualsFrameworkRowFindsACycle() {
@@ -34,8 +35,8 @@ import Testing
         func open() { bus.subscribe(handler: { self.open() }) }
       }
       """
-    #expect(check(source).findings.isEmpty)
-    #expect(check(source, adding: [row]).findings.map(\.rule) == [.closureCycle])
+    #expect(check(source).findings.map(\.confidence) == [.suspect])
+    #expect(check(source, adding: [row]).findings.map(\.confidence) == [.probable])
   }
 
   @Test func aRecursiveCallerGetsItsCalleesEffects() throws {

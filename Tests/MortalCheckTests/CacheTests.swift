@@ -24,7 +24,7 @@ import Testing
   }
 
   @Test func anotherBuildsEntryIsAMiss() throws {
-    let name = FactCache.entryName(for: source, kind: .swift)
+    let name = FactCache.entryName(for: Digest(of: source[...]), kind: .swift)
     let old = try FactCache(folder: cache.path, stamp: [1])
     let new = try FactCache(folder: cache.path, stamp: [2])
     try old.store(SourceReader.facts(of: source, kind: .swift), named: name)
@@ -57,7 +57,9 @@ import Testing
         [.modificationDate: date], ofItemAtPath: cache.appending(path: name).path)
     }
     _ = try check(folder: folder, cache: cache)
-    let kept = [FactCache.entryName(for: source, kind: .swift), "mine.facts", "s3-4.facts"]
+    let kept = [
+      FactCache.entryName(for: Digest(of: source[...]), kind: .swift), "mine.facts", "s3-4.facts",
+    ]
     #expect(Set(try entries().map(\.lastPathComponent)) == Set(kept))
   }
 

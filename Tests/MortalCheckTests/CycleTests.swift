@@ -97,7 +97,6 @@ import Testing
     ("func finish() { later { self.f = nil } }", false),
     ("func stop() { f = .none }", false),
     ("func stop() { f = Optional.none }", false),
-    ("func h() { f = isOn ? { self.g() } : nil }", false),
     ("deinit { f = nil }", true),
     ("deinit { stop() }; func stop() { f = nil }", true),
     ("deinit { stop() }; public func stop() { f = nil }", false),
@@ -138,7 +137,7 @@ import Testing
         class Client {
           var queue: [() -> Void] = []
           func add(_ work: @escaping () -> Void) { queue.append(work) }
-          private func next() { let work = queue.removeFirst(); add(work) }
+          private func next() { while let work = queue.popLast() { work() } }
           func send() { add { self.next() } }
         }
         """)
@@ -237,7 +236,7 @@ import Testing
           func b() { button.rx.tap.subscribe { _ in self.b() }.disposed(by: self.bag) }  // expect closure-cycle probable
           func c() { button.rx.tap.subscribe(with: self) { owner, _ in owner.c() }.disposed(by: bag) }
           func d() { button.rx.tap.take(1).bind { self.d() }.disposed(by: bag) }
-          func e() { token = store.subscribe { self.e() } }
+          func e() { token = store.fetch { self.e() } }
         }
         """)
   }

@@ -17,7 +17,7 @@ import Testing
           func set(_ isOn: Bool) {
             timer?.invalidate()
             guard isOn else { return }
-            timer = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)
+            timer = Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)  // expect timer-retains-owner suspect
           }
         }
         class Two {
@@ -119,7 +119,7 @@ import Testing
           func a() { Task { for await _ in events { work() } } }  // expect task-retains-owner probable
           func b() { Task { [weak self] in await self?.loop() } }  // expect task-retains-owner probable
           func c() { Task { for await _ in fetch() { work() } } }  // expect task-retains-owner suspect
-          func d() { Task { [weak self, events] in for await _ in events { self?.work() } } }
+          func d() { Task { [weak self, events] in for await _ in events { self?.work() } } }  // expect task-retains-owner suspect
           func e() { Task { for await event in events { if event > 0 { break }; work() } } }
           func f() { Task { for try await _ in url.lines { work() } } }
           func g() { Task { await pause(); work() } }

@@ -66,8 +66,8 @@ import Testing
   @Test func aFrameworksFieldExistsOnlyInItsOwners() throws {
     let screen = ValueType(entity: try source.type("Screen"))
     let helper = ValueType(entity: try source.type("Helper"))
-    #expect(try resolver().typeOfFrameworkField("view", of: screen)?.entity?.name == "UIView")
-    #expect(try resolver().typeOfFrameworkField("view", of: helper) == nil)
+    #expect(try resolver().frameworkField("view", of: screen)?.type == "UIView")
+    #expect(try resolver().frameworkField("view", of: helper) == nil)
   }
 
   @Test func aHostingControllersSubclassKnowsItsView() throws {

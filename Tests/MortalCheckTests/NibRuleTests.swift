@@ -175,7 +175,10 @@ import Testing
       }
       """,
     ])
-    #expect(outcome.findings.map(\.chain[0].via) == ["tap", "gone:"])
+    let finding = try #require(outcome.findings.first)
+    #expect(outcome.findings.count == 1)
+    #expect(finding.message.hasPrefix("the actions 'tap' and 'gone:' are connected"))
+    #expect(finding.otherChains.map(\.chain[0].via) == ["gone:"])
   }
 
   @Test(arguments: [("", "proved"), ("static let shared = Screen()", "suspect")])
@@ -185,6 +188,60 @@ import Testing
       "Screen.swift": leak(in: "Dial") + "class Screen: UIViewController { \(member) }",
     ])
     #expect(outcome.lines == ["Screen.swift:1 closure-cycle \(confidence)"])
+  }
+
+  @Test func anOutletsFirstLetterMayHaveEitherCase() throws {
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(outlets: ["view", "Title"], objects: view(with: ["Title"])),
+      "Screen.swift":
+        "class Screen: UIViewController { @IBOutlet var title: UILabel!; func f() { title.hide() } }",
+    ])
+  }
+
+  @Test(arguments: [
+    ("iOS.CocoaTouch", ["probable"]), ("MacOSX.Cocoa", ["suspect"]), ("AppleTV", []),
+  ])
+  func aMissingOutletDependsOnThePlatform(runtime: String, confidences: [String]) throws {
+    let outlet = "preferredFocusedView"
+    let nib = xib(outlets: ["view", outlet], objects: view(with: [outlet]))
+    let outcome = try check([
+      "Screen.xib": nib.replacing("\"iOS.CocoaTouch\"", with: "\"\(runtime)\""),
+      "Screen.swift": "class Screen: UIViewController {}",
+    ])
+    #expect(outcome.findings.map(\.confidence.rawValue) == confidences)
+  }
+
+  @Test func aConstraintThatIsSetOnceNeedsNoOwner() throws {
+    let constraints = "<constraint id='once'/><constraint id='often'/><constraint id='old'/>"
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(
+        outlets: ["view", "once", "often", "old"],
+        objects: "<view id='view'><constraints>\(constraints)</constraints></view>"),
+      "Base.m": """
+      @interface Base : UIViewController
+      @property (weak) IBOutlet NSLayoutConstraint *old; // expect outlet-weak-sole-owner probable
+      @end
+      @implementation Base
+      - (void)change:(BOOL)isWide { self.old.active = isWide; }
+      @end
+      """,
+      "Screen.swift": """
+      class Screen: Base {
+        @IBOutlet weak var once: NSLayoutConstraint! { didSet { once.isActive = isWide } }
+        @IBOutlet weak var often: NSLayoutConstraint!  // expect outlet-weak-sole-owner probable
+        func change() { often.isActive = isWide }
+      }
+      """,
+    ])
+  }
+
+  @Test func anActionThatTheCodeMayReplaceIsOnlySuspect() throws {
+    let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
+      "Screen.swift": "class Screen: UIViewController { func f() { item.action = #selector(f) } }",
+    ])
+    #expect(outcome.findings.map(\.confidence) == [.suspect])
   }
 
   @Test func aFindingInANibIsSilencedAtItsClass() throws {

@@ -7,6 +7,7 @@ import Testing
     """
     class Screen: UIViewController {
       @IBOutlet weak var label: UILabel!
+      @IBOutlet weak var gap: NSLayoutConstraint!
       var plain: UILabel?
       func work() {}
     }
@@ -42,8 +43,11 @@ import Testing
     #expect(uses == [.detached])
   }
 
-  @Test func activatingAConstraintAttachesIt() {
+  @Test func activatingAConstraintAttachesIt() throws {
+    let gap = source.value(of: try source.property("gap", of: "Screen"))
     for value in [Value(meaning: .constant(.true)), Value(meaning: .constant(.false)), Value()] {
+      tracker.noteStore(of: value, as: "isActive", in: gap)
+      // A view's own property of that name attaches nothing.
       tracker.noteStore(of: value, as: "isActive", in: outlet)
     }
     #expect(uses == [.attached, .detached, .toggled])

@@ -1,23 +1,27 @@
+import MortalReport
 import Testing
 
 /// The ways in which code lets go of a link, or never makes it.
 @Suite struct ReleaseTests {
-  @Test(arguments: [
-    ("jobs = jobs.filter { _ in false }", false),
-    ("jobs = Array(jobs.dropFirst())", false),
-    ("let rest = jobs.filter { _ in false }; jobs = rest", false),
-    ("var rest = jobs; rest.removeFirst(); jobs = rest", false),
-    ("var old: [() -> Void] = []; swap(&old, &jobs)", false),
-    ("jobs = Array()", false),
-    ("jobs.replaceSubrange(0..<1, with: [])", false),
-    ("empty(&jobs)", false),
-    ("drain(&jobs)", false),
-    ("relay(&jobs)", false),
-    ("fill(&jobs)", true),
-    ("var rest = jobs; rest.removeFirst()", true),
-    ("var more = jobs; more.append { print() }; jobs = more", true),
-  ])
-  func aCollectionCanBeEmptiedInManyWays(code: String, isReported: Bool) throws {
+  @Test(
+    arguments: [
+      ("jobs = jobs.filter { _ in false }", .suspect),
+      ("jobs = Array(jobs.dropFirst())", .suspect),
+      ("let rest = jobs.filter { _ in false }; jobs = rest", .suspect),
+      ("var rest = jobs; rest.removeFirst(); jobs = rest", .suspect),
+      ("var old: [() -> Void] = []; swap(&old, &jobs)", nil),
+      ("jobs = Array()", nil),
+      ("jobs.replaceSubrange(0..<1, with: [])", .suspect),
+      ("empty(&jobs)", nil),
+      ("drain(&jobs)", nil),
+      ("relay(&jobs)", nil),
+      ("fill(&jobs)", .proved),
+      ("var rest = jobs; rest.removeFirst()", .proved),
+      ("var more = jobs; more.append { print() }; jobs = more", .proved),
+      ("jobs.removeLast()", .suspect),
+      ("while !jobs.isEmpty { jobs.removeLast() }", nil),
+    ] as [(String, Confidence?)])
+  func aCollectionCanBeEmptiedInManyWays(code: String, confidence: Confidence?) throws {
     let source = """
       class A {
         var jobs: [() -> Void] = []
@@ -29,7 +33,7 @@ import Testing
       func relay<T>(_ list: inout [T]) { drain(&list) }
       func fill(_ list: inout [() -> Void]) { list.append {} }
       """
-    #expect(try check(["A.swift": source]).owners == (isReported ? ["A"] : []))
+    #expect(try check(["A.swift": source]).findings.first?.confidence == confidence)
   }
 
   @Test(arguments: [
@@ -84,9 +88,11 @@ import Testing
       extension Flow { func remove(_ child: Step?) { \(code) } }
 
       """
-    #expect(try check(["A.swift": source + adopters.joined()]).owners == [])
+    let careful = try check(["A.swift": source + adopters.joined()])
+    #expect(careful.findings.map(\.confidence) == [.suspect, .suspect, .suspect])
     let careless = source.replacing(code, with: "") + adopters.joined()
-    #expect(try check(["A.swift": careless]).owners == ["First", "Second", "Third"])
+    #expect(
+      try check(["A.swift": careless]).findings.map(\.confidence) == [.proved, .proved, .proved])
   }
 
   @Test func relinkingNodesMakesNoCycle() throws {
@@ -196,7 +202,7 @@ import Testing
           func end() { a?.stop(); halt(b) }
           func toggle() {
             c?.invalidate()
-            c = isOn ? Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true) : nil
+            c = isOn ? Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true) : nil  // expect timer-retains-owner suspect
           }
         }
         """)

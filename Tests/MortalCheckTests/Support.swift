@@ -11,7 +11,9 @@ func check(_ files: [String: String]) throws -> Checker.Outcome {
 func check(folder: URL, cache: URL? = nil) throws -> Checker.Outcome {
   let file = Configuration.find(from: folder.path)
   let configuration = try file.map(Configuration.init) ?? Configuration()
-  return try Checker(configuration: configuration, cacheFolder: cache?.path).check([folder.path])
+  var checker = Checker(configuration: configuration, cacheFolder: cache?.path)
+  checker.includesTests = true
+  return try checker.check([folder.path])
 }
 
 /// Expects just the findings that the files mark, each as `// expect RULE CONFIDENCE` on its line.

@@ -1,6 +1,7 @@
 import MortalCheck
 import MortalHeapCLI
 import MortalReport
+import MortalSystem
 
 #if canImport(FoundationEssentials)
   import FoundationEssentials
@@ -21,15 +22,25 @@ enum CheckCommand {
     name: "cache", value: .text(placeholder: "dir"),
     help: "Keep what was parsed here instead of in ~/.cache/mortal.")
   private static let noCache = Option(name: "no-cache", help: "Neither read nor write a cache.")
+  private static let since = Option(
+    name: "since", value: .text(placeholder: "ref"),
+    help: "Report only what is new since this Git commit.")
+  private static let includeTests = Option(
+    name: "include-tests", help: "Also report what is wrong only in tests.")
+  private static let fix = Option(
+    name: "fix", help: "Make the fixes that are safe, and report what is left.")
+  private static let dryRun = Option(
+    name: "dry-run", help: "With --fix, print a diff and change no file.")
 
   private static let syntax = Syntax(
     name: "mortal check", overview: "Find lifetime faults in sources and nibs, with no build.",
     operands: "<path> ...",
     options: ReportOptions.options(writingTo: .standardOutput)
-      + [configuration, cache, noCache],
+      + [fix, dryRun, since, includeTests, configuration, cache, noCache],
     discussion: """
-      A path is a folder, a Swift or Objective-C file, a xib, a storyboard or a
-      nib. Give the whole project at once, since ownership is followed across files.
+      A path is a folder, an Xcode project, a Swift or Objective-C file, a xib, a
+      storyboard or a nib. Ownership is followed across files, so for a single file
+      the rest of its project is read too.
 
       EXAMPLE:
         mortal check .
@@ -37,33 +48,103 @@ enum CheckCommand {
 
   private static func check(_ arguments: Arguments) throws -> ExitStatus {
     // The plugin names the package that it was called for.
+    let defaultPath = environment["MORTAL_PACKAGE"] ?? (arguments.contains(since) ? "." : nil)
     let paths =
-      arguments.operands.isEmpty
-      ? [environment["MORTAL_PACKAGE"]].compactMap(\.self) : Array(arguments.operands)
+      arguments.operands.isEmpty ? [defaultPath].compactMap(\.self) : Array(arguments.operands)
     guard let first = paths.first else {
       throw UsageError(message: "missing a path to check, such as '.'.", syntax: syntax)
     }
     if arguments.contains(cache), arguments.contains(noCache) {
       throw UsageError(message: "give either '--cache' or '--no-cache'.", syntax: syntax)
     }
+    if arguments.contains(dryRun), !arguments.contains(fix) {
+      throw UsageError(message: "'--dry-run' goes with '--fix'.", syntax: syntax)
+    }
     let options = try ReportOptions(arguments, writingTo: .standardOutput)
     let file = arguments[configuration] ?? Configuration.find(from: first)
-    let checker = Checker(
+    var checker = Checker(
       configuration: try file.map(Configuration.init) ?? Configuration(),
       cacheFolder: arguments.contains(noCache) ? nil : arguments[cache] ?? defaultCacheFolder)
+    checker.revision = arguments[since]
+    checker.includesTests = arguments.contains(includeTests)
+    checker.plansEdits = options.carriesEdits
 
+    if arguments.contains(dryRun) { return try showFixes(by: checker, in: paths, options: options) }
+    let report =
+      arguments.contains(fix)
+      ? try makeFixes(by: checker, in: paths)
+      : report(of: try withProgress { try checker.check(paths) })
+    try options.write(report)
+    return options.status(of: report)
+  }
+
+  /// Prints the diff in the place of the report, unless that goes to a file.
+  private static func showFixes(by checker: Checker, in paths: [String], options: ReportOptions)
+    throws -> ExitStatus
+  {
+    let plan = try withProgress { try checker.planFixes(paths) }
+    let diff = plan.changes.flatMap(\.diff)
+    // A patch needs every byte, but a terminal must not be commanded by the source.
+    try File.standardOutput.write(File.standardOutput.isTerminal ? plainText(of: diff) : diff)
+
+    let report = report(of: plan.outcome)
+    if options.writesToFile { try options.write(report) }
+    let lines =
+      report.gaps.map(\.explanation) + ["\(report.verdict); would fix \(tally(plan.changes))"]
+    for line in lines { Console.write("mortal: \(line.asPlainText)\n") }
+    return options.status(of: report)
+  }
+
+  private static func plainText(of diff: [UInt8]) -> [UInt8] {
+    let lines = String(decoding: diff, as: UTF8.self).split { $0 == "\n" || $0 == "\r\n" }
+    return lines.flatMap { line in
+      let columns = line.split(separator: "\t", omittingEmptySubsequences: false)
+      return (columns.map { String($0).asPlainText }.joined(separator: "\t") + "\n").utf8
+    }
+  }
+
+  /// Writes the fixes, and reports what a check of the files on disk finds after that.
+  private static func makeFixes(by checker: Checker, in paths: [String]) throws -> Report {
+    let plan = try withProgress { try checker.planFixes(paths) }
+    var written: [FileChange] = []
+    var errors: [String] = []
+    for change in plan.changes {
+      do {
+        try change.write()
+        written.append(change)
+      } catch {
+        errors.append(error.description)
+      }
+    }
+    let outcome =
+      plan.changes.isEmpty ? plan.outcome : try withProgress { try checker.check(paths) }
+    var report = report(of: outcome)
+    report.errors = errors
+    report.note("fixed \(tally(written))")
+    return report
+  }
+
+  /// As in `3 findings in 2 files`.
+  private static func tally(_ changes: [FileChange]) -> String {
+    guard !changes.isEmpty else { return "nothing" }
+    let findingCount = changes.reduce(0) { $0 + $1.findingCount }
+    return "\(findingCount.counting("finding")) in \(changes.count.counting("file"))"
+  }
+
+  private static func withProgress<Result>(_ work: () throws -> Result) rethrows -> Result {
     Console.show(progress: "Checking")
-    let result = Result { try checker.check(paths) }
-    Console.show(progress: nil)
-    let outcome = try result.get()
+    defer { Console.show(progress: nil) }
+    return try work()
+  }
 
-    // Paths stay as they were given: Xcode needs absolute ones, and a code host relative ones.
+  /// Paths stay as they were given: Xcode needs absolute ones, and a code host relative ones.
+  private static func report(of outcome: Checker.Outcome) -> Report {
     var report = Report()
     report.sources = outcome.summary
     report.add(outcome.findings)
+    for gap in outcome.gaps { report.add(gap) }
     for note in outcome.notes { report.note(note) }
-    try options.write(report)
-    return options.status(of: report)
+    return report
   }
 
   private static var defaultCacheFolder: String? {

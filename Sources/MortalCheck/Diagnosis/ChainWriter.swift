@@ -43,6 +43,18 @@ struct ChainWriter {
       holder: ownerName(of: property), via: name, phrase: ".\(name)", at: property.site.location)
   }
 
+  /// As in `Screen.timer`.
+  func qualifiedName(of property: Property) -> String {
+    let name = project.spelling(of: property)
+    return property.owner.map { project.spelling(of: $0) + "." + name } ?? name
+  }
+
+  /// The last property among some steps, as in `Connection.onPost`.
+  func lastProperty(in steps: [Step]) -> String? {
+    let step = steps.last { $0.property != nil || $0.frameworkField != nil && $0.holder != nil }
+    return step.flatMap(link).map { "\($0.shortHolder).\($0.via)" }
+  }
+
   private func ownerName(of property: Property) -> String {
     property.owner.map(project.spelling(of:)) ?? "a global"
   }
@@ -72,10 +84,14 @@ struct ChainWriter {
       return link(type ?? .named(ownerName(of: property)), via: project.spelling(of: property))
     case .payload(let enumCase):
       return link(type ?? .anonymous("an enum"), via: project.spelling(of: enumCase.name))
-    case .frameworkField(let name):
+    case .frameworkField(let name, _):
       return link(type ?? .anonymous("an object"), via: project.spelling(of: name))
+    case .wrapper:
+      let holder = type ?? .anonymous("the enclosing instance")
+      return link(holder, via: "wrapper", phrase: "keeps its property wrapper")
     case .capture(let variable, let localFunction, let isOnlyPassedOn):
-      let closure = localFunction == .none ? "closure" : project.spelling(of: localFunction) + "()"
+      let noun = step.point.function.file.closureNoun
+      let closure = localFunction == .none ? noun : project.spelling(of: localFunction) + "()"
       let name = project.spelling(of: variable)
       let purpose = isOnlyPassedOn ? ", to pass it to an inner [weak \(name)]" : ""
       let phrase = "captures \(name)\(purpose)"
@@ -137,6 +153,16 @@ extension FilePosition {
   }
 }
 
+extension SourceFile {
+  /// What its language calls a closure and a deinitialiser.
+  var closureNoun: String { isObjectiveC ? "block" : "closure" }
+  var deinitNoun: String { isObjectiveC ? "dealloc" : "deinit" }
+}
+
+extension TypeEntity {
+  var isInObjectiveC: Bool { declaration?.file.isObjectiveC == true }
+}
+
 extension ProgramPoint {
   var location: SourceLocation { site.location }
 
@@ -151,6 +177,7 @@ extension [Release] {
   /// A clause for a finding's statement that says why a `deinit` does not help. It may be empty.
   var remark: String {
     guard let release = inDeinit else { return "" }
-    return "; the deinit that would end this (\(release.point.shortText)) can never run"
+    let noun = release.point.function.file.deinitNoun
+    return "; the \(noun) that would end this (\(release.point.shortText)) can never run"
   }
 }

@@ -13,14 +13,10 @@ struct ProjectContents: Sendable {
   var unreadSources: [String] = []
   /// The paths of the nibs that could not be read.
   var unreadNibs: [String] = []
-}
-
-/// The innocent explanations that several rules give. Each makes a finding only suspect.
-enum Doubt {
-  static let onlyInTests = "only a test does this"
-  static let handleEscapes = "its handle is passed on, and other code may stop it"
-
-  static func mayBeImmortal(_ owner: String) -> String { "\(owner) may be meant to last for ever" }
+  /// The folder that relative paths start from.
+  var workingDirectory = AbsolutePath("/")
+  /// Waits for the Xcode projects, which are read while the code is analysed.
+  var buildFacts: @Sendable () -> BuildFacts = { BuildFacts() }
 }
 
 /// Everything that the rules may look at.
@@ -28,17 +24,17 @@ final class Evidence {
   let project: Project
   let analysis: Analysis
   let nibs: [ProjectNib]
+  let nibLoading: NibLoading
+  let counting: ReferenceCounting
   let releases: ReleaseFinder
   let lifetimes: Lifetimes
   let cycles: [Cycle]
+  /// The functions that make more references than cycles are looked for through.
+  let partlySearchedFunctions: [Function]
   /// Set if a source file could not be read, so that a class may have unseen members.
-  let doubtAboutMembers: String?
+  let doubtAboutMembers: Doubt?
   /// Set if a nib could not be read, so that an outlet may be connected although none is seen.
-  let doubtAboutConnections: String?
-
-  /// Whether over a quarter of the Objective-C implementations count references by hand. The
-  /// project is then taken to be built without ARC.
-  private let countsReferencesByHand: Bool
+  let doubtAboutConnections: Doubt?
 
   /// - Parameter immortal: The classes that the configuration says are meant to last for ever.
   init(
@@ -47,25 +43,31 @@ final class Evidence {
   ) {
     let project = Project(contents.sources)
     self.project = project
-    nibs = contents.nibs.map { ProjectNib($0.nib, path: $0.path, in: project) }
     analysis = Analysis(of: project, frameworks: frameworks)
+    let targets = TargetMembership(
+      facts: contents.buildFacts(), workingDirectory: contents.workingDirectory)
+    nibs = contents.nibs.map { ProjectNib($0.nib, path: $0.path, in: project, targets: targets) }
+    nibLoading = NibLoading(nibs: nibs, analysis: analysis, targets: targets)
+    counting = ReferenceCounting(of: project)
     releases = ReleaseFinder(analysis: analysis)
     lifetimes = Lifetimes(analysis: analysis, nibs: nibs, immortal: Set(immortal.map { Name($0) }))
-    cycles = CycleFinder(analysis: analysis, releases: releases, lifetimes: lifetimes).cycles()
+
+    let judge = CycleJudge(
+      analysis: analysis, releases: releases, lifetimes: lifetimes, counting: counting)
+    let finder = CycleFinder(analysis: analysis, releases: releases, judge: judge)
+    cycles = finder.cycles
+    partlySearchedFunctions = finder.partlySearchedFunctions
 
     doubtAboutMembers = contents.unreadSources.first.map {
       "\($0), which could not be read, may declare it"
     }
     doubtAboutConnections =
       contents.unreadNibs.isEmpty ? nil : "a nib that could not be read may connect it"
-
-    let implementations = project.files.filter { $0.isObjectiveC && !$0.facts.instructions.isEmpty }
-    let manual = implementations.count(where: \.facts.header.countsReferencesByHand)
-    countsReferencesByHand = manual * 4 > implementations.count
   }
 
   var outlets: OutletLog { analysis.usage.outlets }
   var chains: ChainWriter { ChainWriter(project: project) }
+  var repairs: RepairAdvisor { RepairAdvisor(analysis: analysis) }
 
   // MARK: Classes in nibs
 
@@ -90,10 +92,5 @@ final class Evidence {
     if let retains = nib.nib.retains(outlet) { return retains }
     let bases = nib.classes[outlet.source].compactMap(frameworkBase).map(project.spelling(of:))
     return FrameworkOutlets.retains(outlet.label, ofClasses: bases)
-  }
-
-  /// Whether neither a class nor the project at large shows signs of counting references by hand.
-  func usesAutomaticCounting(_ type: TypeEntity) -> Bool {
-    !countsReferencesByHand && !type.parts.contains { $0.file.facts.header.countsReferencesByHand }
   }
 }

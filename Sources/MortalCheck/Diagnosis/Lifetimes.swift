@@ -18,6 +18,8 @@ final class Lifetimes {
   /// For each instance of a class that a nib makes, the class of the nib's owner if it is known.
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   private var spans: [TypeEntity: Span] = [:]
+  /// By the identity of each ``Construction`` that a factory returns.
+  private var resultSpans: [ObjectIdentifier: Span] = [:]
 
   init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
     self.analysis = analysis
@@ -55,11 +57,32 @@ final class Lifetimes {
     for _ in 0...Self.callerDepthLimit {
       if function.kind == .initializer || function.kind == .topLevelCode { return true }
       if FrameworkClasses.setUpMethods.contains(function.name) { return true }
+      // Loading sets an outlet once.
+      if function.kind == .didSet, function.fact.traits.contains(.outlet) { return true }
       let calls = analysis.usage.calls.calls(to: function)
       guard calls.count == 1, !calls[0].isDeferred else { return false }
       function = calls[0].function
     }
     return false
+  }
+
+  /// Whether a function runs only to give a global or a static property its initial value.
+  func computesGlobal(_ function: Function) -> Bool {
+    var function = function
+    for _ in 0...Self.callerDepthLimit {
+      if function.kind == .initialValue { return function.isStatic }
+      let calls = analysis.usage.calls.calls(to: function)
+      guard function.isStatic, calls.count == 1, !calls[0].isDeferred,
+        !mayHaveOtherCallers(function)
+      else { return false }
+      function = calls[0].function
+    }
+    return false
+  }
+
+  private func mayHaveOtherCallers(_ function: Function) -> Bool {
+    !function.fact.traits.isDisjoint(with: [.public, .override])
+      || analysis.usage.calls.hasUnresolvedCall(named: function.name)
   }
 
   // MARK: Classes
@@ -112,7 +135,7 @@ final class Lifetimes {
       where: analysis.project.spelling(of: property).hasPrefix)
   }
 
-  /// The results of Objective-C's class methods are not read, so only their names can tell.
+  /// A class method may get its instance in ways that are not followed, but its name tells.
   private func givesSharedInstance(_ method: Function) -> Bool {
     guard method.isStatic else { return false }
     let name = analysis.project.spelling(of: method.name)
@@ -130,11 +153,28 @@ final class Lifetimes {
       if property.isStatic { return .immortal }
     }
     let function = construction.point.function
+    if construction.isReturned, construction.property == nil {
+      return span(ofResultOf: construction)
+    }
     let isInitialValue = function.kind == .initialValue && !construction.point.isDeferred
     if isInitialValue, function.isStatic { return .immortal }
-    let isStoredOnce = isInitialValue || construction.property != nil && runsOnce(function)
+    let isLazyGetter = function.file.isObjectiveC && construction.property?.name == function.name
+    let isStoredOnce =
+      isInitialValue || isLazyGetter || construction.property != nil && runsOnce(function)
     guard isStoredOnce, let holder = function.owner else { return .mortal }
     return span(of: holder)
+  }
+
+  /// What a factory makes lasts as long as the factory's callers keep it.
+  private func span(ofResultOf construction: Construction) -> Span {
+    let key = ObjectIdentifier(construction)
+    if let known = resultSpans[key] { return known }
+    resultSpans[key] = .mortal
+    let calls = construction.factoryCalls.filter { !$0.point.function.file.isTest }
+    var shortest = calls.map(span(of:)).min() ?? .mortal
+    if mayHaveOtherCallers(construction.point.function) { shortest = min(shortest, .doubtful) }
+    resultSpans[key] = shortest
+    return shortest
   }
 
   /// Whether a method puts the new object in a static property, and nothing takes it out.

@@ -11,14 +11,21 @@ struct ProjectNib {
   /// For each object, the project's classes that its custom class may mean. Several are rare.
   let classes: [[TypeEntity]]
 
-  init(_ nib: Nib, path: String, in project: Project) {
+  init(_ nib: Nib, path: String, in project: Project, targets: TargetMembership) {
     self.nib = nib
     self.path = path
     name = URL(filePath: path).lastPathComponent
     let folders = SourceFile.folders(of: path)
     classes = nib.objects.map { object in
       guard let name = object.customClass, object.role != .firstResponder else { return [] }
-      return project.classes(named: Name(name), nearestTo: folders)
+      let namesakes = project.classes(named: Name(name))
+      guard namesakes.count > 1 else { return namesakes }
+      let ownTargets = targets.targets(containing: path)
+      let inSameTarget = namesakes.filter {
+        !ownTargets.isDisjoint(with: targets.targets(containing: $0.parts[0].file.path))
+      }
+      return inSameTarget.isEmpty
+        ? project.classes(named: Name(name), nearestTo: folders) : inSameTarget
     }
   }
 
@@ -49,11 +56,18 @@ struct ProjectNib {
 
   /// The property or the instance variable that loading sets for an outlet.
   func property(forOutlet label: String, of type: TypeEntity) -> Property? {
-    for name in [label] + policy.variableNames(forOutlet: label) + ["_" + label] {
+    for name in Self.propertyNames(forOutlet: label) + policy.variableNames(forOutlet: label) + [
+      "_" + label
+    ] {
       if let property = type.property(Name(name)) { return property }
     }
     // As in `@objc(label) var title`.
     return type.lineage.flatMap(\.storedProperties).first { $0.fact.runtimeName == Name(label) }
+  }
+
+  /// Loading calls the setter, whose name has a capital there, so the first letter's case is free.
+  static func propertyNames(forOutlet label: String) -> [String] {
+    [label, label.lowercasedFirst, label.capitalizedFirst]
   }
 
   /// A compiled nib has no lines, so everything in it is on the first.

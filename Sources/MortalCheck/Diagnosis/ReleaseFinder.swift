@@ -1,22 +1,37 @@
-/// Finds the code that lets go of a link of a chain, and tells whether that code can ever run.
+/// Finds the code that lets go of a link of a chain, and tells whether that code ends the leak.
 struct ReleaseFinder {
+  /// What a release that can run does about a leak.
+  enum Cure: Comparable {
+    /// It runs only on some paths, or it takes out only some elements.
+    case partial
+    case full
+  }
+
   /// What decides which releases count for one chain.
   struct Scope {
     /// The types that the chain retains. Their `deinit` never runs.
-    fileprivate let retained: [TypeEntity]
+    fileprivate let retained: Set<TypeEntity>
     /// The types that are on the chain, or whose code makes it.
-    fileprivate let parties: [TypeEntity]
-    /// Where its links are made, and where the functions that make them are called.
-    fileprivate let starts: [ProgramPoint]
-    /// The functions that make its links.
-    fileprivate let makers: Set<Function>
+    fileprivate let parties: Set<TypeEntity>
+    /// For each function that makes some of its links, where it does.
+    fileprivate let makers: [Function: [ProgramPoint]]
+    fileprivate let callGraph: CallGraph
+
+    /// Where a function makes the chain's links, or calls a function that makes them.
+    fileprivate func starts(in function: Function) -> [ProgramPoint] {
+      let calls = makers.keys.flatMap { callGraph.calls(to: $0, from: function) }
+      return calls.isEmpty ? makers[function] ?? [] : calls + makers[function, default: []]
+    }
 
     /// Whether a release is in code that has to do with the chain.
     func involves(_ release: Release) -> Bool {
       let function = release.point.function
-      if starts.contains(where: { $0.function === function }) { return true }
-      guard let owner = function.owner else { return false }
-      return parties.contains { $0.kind != .external && $0.isRelated(to: owner) }
+      if let owner = function.owner,
+        parties.contains(where: { $0.kind != .external && $0.isRelated(to: owner) })
+      {
+        return true
+      }
+      return !starts(in: function).isEmpty
     }
 
     fileprivate func retainsOwner(of function: Function) -> Bool {
@@ -41,20 +56,21 @@ struct ReleaseFinder {
 
   func scope(of steps: [Step], retaining retained: [TypeEntity]) -> Scope {
     let made = steps.filter { !$0.isRead }.map(\.point)
-    let makers = Set(made.map(\.function))
     let parties = retained + steps.compactMap(\.holder) + steps.compactMap(\.point.function.owner)
     return Scope(
-      retained: retained, parties: parties, starts: made + makers.flatMap(callGraph.calls),
-      makers: makers)
+      retained: Set(retained), parties: Set(parties),
+      makers: Dictionary(grouping: made, by: \.function), callGraph: callGraph)
   }
 
   private func releases(calling names: [Name]) -> [Release] {
     names.flatMap { releasesByAction[.call($0)] ?? [] }
   }
 
-  private func releases(of property: Property, in scope: Scope) -> [Release] {
+  func releases(of property: Property, in scope: Scope) -> [Release] {
     releasesByName[property.name, default: []].filter { release in
-      guard let released = release.property else { return scope.involves(release) }
+      guard let released = release.property else {
+        return release.frameworkField == nil && scope.involves(release)
+      }
       guard released.mayBe(property) else {
         return released.owner?.kind == .protocol && scope.involves(release)
       }
@@ -66,9 +82,17 @@ struct ReleaseFinder {
   // MARK: Links
 
   /// The releases that would undo one of some steps, whether or not they can run.
-  func candidates(for steps: [Step], in scope: Scope) -> [Release] {
-    let canBeCancelled = steps.contains { $0.frameworkRow != nil || $0.isSubscription }
-    return steps.flatMap { candidates(for: $0, canBeCancelled: canBeCancelled, in: scope) }
+  ///
+  /// - Parameter isAboutRunning: Whether it is enough that the chain's closure never runs. Cancelling
+  ///   a work item does that, and does not release the closure.
+  func candidates(for steps: [Step], in scope: Scope, isAboutRunning: Bool = false) -> [Release] {
+    let undoable = steps.filter {
+      isAboutRunning || $0.frameworkRow?.quirks.contains(.outlivesCancelling) != true
+    }
+    let canBeCancelled = undoable.contains {
+      $0.frameworkRow != nil || $0.isSubscription || $0.frameworkField?.endsWithCancelling == true
+    }
+    return undoable.flatMap { candidates(for: $0, canBeCancelled: canBeCancelled, in: scope) }
   }
 
   /// - Parameter canBeCancelled: Whether the chain leads through a framework's work, so that
@@ -85,11 +109,15 @@ struct ReleaseFinder {
       let type = analysis.type(of: property)
       let mayBeCollection =
         type.isCollection || type.entity == nil || type.entity?.kind == .external
+        || type.entity?.subscriptSetter != nil
       return releases(of: property, in: scope).filter {
         undoes($0, mayBeCollection: mayBeCollection)
       }
-    case .frameworkField(let name):
-      return releasesByName[name, default: []].filter { scope.involves($0) && undoes($0) }
+    case .frameworkField(let name, let field):
+      let clears = releasesByName[name, default: []].filter { scope.involves($0) && undoes($0) }
+      guard field.endsWithCancelling else { return clears }
+      let cancels = releases(calling: Array(FrameworkCalls.cancellingCalls))
+      return clears + cancels.filter { $0.type === step.holder && scope.involves($0) }
     case .variable(let name):
       return releasesByName[name, default: []].filter {
         $0.point.function === step.point.function && undoes($0)
@@ -113,10 +141,16 @@ struct ReleaseFinder {
       return release.type === step.holder && scope.involves(release)
     }
     if let property = release.property, property === step.heldProperty { return true }
+    let isOfOtherProperty = release.property != nil && step.heldProperty != nil
+    // A view that leaves its superview takes its own subviews along.
+    if release.action.isCall(in: FrameworkCalls.departures) {
+      if isOfOtherProperty { return false }
+      if let field = release.frameworkField { return field == step.heldField }
+      if release.isOfReceiver, step.heldType?.kind != .class { return false }
+    }
     if let type = release.type, type.kind != .external {
       return step.heldType.map(type.isRelated) ?? scope.involves(release)
     }
-    let isOfOtherProperty = release.property != nil && step.heldProperty != nil
     return !isOfOtherProperty && scope.involves(release)
   }
 
@@ -128,18 +162,12 @@ struct ReleaseFinder {
     }
   }
 
-  /// The places where a member of a loop puts something new in one of the links after it.
-  func replacements(in loop: [Step], scope: Scope) -> [ProgramPoint] {
-    loop.indices.flatMap { index -> [ProgramPoint] in
-      guard let property = loop[index].property, log.storeCounts[property, default: 0] > 1 else {
-        return []
-      }
-      let replacements = log.replacements[property, default: []].filter { replacement in
-        replaces(lastOf: loop[...index], by: replacement)
-          && canRun(Release(action: .clear, point: replacement.point), in: scope)
-      }
-      return replacements.map(\.point)
-    }
+  /// Whether a store can put something new in the last of some steps of a loop.
+  func canReplace(lastOf steps: ArraySlice<Step>, by replacement: Replacement, in scope: Scope)
+    -> Bool
+  {
+    replaces(lastOf: steps, by: replacement)
+      && canRun(Release(action: .clear, point: replacement.point), in: scope)
   }
 
   /// Whether a store follows the same properties as some steps do, on behalf of their first holder.
@@ -167,14 +195,22 @@ struct ReleaseFinder {
     }
     stops += registration.bags.flatMap { releases(of: $0, in: scope) }
     if registration.service == .timer {
-      // A display link that has been removed from its run loop dies with the last reference to it.
+      // A timer or a display link that is on no run loop dies with the last reference to it.
       let ofHandles = registration.handles.flatMap { releases(of: $0, in: scope) }
-      if ofHandles.contains(where: { $0.action == .call(Language.remove) }) {
+      if !isScheduled(registration)
+        || ofHandles.contains(where: { $0.action == .call(Language.remove) })
+      {
         return stops + ofHandles.filter { $0.action == .clear }
       }
     }
     if let loop = registration.loop { stops += finishes(of: loop, in: scope) }
     return stops
+  }
+
+  /// Whether a timer is put on a run loop, or may be.
+  func isScheduled(_ timer: Registration) -> Bool {
+    !timer.row.quirks.contains(.needsScheduling) || timer.isScheduled || timer.handleEscapes
+      || timer.handles.contains(where: analysis.usage.work.scheduledHandles.contains)
   }
 
   private func mayStop(_ registration: Registration, _ stop: Release, in scope: Scope) -> Bool {
@@ -211,38 +247,94 @@ struct ReleaseFinder {
 
   // MARK: Reachability
 
-  /// Whether a release can run while the chain exists, and leave the chain broken.
-  ///
-  /// This follows the release's callers. It cannot run if each of them leads back to the `deinit`
-  /// of a retained object, or to code that goes on to make the chain again.
-  func canRun(_ release: Release, in scope: Scope) -> Bool {
+  func canRun(_ release: Release, in scope: Scope) -> Bool { cure(by: release, in: scope) != nil }
+
+  /// The release that does most about a leak, or `nil` if none can run.
+  func bestCure(among candidates: [Release], in scope: Scope) -> (cure: Cure, release: Release)? {
+    var partial: Release?
+    for release in candidates {
+      guard let cure = cure(by: release, in: scope) else { continue }
+      if cure == .full { return (cure, release) }
+      partial = partial ?? release
+    }
+    return partial.map { (.partial, $0) }
+  }
+
+  /// Returns `nil` unless the release can run while the chain exists, and leave the chain broken.
+  private func cure(by release: Release, in scope: Scope) -> Cure? {
+    let point = release.point
     // Taking one element out just before another is put in still drains a queue.
-    let drainsQueue = release.action.isRemoval && release.action != .call(Language.removeAll)
-    var pending = [release.point]
-    var seen: Set<Function> = []
-    while let point = pending.popLast() {
+    guard let reach = reach(of: point, in: scope, mayPrecedeStart: release.action.isPartial) else {
+      return nil
+    }
+    // A loop takes every element out, and so does a closure that takes out its own entry.
+    let isOwnEntry = point.isDeferred && scope.makers[point.function] != nil
+    let leavesOthers = release.action.isPartial && !point.block.isInLoop && !isOwnEntry
+    return leavesOthers ? .partial : reach
+  }
+
+  /// Follows the callers of a release, and tells whether one is sure to get to it.
+  ///
+  /// It cannot run if each of them leads back to the `deinit` of a retained object, or to code that
+  /// goes on to make the chain again.
+  private func reach(of release: ProgramPoint, in scope: Scope, mayPrecedeStart: Bool) -> Cure? {
+    var best: Cure?
+    var pending: [(point: ProgramPoint, cure: Cure)] = [(release, .full)]
+    var seen: [Function: Cure] = [:]
+    while best != .full, let (point, cureSoFar) = pending.popLast() {
       let function = point.function
       let isOfRetained = scope.retainsOwner(of: function)
       if function.kind == .deinitializer, isOfRetained { continue }
-      if !drainsQueue, scope.starts.contains(where: point.leads) { continue }
+      let starts = scope.starts(in: function)
+      if !mayPrecedeStart, starts.contains(where: point.leads) { continue }
+      let cure = Self.isOnSomePaths(point, starts: starts) ? .partial : cureSoFar
+
       // A function that makes the chain may also end it, later or in another branch.
-      if point.isDeferred || scope.makers.contains(function) { return true }
+      if point.isDeferred || scope.makers[function] != nil {
+        best = max(best ?? cure, cure)
+        continue
+      }
       // Neither of these runs for an object that is being given up.
       if function.kind == .initializer, isOfRetained { continue }
       if FrameworkClasses.reuseMethods.contains(function.name) { continue }
 
-      guard hasOnlyKnownCallers(function) else { return true }
-      if seen.insert(function).inserted { pending += callGraph.calls(to: function) }
+      guard hasOnlyKnownCallers(function) else {
+        best = max(best ?? cure, cure)
+        continue
+      }
+      if Self.isDeclaredInHeader(function) { best = best ?? .partial }
+      if let earlier = seen[function], earlier >= cure { continue }
+      seen[function] = cure
+      pending += callGraph.calls(to: function).map { ($0, cure) }
     }
-    return false
+    return best
+  }
+
+  /// Whether a release is on one branch, or has a branch after it that makes the chain again.
+  private static func isOnSomePaths(_ release: ProgramPoint, starts: [ProgramPoint]) -> Bool {
+    if release.block != .detached, starts.contains(where: { $0.leads(to: release) }) {
+      return false
+    }
+    return release.block.isOnOneBranch
+      || !release.isDeferred && starts.contains { !$0.isDeferred && release.position < $0.position }
   }
 
   private func hasOnlyKnownCallers(_ function: Function) -> Bool {
+    // All of Objective-C is exposed, and there `@selector` counts as an unresolved call.
+    let open: Traits =
+      function.file.isObjectiveC ? [.public, .action] : [.public, .override, .exposed]
     let traits = function.fact.traits
-    guard function.kind == .method, traits.isDisjoint(with: [.public, .override, .exposed]),
+    guard function.kind == .method, traits.isDisjoint(with: open),
       !callGraph.hasUnresolvedCall(named: function.name)
     else { return false }
     // An internal method that nothing calls most likely meets a framework's protocol.
     return traits.contains(.private) || !callGraph.calls(to: function).isEmpty
+  }
+
+  /// Code outside the project may call such a method, if the project is a library.
+  private static func isDeclaredInHeader(_ function: Function) -> Bool {
+    guard function.file.isObjectiveC else { return false }
+    return function.owner?.members[function.name]?.functions.contains { $0.file !== function.file }
+      == true
   }
 }

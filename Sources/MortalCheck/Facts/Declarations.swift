@@ -26,6 +26,10 @@ struct TypeReference: BitwiseCopyable, Sendable {
   var argument = Name.none
   var isCollection = false
   var isFunction = false
+  /// For a function type, whether its result is `Void`.
+  var returnsNothing = false
+  /// For a function type, whether it is `async`.
+  var isAsync = false
 
   var isKnown: Bool { name != .none || isCollection || isFunction }
 
@@ -56,8 +60,23 @@ struct Traits: OptionSet, BitwiseCopyable, Sendable {
   static let main = Traits(rawValue: 1 << 11)
   /// An Objective-C property with no ownership attribute, which is strong only under ARC.
   static let strongByDefault = Traits(rawValue: 1 << 12)
+  /// A class with `@Observable`.
+  static let observable = Traits(rawValue: 1 << 13)
+  /// SwiftUI's `@State`: every copy of the struct shares the value through one box.
+  static let state = Traits(rawValue: 1 << 14)
+  /// A method that throws, is `async`, or has an `inout` or variadic parameter.
+  static let needsSpecialCall = Traits(rawValue: 1 << 15)
+  /// An Objective-C instance variable, as opposed to an `@property`.
+  static let instanceVariable = Traits(rawValue: 1 << 16)
+  static let readOnly = Traits(rawValue: 1 << 17)
+  /// An `@synthesize`. Its name is the instance variable's, and its runtime name the property's.
+  static let synthesized = Traits(rawValue: 1 << 18)
+  /// An `@dynamic`, which says that the compiler makes no storage for the property of this name.
+  static let dynamic = Traits(rawValue: 1 << 19)
+  /// An Objective-C `IBAction`, which a nib may call.
+  static let action = Traits(rawValue: 1 << 20)
 
-  let rawValue: UInt16
+  let rawValue: UInt32
 }
 
 /// The declaration of a type, or an extension.
@@ -98,6 +117,11 @@ struct PropertyFact: BitwiseCopyable, Sendable {
   var getter: Int32?
   /// An index in ``FileFacts/functions``.
   var setter: Int32?
+  /// Its `willSet` and `didSet`, as indices in ``FileFacts/functions``.
+  var willSet: Int32?
+  var didSet: Int32?
+  /// Its property wrapper, if it has just one and that is not a known one.
+  var wrapper = Name.none
   var position: Position
 }
 
@@ -105,13 +129,15 @@ struct PropertyFact: BitwiseCopyable, Sendable {
 struct FunctionFact: BitwiseCopyable, Sendable {
   enum Kind: BitwiseCopyable {
     case method, initializer, deinitializer, enumCase
-    case getter, setter, observer, initialValue, topLevelCode
+    case getter, setter, willSet, initialValue, topLevelCode
+    /// Its first parameter is the old value. It has the new value as a second, unnamed parameter.
+    case didSet
 
     /// Whether it is a member in its own right, and not a part of a property or of the file.
     var isMember: Bool {
       switch self {
       case .method, .initializer, .deinitializer, .enumCase: true
-      case .getter, .setter, .observer, .initialValue, .topLevelCode: false
+      case .getter, .setter, .willSet, .didSet, .initialValue, .topLevelCode: false
       }
     }
   }

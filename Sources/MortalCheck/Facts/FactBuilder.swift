@@ -3,6 +3,9 @@ final class FactBuilder {
   /// How deeply statements, expressions and declarations may nest.
   static let depthLimit = 1000
 
+  /// A longer string literal is not taken for the name of a nib or a scene.
+  static let textLimit = 100
+
   private static let ignoreMarker = "mortal:ignore"
   /// How many bytes before and after a marker are read, so that a huge line stays cheap.
   private static let contextBefore = 1000
@@ -55,6 +58,11 @@ final class FactBuilder {
     return name
   }
 
+  /// Records a string that may name a nib or a scene.
+  func noteText(_ text: String) {
+    if text.utf8.count <= Self.textLimit { facts.texts.append(Name(text)) }
+  }
+
   func position(at offset: Int) -> Position {
     var low = 0
     var high = lineStarts.count
@@ -67,6 +75,12 @@ final class FactBuilder {
       }
     }
     return Position(line: Int32(low + 1), column: Int32(offset - lineStarts[low] + 1))
+  }
+
+  /// The offset of a position, or `nil` if the source has no such line.
+  func offset(of position: Position) -> Int? {
+    let line = Int(position.line) - 1
+    return lineStarts.indices.contains(line) ? lineStarts[line] + Int(position.column) - 1 : nil
   }
 
   /// Goes one level deeper, and returns `true`. The caller must then call ``ascend()``.

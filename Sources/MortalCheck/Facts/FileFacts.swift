@@ -31,6 +31,8 @@ struct FileFacts: Sendable {
   var instructions: [Instruction] = []
   var arguments: [Argument] = []
   var ignoreComments: [IgnoreComment] = []
+  /// The short string literals and the enums' cases. Any of them may name a nib or a scene.
+  var texts: [Name] = []
   /// The text of each ``Name`` in the file, followed by a zero byte.
   var spellings: [UInt8] = []
 

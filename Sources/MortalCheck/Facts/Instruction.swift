@@ -53,6 +53,8 @@ struct Instruction: BitwiseCopyable, Sendable {
     case capture(Name, value: Slot?, strength: Strength)
     case read(variable: Slot)
     case write(variable: Slot, value: Slot?)
+    /// Follows a branch that began at `since` and wrote a variable, which may now have either value.
+    case join(variable: Slot, since: Slot)
 
     case member(Name, of: Base)
     case store(Name, of: Base, value: Slot?)
@@ -61,6 +63,8 @@ struct Instruction: BitwiseCopyable, Sendable {
     /// Calls a closure.
     case invoke(Slot)
     case element(of: Slot)
+    /// In a property wrapper's static subscript, the wrapper that the enclosing instance has.
+    case wrapper(of: Slot)
     case insert(Slot?, into: Slot)
     /// An array, dictionary or tuple literal. The parts are in ``FileFacts/arguments``.
     case collection(IndexRange)
@@ -82,7 +86,7 @@ struct Instruction: BitwiseCopyable, Sendable {
     case endAssumption
     /// Follows a loop that awaits, and that only cancellation or the end of its sequence can end.
     /// The variables that stay alive through the loop are in ``FileFacts/arguments``.
-    case endlessLoop(variables: IndexRange, sequence: Slot?, thrower: Thrower?)
+    case endlessLoop(variables: IndexRange, start: Slot, sequence: Slot?, thrower: Thrower?)
   }
 
   var operation: Operation
@@ -95,9 +99,16 @@ struct Instruction: BitwiseCopyable, Sendable {
 /// The code after a branch goes on in the block from before it, unless the branch can jump away.
 struct BasicBlock: Equatable, BitwiseCopyable, Sendable {
   /// A block that no instruction is in.
-  static let detached = BasicBlock(number: -1)
+  static let detached = BasicBlock(number: -1, isConditional: true, isOnOneBranch: true)
 
   let number: Int32
+  /// Whether its function or closure can finish without running it.
+  var isConditional = false
+  /// Whether it lies on one side of a real choice. A test for `nil` is no such choice.
+  var isOnOneBranch = false
+  var isInLoop = false
+
+  static func == (left: BasicBlock, right: BasicBlock) -> Bool { left.number == right.number }
 }
 
 struct Argument: BitwiseCopyable, Sendable {
@@ -105,4 +116,6 @@ struct Argument: BitwiseCopyable, Sendable {
   var value: Slot?
   /// Whether it is the first trailing closure, whose label the call leaves out.
   var isTrailing = false
+  /// Whether it is a closure that is written in place and awaits nothing.
+  var isSynchronousClosure = false
 }

@@ -10,6 +10,8 @@ struct Name: Hashable, BitwiseCopyable, Sendable, ExpressibleByStringLiteral {
   static let initializer = Name("init")
   static let deinitializer = Name("deinit")
   static let receiver = Name("self")
+  static let subscriptSetter = Name("subscript.set")
+  static let selfType = Name("Self")
 
   private static let capitalizedBit: UInt64 = 1 << 0
   private static let projectionBit: UInt64 = 1 << 1
@@ -45,4 +47,5 @@ extension Set<Name> {
 extension String {
   var words: [String] { split(whereSeparator: \.isWhitespace).map(String.init) }
   var capitalizedFirst: String { prefix(1).uppercased() + dropFirst() }
+  var lowercasedFirst: String { prefix(1).lowercased() + dropFirst() }
 }

@@ -1,9 +1,11 @@
-/// What the calls of Apple's frameworks, and of RxSwift, retain. Any other call retains nothing.
+/// What the calls of Apple's frameworks, RxSwift and SwiftNIO retain. Any other retains nothing.
 enum FrameworkCalls {
   private typealias Row = FrameworkRow
 
   /// Of the rows for one call, the first that fits applies.
-  static let rows: [FrameworkRow] = foundation + dispatch + streams + views + controls + web
+  static let rows: [FrameworkRow] = [
+    foundation, dispatch, streams, views, controls, animations, swiftUI, media, web, swiftNIO,
+  ].flatMap(\.self)
 
   static let cancel = Name("cancel")
   /// Calls that end a subscription, a timer or other work, and so free its closures.
@@ -19,6 +21,25 @@ enum FrameworkCalls {
   static let releasesOfArgument = Set<Name>(
     words: "removeObserver removeMonitor removeTimeObserver removeGestureRecognizer")
 
+  /// The releasing calls by which a view or a controller leaves its holder.
+  static let departures = Set<Name>(
+    words: "removeFromSuperview removeFromParent removeFromParentViewController")
+
+  /// The call that puts a timer or a display link on a run loop, and the label that marks it.
+  static let scheduling: (call: Name, label: Name) = ("add", "forMode")
+  /// With this label, that call is made on the display link, and not on the run loop.
+  static let runLoopLabel = Name("to")
+
+  /// The calls whose closures are known to return nothing.
+  static let callsWithVoidClosures = Set(
+    """
+    Timer scheduledTimer scheduleRepeatedTask addObserver addPeriodicTimeObserver observe sink
+    addBoundaryTimeObserver addGlobalMonitorForEvents async asyncAfter notify DispatchWorkItem
+    setEventHandler setCancelHandler subscribe bind drive emit handleEvents UIAction UIAlertAction
+    BlockOperation addExecutionBlock addAnimations addCompletion installTap CellRegistration
+    SupplementaryRegistration registerForTraitChanges dataTask downloadTask uploadTask
+    """.words)
+
   /// The label of the argument that says whether a timer fires more than once.
   static let repeatsLabel = Name("repeats")
 
@@ -27,17 +48,58 @@ enum FrameworkCalls {
   /// The row for a call that is not in the table, and has one of those labels.
   static let completion = FrameworkRow("a completion handler", keeps: "", by: .system(.laterCall))
 
+  /// How an `@Observable` object keeps the `onChange` closure of `withObservationTracking`.
+  static let observation = FrameworkRow(
+    "withObservationTracking", keeps: "onChange", by: .receiver, as: "observations",
+    doubt: "an observed object lets go of the closure at its next change")
+
+  /// SwiftNIO's context of a channel handler keeps that handler for as long as it lives.
+  static let handlerContext = FrameworkRow(
+    "ChannelHandlerContext", keeps: "", by: .receiver, as: "handler")
+
+  /// For a view controller's weak properties that lead to its container, how that keeps it.
+  static let containers: [Name: FrameworkRow] = [
+    "navigationController": Row(
+      "UINavigationController", keeps: "", by: .receiver, as: "viewControllers",
+      doubt: "a screen that is popped leaves its navigation controller"),
+    "tabBarController": Row(
+      "UITabBarController", keeps: "", by: .receiver, as: "viewControllers",
+      doubt: "its tab bar controller may be meant to last for ever"),
+  ]
+
+  /// The row for an initialiser that is not in the table, and takes a closure under a label.
+  static let unlistedInitializer = FrameworkRow(
+    "an initialiser", keeps: "", by: .result, as: "closures",
+    doubt: "code that was not read is given the closure, and may not keep it")
+
+  /// The row for a method that is not in the table, and whose name says that it stores a closure.
+  /// Either its receiver or the token that it returns may do that.
+  static let unlistedRegistration = FrameworkRow(
+    "a registration", keeps: "", by: .receiver, as: "closures",
+    doubt: "code that was not read is given the closure, and may not keep it")
+
+  /// How a SwiftUI view keeps what one of its modifiers is given.
+  static let viewModifier = FrameworkRow("a modifier", keeps: "", by: .result, as: "modifiers")
+  static let keepingModifiers = Set<Name>(
+    words: """
+      environmentObject environment onAppear onDisappear onTapGesture onLongPressGesture onReceive
+      onChange onSubmit onOpenURL refreshable task
+      """)
+
   private static let foundation = [
     Row(
       "Timer.scheduledTimer", keeps: "target block userInfo", by: .system(.timer), needs: "repeats",
       until: "invalidate"),
     Row(
       "Timer", keeps: "target block userInfo", by: .system(.timer), needs: "repeats",
-      until: "invalidate"),
+      until: "invalidate", quirks: .needsScheduling),
     Row("add", keeps: "_", by: .receiver, needs: "forMode", as: "timers"),
-    Row("CADisplayLink", keeps: "target", by: .system(.timer), until: "invalidate"),
     Row(
-      "displayLink", keeps: "target", by: .system(.timer), needs: "selector", until: "invalidate"),
+      "CADisplayLink", keeps: "target", by: .system(.timer), until: "invalidate",
+      quirks: .needsScheduling),
+    Row(
+      "displayLink", keeps: "target", by: .system(.timer), needs: "selector", until: "invalidate",
+      quirks: .needsScheduling),
     Row(
       "addObserver", keeps: "using", by: .system(.observer), needs: "forName",
       until: "removeObserver"),
@@ -47,9 +109,6 @@ enum FrameworkCalls {
     Row(
       "NSEvent.addGlobalMonitorForEvents", keeps: "handler", by: .system(.observer),
       until: "removeMonitor"),
-    Row(
-      "addPeriodicTimeObserver", keeps: "using", by: .receiver, needs: "forInterval",
-      as: "time observers", until: "removeTimeObserver", rule: .observerRetainsOwner),
     Row(
       "observe", keeps: "changeHandler", by: .result, needs: "options", as: "changeHandler",
       rule: .observerRetainsOwner),
@@ -64,18 +123,26 @@ enum FrameworkCalls {
     Row("uploadTask", keeps: "completionHandler", by: .system(.laterCall), until: "cancel"),
     Row("Task", keeps: "operation", by: .system(.task), until: "cancel"),
     Row("Task.detached", keeps: "operation", by: .system(.task), until: "cancel"),
+    Row("BlockOperation", keeps: "block", by: .result, as: "blocks", quirks: .outlivesCancelling),
+    Row(
+      "BlockOperation.addExecutionBlock", keeps: "_", by: .receiver, as: "blocks",
+      quirks: .outlivesCancelling),
   ]
 
   private static let dispatch = [
     Row("async", keeps: "execute", by: .system(.laterCall), until: "wait"),
     Row("asyncAfter", keeps: "execute", by: .system(.laterCall)),
     Row("notify", keeps: "execute", by: .system(.laterCall), needs: "queue"),
-    Row("DispatchWorkItem", keeps: "block", by: .result, as: "block", until: "cancel"),
+    Row(
+      "DispatchWorkItem", keeps: "block", by: .result, as: "block", until: "cancel",
+      quirks: .outlivesCancelling),
     Row(
       "DispatchSourceTimer.setEventHandler", keeps: "handler", by: .receiver, as: "event handler",
       until: "setEventHandler cancel", rule: .timerRetainsOwner),
     Row(
       "setEventHandler", keeps: "handler", by: .receiver, as: "event handler", until: "cancel"),
+    Row(
+      "setCancelHandler", keeps: "handler", by: .receiver, as: "cancel handler", until: "cancel"),
   ]
 
   private static let streams =
@@ -110,6 +177,12 @@ enum FrameworkCalls {
         "UINavigationController", keeps: "rootViewController", by: .result, as: "viewControllers"),
       Row(
         "UITabBarController.setViewControllers", keeps: "_", by: .receiver, as: "viewControllers"),
+      Row(
+        "UIPageViewController.setViewControllers", keeps: "_", by: .receiver,
+        as: "viewControllers"),
+      Row(
+        "UISearchController", keeps: "searchResultsController", by: .result,
+        as: "searchResultsController"),
       Row("UIHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Row("NSHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Row("NSHostingView", keeps: "rootView", by: .result, as: "rootView"),
@@ -130,7 +203,7 @@ enum FrameworkCalls {
   private static let controls = [
     Row("UIAction", keeps: "handler", by: .result, as: "handler"),
     Row("UIMenu", keeps: "children", by: .result, as: "children"),
-    Row("UIDeferredMenuElement", keeps: "_", by: .result, as: "provider"),
+    Row("UIDeferredMenuElement", keeps: "_ provider uncachedProvider", by: .result, as: "provider"),
     Row("UIDeferredMenuElement.uncached", keeps: "_", by: .result, as: "provider"),
     Row("UIBarButtonItem", keeps: "menu primaryAction customView", by: .result),
     Row("UIButton", keeps: "primaryAction", by: .result, as: "actions"),
@@ -146,10 +219,60 @@ enum FrameworkCalls {
     Row(
       "UICollectionView", keeps: "collectionViewLayout", by: .result, as: "collectionViewLayout"),
     Row("UICollectionView.CellRegistration", keeps: "handler", by: .result, as: "handler"),
+    Row("UICollectionView.SupplementaryRegistration", keeps: "handler", by: .result, as: "handler"),
+    Row("UIRefreshControl", keeps: "primaryAction", by: .result, as: "actions"),
+    Row("UISwitch", keeps: "primaryAction", by: .result, as: "actions"),
+    Row("UISegmentedControl", keeps: "actions", by: .result, as: "actions"),
+    Row(
+      "NSMenu.addItem", keeps: "_", by: .receiver, as: "items", until: "removeItem removeAllItems"),
     Row(
       "registerForTraitChanges", keeps: "handler", by: .receiver, as: "trait handlers",
       until: "unregisterForTraitChanges"),
   ]
+
+  /// An animator lets go of its closures when it has run.
+  private static let animatorEndings = "startAnimation continueAnimation stopAnimation"
+
+  private static let animations = [
+    Row(
+      "UIViewPropertyAnimator", keeps: "animations", by: .result, as: "animations",
+      until: animatorEndings),
+    Row(
+      "UIViewPropertyAnimator.addAnimations", keeps: "_", by: .receiver, as: "animations",
+      until: animatorEndings),
+    Row(
+      "UIViewPropertyAnimator.addCompletion", keeps: "_", by: .receiver, as: "completions",
+      until: animatorEndings),
+    Row(
+      "CALayer.add", keeps: "_", by: .receiver, needs: "forKey", as: "animations",
+      until: "removeAnimation removeAllAnimations",
+      doubt: "a layer lets go of an animation that ends, unless isRemovedOnCompletion is false"),
+    Row(
+      "CALayer.addSublayer", keeps: "_", by: .receiver, as: "sublayers",
+      until: "removeFromSuperlayer"),
+  ]
+
+  private static let swiftUI = [
+    Row("Binding", keeps: "get set", by: .result, needs: "set", as: "accessors"),
+    Row("Button", keeps: "action", by: .result, needs: "action", as: "action"),
+    Row("AnyView", keeps: "_", by: .result, as: "view"),
+  ]
+
+  private static let media = [
+    Row(
+      "addPeriodicTimeObserver", keeps: "using", by: .receiver, needs: "forInterval",
+      as: "time observers", until: "removeTimeObserver", rule: .observerRetainsOwner),
+    Row(
+      "addBoundaryTimeObserver", keeps: "using", by: .receiver, needs: "forTimes",
+      as: "time observers", until: "removeTimeObserver", rule: .observerRetainsOwner),
+    Row(
+      "installTap", keeps: "block", by: .receiver, needs: "bufferSize", as: "tap",
+      until: "removeTap"),
+  ]
+
+  private static let swiftNIO = ["scheduleRepeatedTask", "scheduleRepeatedAsyncTask"].map {
+    Row($0, keeps: "_", by: .system(.timer), needs: "initialDelay", until: "cancel")
+  }
 
   private static let web =
     ["add", "addScriptMessageHandler"].map {

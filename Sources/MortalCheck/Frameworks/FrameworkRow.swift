@@ -16,6 +16,10 @@ final class FrameworkRow: Sendable {
     case subscription
     /// Something outside the program's own objects.
     case system(Service)
+
+    var isSystem: Bool {
+      if case .system = self { true } else { false }
+    }
   }
 
   /// The parts of the system that hold objects.
@@ -23,6 +27,16 @@ final class FrameworkRow: Sendable {
     case timer, observer, task, session
     /// Something that runs a closure once, some time later.
     case laterCall
+  }
+
+  /// The ways in which a call differs from most of its kind.
+  struct Quirks: OptionSet, Sendable {
+    /// The timer that it makes starts only when it is added to a run loop.
+    static let needsScheduling = Quirks(rawValue: 1 << 0)
+    /// Cancelling the holder keeps the closure from running, but does not release it.
+    static let outlivesCancelling = Quirks(rawValue: 1 << 1)
+
+    let rawValue: UInt8
   }
 
   /// The receiver's type, or ``Name/none`` for any type.
@@ -38,6 +52,7 @@ final class FrameworkRow: Sendable {
   let via: String?
   let rule: Rule?
   let doubt: String?
+  let quirks: Quirks
 
   private let keptLabels: [Name]
 
@@ -59,7 +74,7 @@ final class FrameworkRow: Sendable {
   init(
     _ call: String, keeps labels: String, by holder: Holder, needs requiredLabel: Name? = nil,
     before requiredNextCall: Name? = nil, as via: String? = nil, until releasingCalls: String = "",
-    rule: Rule? = nil, doubt: String? = nil
+    rule: Rule? = nil, doubt: String? = nil, quirks: Quirks = []
   ) {
     let parts = call.split(separator: ".").map { Name(String($0)) }
     self.type = parts.count > 1 ? parts[0] : .none
@@ -73,6 +88,7 @@ final class FrameworkRow: Sendable {
     self.releasingCalls = releasingCalls.words.map { Name($0) }
     self.rule = rule
     self.doubt = doubt
+    self.quirks = quirks
   }
 
   /// Whether the call retains an argument.

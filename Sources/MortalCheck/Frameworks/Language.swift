@@ -19,8 +19,9 @@ enum Language {
   static let removals = Set<Name>(
     words: """
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
-      subtract formIntersection replaceSubrange removeAllObjects removeObject removeObjectForKey
+      subtract formIntersection replaceSubrange
       """)
+  static let updateValue = Name("updateValue")
   static let remove = Name("remove")
   static let removeAll = Name("removeAll")
   /// `Optional.take()`, which leaves `nil` behind.
@@ -29,6 +30,8 @@ enum Language {
   static let exchanges: [Name] = ["swap", "exchange"]
   /// A method that a project adds to a collection removes elements if its name begins like this.
   static let removingPrefixes = "remove pop dequeue drain clear take".words
+  /// Methods that give a block or a collection which holds what the original holds.
+  static let copies: [Name] = ["copy", "mutableCopy"]
   /// Members of a collection that give one of its elements.
   static let elements: [Name] = ["first", "last"]
   /// Members of a collection that give a collection of its elements.
@@ -36,6 +39,34 @@ enum Language {
 
   /// A static property holds a singleton if its name begins like this.
   static let sharedPrefixes = "shared default standard main instance singleton".words
+
+  /// How the name of a delegate ends, in lower case.
+  static let delegateSuffixes = ["delegate", "datasource"]
+
+  /// Whether a method's name says that it stores the closure that it is given, as `addListener`,
+  /// `observeValues` and `onChange` do.
+  static func suggestsRegistration(_ method: String) -> Bool {
+    if registeringPrefixes.contains(where: method.hasPrefix) { return true }
+    if method.hasPrefix("on") { return method.dropFirst(2).first?.isUppercase == true }
+    let stores = method.hasPrefix("add") || method.hasPrefix("set")
+    return stores && storedNouns.contains { method.firstRange(of: $0) != nil }
+  }
+
+  private static let registeringPrefixes = "observe subscribe listen register".words
+  private static let storedNouns = "Observer Listener Handler Callback Block Action".words
+
+  /// A static property of a framework's class with such a name is an instance of that class.
+  static let sharedInstances = Set<Name>(words: "shared default standard main current")
+  /// The property of a property wrapper that has the value.
+  static let wrappedValue = Name("wrappedValue")
+  /// A protocol that inherits one of these is adopted only by classes.
+  static let classBounds: [Name] = ["AnyObject", "class", "NSObject", "NSObjectProtocol"]
+
+  /// The function whose second closure is kept by each observable object that the first one reads.
+  static let observationTracking = Name("withObservationTracking")
+  /// The functions that make a task group which keeps each finished child until it is asked for.
+  static let taskGroups: [Name] = ["withTaskGroup", "withThrowingTaskGroup"]
+  static let taskAdditions: [Name] = ["addTask", "addTaskUnlessCancelled"]
 
   /// Calls that throw only when their task is cancelled.
   static let cancellationPoints: Set = ["sleep", "checkCancellation"]
@@ -49,6 +80,8 @@ enum Language {
     words: """
       String Int Int64 Int32 UInt Bool Double Float CGFloat Date URL Data UUID Decimal TimeInterval
       CGRect CGSize CGPoint IndexPath UIImage UIColor NSImage NSColor NSAttributedString BOOL
-      NSString NSInteger NSUInteger
+      NSString NSInteger NSUInteger NSMutableString NSNumber NSDate NSURL NSData NSIndexPath NSRange
+      NSRect NSSize NSPoint NSTimeInterval SEL Class void char short int long float double unsigned
+      signed size_t dispatch_once_t
       """)
 }

@@ -22,7 +22,13 @@ enum NibCalls {
   static let view = Name("view")
   /// The property that puts a constraint into its view, or takes it out.
   static let isActive = Name("isActive")
+  static let constraint = Name("NSLayoutConstraint")
   static let removeFromSuperview = Name("removeFromSuperview")
+
+  /// The properties and the call by which code undoes an action that a nib has connected.
+  static let actionProperties = Set<Name>(
+    words: "action leftBarButtonItem rightBarButtonItem leftBarButtonItems rightBarButtonItems")
+  static let removeTarget = Name("removeTarget")
 
   /// Calls that can balance the extra retain of a legacy load.
   static let manualReleases: [Name] = ["release", "autorelease", "takeRetainedValue"]
@@ -78,6 +84,9 @@ enum NibCalls {
       }
     return common.words + particular.words
   }
+
+  /// The outlets that tvOS adds to every view and view controller.
+  static let tvOSOutlets = ["preferredFocusedView"]
 
   /// Owners that retain the top-level objects of the nib that they load.
   static let retainingOwners: [Name] = [

@@ -35,6 +35,16 @@ enum Streams {
   static let combiners = Set<Name>(
     words: "CombineLatest CombineLatest3 CombineLatest4 Merge Merge3 Merge4")
 
+  /// The types whose extensions can add a method to a stream.
+  static let publisherTypes = Set<Name>(
+    words: """
+      Publisher AnyPublisher Subject PassthroughSubject CurrentValueSubject ObservableType
+      Observable ObservableConvertibleType SharedSequence SharedSequenceConvertibleType Driver
+      PrimitiveSequence PrimitiveSequenceType InfallibleType ControlEvent ControlProperty
+      """)
+  /// The types whose extensions can add a method to a subscription.
+  static let subscriptionTypes = Set<Name>(words: "Cancellable AnyCancellable Disposable")
+
   /// Containers of subscriptions that have no method to empty them. Code empties a property of such
   /// a type by giving it a new instance.
   static let bags: [Name] = ["DisposeBag"]

@@ -77,7 +77,9 @@ final class Frame {
 
   func call(_ name: Name, _ indices: IndexRange) -> Call {
     let operands = arguments(indices).map {
-      Call.Operand(label: $0.label, isTrailing: $0.isTrailing, value: self[$0.value])
+      Call.Operand(
+        label: $0.label, isTrailing: $0.isTrailing, isSynchronousClosure: $0.isSynchronousClosure,
+        value: self[$0.value])
     }
     return Call(name: name, arguments: operands)
   }

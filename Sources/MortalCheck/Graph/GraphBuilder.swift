@@ -7,6 +7,9 @@ final class GraphBuilder {
     let name: Name
   }
 
+  /// How many objects a variable may stand for after the branches that assign it.
+  private static let alternativeLimit = 16
+
   let frame: Frame
   var graph = OwnershipGraph()
 
@@ -24,6 +27,10 @@ final class GraphBuilder {
   private var fieldEdges: [Field: Int] = [:]
   /// The parts of each collection literal.
   private var literals: [Node: [Value]] = [:]
+  /// For each Swift collection, the edges by which something was given its value.
+  private var collectionHolders: [Node: [Int]] = [:]
+  /// For each object that stands for one of several new objects, those objects.
+  private var alternatives: [Node: [Node]] = [:]
   /// The conditions of the open branches, the innermost last.
   private var conditions: [Condition] = []
 
@@ -57,7 +64,17 @@ final class GraphBuilder {
   /// Notes that a value goes to code that is not followed.
   func noteEscape(of value: Value) {
     noteHandles(in: value, storedIn: nil)
-    if let object = value.object { graph[object].escapes = true }
+    guard let object = value.object else { return }
+    graph[object].escapes = true
+    graph[object].construction?.isHandedOn = true
+  }
+
+  /// The name of the framework's property that a value was read from, if it was.
+  func frameworkField(holding value: Value) -> Name? {
+    guard value.property == nil, let object = value.object,
+      case .field(let name, _) = graph[object].origin, name != AccessPath.element
+    else { return nil }
+    return name
   }
 
   /// Notes where a timer, a token or a task has gone. It may be part of a collection literal.
@@ -84,7 +101,10 @@ final class GraphBuilder {
   /// Gives a reference to an object that is just being made, and returns the edge's index.
   @discardableResult
   func link(_ source: Node, to target: Node, by step: Step?, isStrong: Bool = true) -> Int {
-    graph.add(
+    if step?.isClosure != true, step?.isVariable != true {
+      graph[target].construction?.isHandedOn = true
+    }
+    return add(
       OwnershipGraph.Edge(
         source: source, target: target, steps: step.map { [$0] } ?? [], slot: frame.slot,
         isStrong: isStrong, condition: condition))
@@ -102,7 +122,7 @@ final class GraphBuilder {
     _ source: Node, toHold target: Node, by steps: [Step], isStrong: Bool, when condition: Condition
   ) {
     hasMutated = true
-    graph.add(
+    add(
       OwnershipGraph.Edge(
         source: source, target: target, steps: steps, slot: frame.slot, isStrong: isStrong,
         condition: condition))
@@ -113,9 +133,25 @@ final class GraphBuilder {
   func noteExisting(_ source: Node, holds target: Node, by step: Step) -> Int {
     var step = step
     step.isRead = true
-    return graph.add(
+    return add(
       OwnershipGraph.Edge(
         source: source, target: target, steps: [step], slot: frame.slot, isRead: true))
+  }
+
+  @discardableResult
+  private func add(_ edge: OwnershipGraph.Edge) -> Int {
+    let index = graph.add(edge)
+    if !edge.isRead, graph[edge.target].type.isCollection {
+      collectionHolders[edge.target, default: []].append(index)
+    }
+    guard !alternatives.isEmpty, let sources = alternatives[edge.source] else { return index }
+    // What is done to one of several objects may be done to each.
+    for source in sources {
+      var copy = edge
+      copy.source = source
+      graph.add(copy)
+    }
+    return index
   }
 
   // MARK: Fields
@@ -177,7 +213,47 @@ final class GraphBuilder {
     return element
   }
 
+  /// Prepares a change to a Swift collection, which is a value: whatever was given the collection
+  /// earlier keeps the elements that it had then.
+  func separateCopies(of collection: Value) {
+    guard !frame.function.file.isObjectiveC, let node = collection.object,
+      let holders = collectionHolders.removeValue(forKey: node)
+    else { return }
+    func isStorage(_ edge: Int) -> Bool {
+      guard let step = graph.edges[edge].steps.last else { return false }
+      guard let property = collection.property else { return step.isVariable }
+      return step.property?.name == property.name
+    }
+    let copies = holders.filter { graph.edges[$0].target == node && !isStorage($0) }
+    guard !copies.isEmpty else { return }
+
+    let snapshot = graph.addObject(.fresh, type: collection.type)
+    for var edge in graph.edgeIndices(from: node).map({ graph.edges[$0] }) {
+      edge.source = snapshot
+      graph.add(edge)
+    }
+    for edge in copies { graph.redirect(edge: edge, to: snapshot) }
+  }
+
   // MARK: Copies and choices
+
+  /// The value of a variable after a branch that may have replaced it.
+  ///
+  /// Objects that were there before the function ran are not joined, since the function's callers
+  /// could not tell which of them is meant.
+  func join(_ old: Value, _ new: Value) -> Value {
+    guard let oldObject = old.object else { return new }
+    guard let newObject = new.object else { return old }
+    guard oldObject != newObject else { return new }
+    let isValue = new.type.isFunction || new.type.isCollection || new.type.entity?.isValue == true
+    let objects = [oldObject, newObject].flatMap { alternatives[$0] ?? [$0] }
+    let areNew = objects.allSatisfy { graph.path(to: $0) == nil }
+    guard isValue || areNew && objects.count <= Self.alternativeLimit else { return new }
+
+    let joined = merge([new, old])
+    if !isValue, let choice = joined.object { alternatives[choice] = objects }
+    return joined
+  }
 
   /// A copy of a struct or a collection holds what the original holds. Changing it leaves the
   /// original alone. Any other value is returned as it is.
@@ -204,7 +280,11 @@ final class GraphBuilder {
     guard objects.contains(where: { $0 != merged.object }) else { return merged }
 
     let choice = graph.addObject(.fresh, type: merged.type)
-    for object in objects { link(choice, to: object, by: nil) }
+    for object in objects {
+      add(
+        OwnershipGraph.Edge(
+          source: choice, target: object, steps: [], slot: frame.slot, condition: condition))
+    }
     merged.object = choice
     merged.property = nil
     return merged

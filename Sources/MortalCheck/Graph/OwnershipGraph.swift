@@ -22,15 +22,6 @@ struct AccessPath: Equatable {
   }
 }
 
-/// An expression that makes an instance of one of the project's classes.
-final class Construction {
-  let point: ProgramPoint
-  /// The property that the same function stores the instance in.
-  var property: Property?
-
-  init(point: ProgramPoint) { self.point = point }
-}
-
 /// The objects that one function touches, and the references between them.
 struct OwnershipGraph {
   enum Origin {
@@ -50,7 +41,7 @@ struct OwnershipGraph {
   }
 
   struct Edge {
-    let source: Node
+    var source: Node
     var target: Node
     /// An edge from a callee's summary may have many steps. An edge with none joins a value to its
     /// copy, or to a choice between values.
@@ -120,6 +111,8 @@ struct OwnershipGraph {
     edges[index].target = unknown
   }
 
+  mutating func redirect(edge index: Int, to target: Node) { edges[index].target = target }
+
   /// Changes the step of an edge that has just one.
   mutating func relabel(edge index: Int, as kind: Step.Kind) { edges[index].steps[0].kind = kind }
 
@@ -137,10 +130,21 @@ struct OwnershipGraph {
 
   func hasEdges(from node: Node) -> Bool { edgeLists[Int(node)].first != Self.endOfList }
 
+  /// The indices of the edges from an object, in the order in which they were added.
+  func edgeIndices(from node: Node) -> some Sequence<Int> {
+    let nextEdges = nextEdges
+    return sequence(state: edgeLists[Int(node)].first) { next in
+      guard next != Self.endOfList else { return nil }
+      defer { next = nextEdges[Int(next)] }
+      return Int(next)
+    }
+  }
+
   /// Whether one call of the function can make all of some edges.
   func canCoexist(_ edges: [Edge]) -> Bool {
     guard edges.condition.isPossible else { return false }
-    let slots = edges.filter { !$0.isRead }.map { Int($0.slot) }
+    // An edge with no steps only says which values a choice has, wherever that choice is made.
+    let slots = edges.filter { !$0.isRead && !$0.steps.isEmpty }.map { Int($0.slot) }
     guard slots.count > 1 else { return true }
     return !exclusions.contains {
       slots.contains(where: $0.branch.contains) && slots.contains(where: $0.alternative.contains)
@@ -194,17 +198,6 @@ struct OwnershipGraph {
       }
       position += 1
     }
-  }
-
-  /// The fewest edges from one object to another.
-  func shortestPath(from start: Node, to end: Node) -> [Edge]? {
-    guard start != end else { return [] }
-    var path: [Edge]?
-    search(from: start) { node, edges in
-      if node == end, path == nil { path = edges() }
-      return path == nil
-    }
-    return path
   }
 
   /// The strong edges that lie on some cycle.

@@ -16,6 +16,10 @@ final class Registration {
   private(set) var handleEscapes = false
   /// Whether the function that starts a task waits for it to end.
   var isAwaited = false
+  /// Whether the function that makes a timer adds it to a run loop.
+  var isScheduled = false
+  /// The methods of `self` that its closure is sure to call.
+  var calledMethods: [Function] = []
 
   init(row: FrameworkRow, service: FrameworkRow.Service, point: ProgramPoint, loop: EndlessLoop?) {
     self.row = row
@@ -48,4 +52,6 @@ struct EndlessLoop {
   let source: Property?
   /// Whether an error from its body would end it.
   let mayThrow: Bool
+  /// Whether it waits for the elements of a stream, which may never come.
+  var waitsForStream = false
 }

@@ -15,7 +15,9 @@ struct Step {
     /// The box in which closures share a `var`.
     case variable(Name)
     /// A strong property of a framework's class.
-    case frameworkField(Name)
+    case frameworkField(Name, FrameworkField)
+    /// A property wrapper, as its enclosing instance stores it.
+    case wrapper
     /// A view that its controller or its list retains as a subview.
     case viewHierarchy
     /// A reference that a framework's call makes.
@@ -35,10 +37,14 @@ struct Step {
   var isRead = false
   /// Whether a protocol was taken for the types that adopt it.
   var isInferred = false
+  /// For an element, whether it is stored under a key, and so may take the place of another.
+  var isKeyed = false
   /// For a reference that a framework makes, the type of the held object.
   var heldType: TypeEntity?
   /// For a reference that a framework makes, the property that the held object was read from.
   var heldProperty: Property?
+  /// The same if that is a framework's property, as in `addSubview(child.view)`.
+  var heldField: Name?
 
   var property: Property? {
     if case .property(let property) = kind { property } else { nil }
@@ -46,6 +52,18 @@ struct Step {
 
   var frameworkRow: FrameworkRow? {
     if case .framework(let row) = kind { row } else { nil }
+  }
+
+  var frameworkField: FrameworkField? {
+    if case .frameworkField(_, let field) = kind { field } else { nil }
+  }
+
+  var isElement: Bool {
+    if case .element = kind { true } else { false }
+  }
+
+  var isVariable: Bool {
+    if case .variable = kind { true } else { false }
   }
 
   var registration: Registration? {

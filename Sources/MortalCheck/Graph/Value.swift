@@ -67,6 +67,7 @@ struct Call {
   struct Operand: TypedArgument {
     var label = Name.none
     var isTrailing = false
+    var isSynchronousClosure = false
     let value: Value
 
     /// A metatype's `type` is that of its instances, which must not decide between overloads.

@@ -36,6 +36,8 @@ final class TypeEntity: Entity {
   struct Members {
     var properties: [Property] = []
     var functions: [Function] = []
+    /// The property whose storage is the Objective-C instance variable of this name.
+    var variable: Property?
 
     var hasInstanceMember: Bool {
       properties.contains { !$0.isStatic } || functions.contains { !$0.isStatic }
@@ -66,6 +68,9 @@ final class TypeEntity: Entity {
   fileprivate(set) var lineage: [TypeEntity] = []
   /// The other classes, structs and enums that have this type in their lineage.
   fileprivate(set) var descendants: [TypeEntity] = []
+  /// Whether some of its parts are in each language.
+  fileprivate(set) var hasObjectiveCPart = false
+  fileprivate(set) var hasSwiftPart = false
   /// What it stands for, if it is an alias.
   fileprivate(set) var expansion: ValueType?
 
@@ -111,21 +116,40 @@ final class TypeEntity: Entity {
     }
     return nil
   }
+
+  /// The setter of its subscript, if it has just one. It is then a collection of the project's own.
+  var subscriptSetter: Function? {
+    let setters = members[.subscriptSetter]?.functions.filter { !$0.isStatic } ?? []
+    return setters.count == 1 ? setters[0] : nil
+  }
+
+  /// The property behind an Objective-C instance variable, which may be inherited.
+  func instanceVariable(_ name: Name) -> Property? {
+    for ancestor in lineage {
+      if let variable = ancestor.members[name]?.variable { return variable }
+    }
+    return nil
+  }
 }
 
 /// A property, an instance variable or a global variable.
 final class Property: Entity {
   /// Its index among all the project's properties.
   let number: Int
-  let fact: PropertyFact
+  fileprivate(set) var fact: PropertyFact
   let file: SourceFile
   let owner: TypeEntity?
+  /// Its getter, or the function that computes its initial value.
+  fileprivate(set) var getter: Function?
+  fileprivate(set) var setter: Function?
 
   fileprivate init(number: Int, fact: PropertyFact, file: SourceFile, owner: TypeEntity?) {
     self.number = number
     self.fact = fact
     self.file = file
     self.owner = owner
+    getter = fact.getter.map { file.functions[Int($0)] }
+    setter = fact.setter.map { file.functions[Int($0)] }
   }
 
   var name: Name { fact.name }
@@ -138,9 +162,8 @@ final class Property: Entity {
   var isMemberwiseParameter: Bool {
     !isStatic && !(fact.traits.contains(.constant) && fact.getter != nil)
   }
-  /// Its getter, or the function that computes its initial value.
-  var getter: Function? { fact.getter.map { file.functions[Int($0)] } }
-  var setter: Function? { fact.setter.map { file.functions[Int($0)] } }
+  var willSet: Function? { fact.willSet.map { file.functions[Int($0)] } }
+  var didSet: Function? { fact.didSet.map { file.functions[Int($0)] } }
   /// The function that reading the property calls, if it is computed.
   var computingGetter: Function? { fact.traits.contains(.computed) ? getter : nil }
 
@@ -197,21 +220,31 @@ final class IndexBuilder {
   private(set) var externals: [Name: TypeEntity] = [:]
   private(set) var globals: [Name: TypeEntity.Members] = [:]
   private(set) var addedMethods: [Name: [Function]] = [:]
+  private(set) var methodNames: Set<Name> = []
   private(set) var functionAliases: Set<Name> = []
   private(set) var spellings: [Name: String] = [:]
+  /// For each capitalised name, how many files outside the tests have it.
+  private(set) var mentionCounts: [Name: Int] = [:]
 
   /// The capitalised names of all files, in the order in which they first occur.
   private var capitalizedNames: [Name] = []
+  /// The `@synthesize` and `@dynamic` lines of each class, which declare no members.
+  private var directives: [TypeEntity: [Property]] = [:]
 
   init(_ sources: [ParsedSource]) {
     files = sources.map(SourceFile.init)
     for file in files { addSpellings(of: file) }
     let ownersByFile = declareTypes()
     for (file, owners) in zip(files, ownersByFile) {
+      for type in owners.joined() {
+        if file.isObjectiveC { type.hasObjectiveCPart = true } else { type.hasSwiftPart = true }
+      }
       declareFunctions(of: file, owners: owners)
       declareProperties(of: file, owners: owners)
     }
     for type in types { completeLineage(of: type, depth: 0) }
+    inheritAddedProtocols()
+    for type in types where type.hasObjectiveCPart { synthesizeProperties(of: type) }
     expandAliases()
     linkDescendants()
     declareRemainingExternals()
@@ -235,6 +268,7 @@ final class IndexBuilder {
     file.facts.spellings.withUnsafeBufferPointer { buffer in
       for bytes in buffer.split(separator: 0) {
         let name = Name(bytes: bytes)
+        if name.isCapitalized, !file.isTest { mentionCounts[name, default: 0] += 1 }
         guard spellings[name] == nil else { continue }
         spellings[name] = String(decoding: bytes, as: UTF8.self)
         if name.isCapitalized { capitalizedNames.append(name) }
@@ -365,6 +399,7 @@ final class IndexBuilder {
       file.functions.append(function)
 
       guard fact.kind.isMember else { continue }
+      if fact.kind == .method, !types.isEmpty { methodNames.insert(fact.name) }
       if types.isEmpty { globals[fact.name, default: .init()].functions.append(function) }
       for type in types { type.members[fact.name, default: .init()].functions.append(function) }
       if function.owner?.kind == .external { addedMethods[fact.name, default: []].append(function) }
@@ -376,6 +411,10 @@ final class IndexBuilder {
       let types = fact.owner.map { owners[Int($0)] } ?? []
       let property = Property(number: propertyCount, fact: fact, file: file, owner: types.first)
       propertyCount += 1
+      guard fact.traits.isDisjoint(with: [.synthesized, .dynamic]) else {
+        for type in types { directives[type, default: []].append(property) }
+        continue
+      }
 
       if types.isEmpty { globals[fact.name, default: .init()].properties.append(property) }
       for type in types {
@@ -385,7 +424,40 @@ final class IndexBuilder {
     }
   }
 
+  /// Joins each Objective-C property of a class with its instance variable and its accessors.
+  private func synthesizeProperties(of type: TypeEntity) {
+    let synthesis = PropertySynthesis(of: type, directives: directives[type] ?? []) {
+      self.spellings[$0] ?? ""
+    }
+    for variable in type.storedProperties where variable.fact.traits.contains(.instanceVariable) {
+      type.members[variable.name]?.variable = variable
+    }
+    for plan in synthesis.plans {
+      let property = plan.property
+      if property.owner === type {
+        property.fact = plan.fact
+        property.getter = plan.getter
+        property.setter = plan.setter
+      }
+      guard let name = plan.variableName else { continue }
+      type.members[name, default: .init()].variable = property
+      guard let declared = plan.declaredVariable else { continue }
+      type.members[name]?.properties = [property]
+      type.storedProperties.removeAll { $0 === declared }
+    }
+  }
+
   // MARK: Inheritance
+
+  /// Passes the protocols that the project adds to a framework's class on to its subclasses.
+  private func inheritAddedProtocols() {
+    for type in types {
+      for ancestor in type.lineage.dropFirst() where ancestor.kind == .external {
+        let added = ancestor.lineage.filter { $0.kind == .protocol && !type.lineage.contains($0) }
+        type.lineage += added
+      }
+    }
+  }
 
   /// Adds to a type's lineage what its declaration and its extensions inherit.
   private func completeLineage(of type: TypeEntity, depth: Int) {

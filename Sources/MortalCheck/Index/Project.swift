@@ -22,8 +22,10 @@ final class Project {
   private let externals: [Name: TypeEntity]
   private let globals: [Name: TypeEntity.Members]
   private let addedMethods: [Name: [Function]]
+  private let methodNames: Set<Name>
   private let functionAliases: Set<Name>
   private let spellings: [Name: String]
+  private let mentionCounts: [Name: Int]
 
   init(_ sources: [ParsedSource]) {
     let builder = IndexBuilder(sources)
@@ -35,8 +37,10 @@ final class Project {
     externals = builder.externals
     globals = builder.globals
     addedMethods = builder.addedMethods
+    methodNames = builder.methodNames
     functionAliases = builder.functionAliases
     spellings = builder.spellings
+    mentionCounts = builder.mentionCounts
   }
 
   deinit { IndexBuilder.breakCycles(in: types, files) }
@@ -61,6 +65,17 @@ final class Project {
   /// - Parameter folders: The components of that folder's path.
   func classes(named name: Name, nearestTo folders: [Substring]) -> [TypeEntity] {
     lookup.nearestTypes(named: name, to: folders, from: nil).filter { $0.kind == .class }
+  }
+
+  /// Every top-level class of a name, in whichever folder.
+  func classes(named name: Name) -> [TypeEntity] {
+    lookup.topLevel[name, default: []].filter { $0.kind == .class }
+  }
+
+  /// Whether some file outside the tests has a type's name, and neither declares nor extends it.
+  func isMentionedElsewhere(_ type: TypeEntity) -> Bool {
+    let ownFiles = Set(type.parts.map(\.file).filter { !$0.isTest })
+    return mentionCounts[type.name, default: 0] > ownFiles.count
   }
 
   /// The project's types that adopt a protocol. A type in a test counts only in its own file.
@@ -92,6 +107,9 @@ final class Project {
 
   /// The methods named `name` that the project's extensions add to external types.
   func addedMethods(named name: Name) -> [Function] { addedMethods[name] ?? [] }
+
+  /// Whether any type or extension of the project has a method of this name.
+  func declaresMethod(named name: Name) -> Bool { methodNames.contains(name) }
 
   /// The property whose initial value a function computes.
   func property(initializedBy function: Function) -> Property? {

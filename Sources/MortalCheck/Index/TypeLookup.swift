@@ -8,7 +8,6 @@ struct TypeLookup {
 
   /// How many aliases may lead to each other. The limit ends a loop of aliases.
   private static let aliasDepthLimit = 20
-  private static let selfType = Name("Self")
 
   /// The types that are declared outside any other type.
   var topLevel: [Name: [TypeEntity]] = [:]
@@ -17,8 +16,8 @@ struct TypeLookup {
     _ reference: TypeReference, in scope: TypeEntity?, file: SourceFile, aliasDepth: Int = 0,
     external: ExternalTypes
   ) -> ValueType {
-    var type = ValueType(isFunction: reference.isFunction)
-    if reference.name == Self.selfType {
+    var type = ValueType(isFunction: reference.isFunction, returnsNothing: reference.returnsNothing)
+    if reference.name == .selfType {
       type.entity = scope
     } else if let declared = declaredType(reference, in: scope, file: file) {
       type = expand(declared, aliasDepth: aliasDepth, external: external)
@@ -56,7 +55,11 @@ struct TypeLookup {
         return outer.nested[reference.name]
       }
       if FrameworkClasses.modules.contains(reference.qualifier) { return nil }
-      // Any other qualifier may be one of the project's own modules.
+      // Any other qualifier may be one of the project's own modules, which is a folder's name too.
+      let inModule = topLevel[reference.name]?.filter { type in
+        type.parts[0].file.folders.contains { Name(bytes: $0.utf8) == reference.qualifier }
+      }
+      if let inModule, inModule.count == 1 { return inModule[0] }
     }
     if let nested = nestedType(named: reference.name, seenFrom: scope) { return nested }
 

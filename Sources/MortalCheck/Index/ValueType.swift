@@ -6,6 +6,8 @@ struct ValueType {
   var argument: TypeEntity?
   var isCollection = false
   var isFunction = false
+  /// For a function, whether its result is known to be `Void`.
+  var returnsNothing = false
 
   var isKnown: Bool { entity != nil || isCollection || isFunction }
 
@@ -15,7 +17,9 @@ struct ValueType {
   /// The type of a collection's elements. It is unknown for anything else.
   var element: ValueType {
     guard isCollection else { return ValueType() }
-    return ValueType(entity: entity, argument: argument, isFunction: isFunction)
+    var element = self
+    element.isCollection = false
+    return element
   }
 
   /// Whether a value of this type cannot hold an object of the project, as `String` cannot.

@@ -20,11 +20,12 @@ package struct Configuration: Sendable {
   package init() {}
 
   package init(path: String) throws(CheckError) {
+    var bytes: [UInt8] = []
     do {
-      let bytes = try WholeFile.read(path, limit: Self.sizeLimit) { $0.mayOpen(with: "{") }
+      bytes = try WholeFile.read(path, limit: Self.sizeLimit) { $0.mayOpen(with: "{") }
       self = try JSONDecoder().decode(Document.self, from: Data(bytes)).configuration
     } catch let error as DecodingError {
-      throw CheckError("cannot use '\(path)': \(error.explanation)")
+      throw CheckError("cannot use '\(path)': \(error.explanation(in: bytes))")
     } catch {
       throw CheckError("cannot use '\(path)': \(error)")
     }
@@ -53,7 +54,21 @@ package struct Configuration: Sendable {
     return real.starts(with: folder) ? Array(real.dropFirst(folder.count)) : []
   }
 
-  func excludes(_ components: [String]) -> Bool { exclude.contains { $0.covers(components) } }
+  /// Whether the patterns start from a folder, or from one inside it.
+  func lies(in path: String) -> Bool {
+    let real = FileSystem.url(of: path).resolvingSymlinksInPath().pathComponents
+    return folder?.starts(with: real) == true
+  }
+
+  /// The same configuration for a copy of a folder. Both paths are real ones.
+  func moved(from original: String, to copy: String) -> Configuration {
+    let prefix = FileSystem.url(of: original).pathComponents
+    guard let folder, folder.starts(with: prefix) else { return self }
+    var moved = self
+    moved.folder = FileSystem.url(of: copy).pathComponents + folder.dropFirst(prefix.count)
+    return moved
+  }
+
   func includes(_ components: [String]) -> Bool { include.contains { $0.covers(components) } }
 }
 
@@ -154,15 +169,31 @@ extension KeyedDecodingContainer {
 
 extension DecodingError {
   /// As in `'exclude[0]' must be a string`.
-  fileprivate var explanation: String {
+  fileprivate func explanation(in file: [UInt8]) -> String {
     switch self {
     case .keyNotFound(let key, let context):
       "\(Self.name(of: context.codingPath)) lacks the key '\(key.stringValue)'"
     case .typeMismatch(let type, let context), .valueNotFound(let type, let context):
       "\(Self.name(of: context.codingPath)) must be \(Self.name(of: type))"
-    case .dataCorrupted: "it is not valid JSON"
+    case .dataCorrupted: "it is not valid JSON, at line \(Self.lineOfSyntaxError(in: file))"
     @unknown default: "\(self)"
     }
+  }
+
+  /// On Linux only `JSONSerialization` says where an error is, and only in its message. It names no
+  /// place if the file ends too soon.
+  private static func lineOfSyntaxError(in file: [UInt8]) -> Int {
+    var offset = file.count - 1
+    do {
+      _ = try JSONSerialization.jsonObject(with: Data(file))
+    } catch {
+      let details = (error as NSError).userInfo
+      let words = (details[NSDebugDescriptionErrorKey] as? String)?.split { !$0.isNumber }
+      let stated =
+        details["NSJSONSerializationErrorIndex"] as? Int ?? words?.last.flatMap { Int($0) }
+      offset = stated ?? offset
+    }
+    return file.prefix(max(offset, 0)).count { $0 == UInt8(ascii: "\n") } + 1
   }
 
   private static func name(of keys: [any CodingKey]) -> String {

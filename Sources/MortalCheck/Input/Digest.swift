@@ -2,7 +2,7 @@
 ///
 /// A warm check hashes every source file and every cache entry, so this takes eight bytes at a
 /// time, where `FNV1a` takes one.
-struct Digest: Equatable, BitwiseCopyable, CustomStringConvertible {
+struct Digest: Equatable, BitwiseCopyable, Sendable, CustomStringConvertible {
   // Any starting values will do. The multipliers must be odd, and are those of MurmurHash3's
   // 64-bit finaliser.
   private static let lowMultiplier: UInt64 = 0xff51_afd7_ed55_8ccd

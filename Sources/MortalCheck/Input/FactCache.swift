@@ -33,8 +33,8 @@ struct FactCache: Sendable {
   }
 
   /// A letter for the language, the digest and the suffix, as in `s1f…-9c….facts`.
-  static func entryName(for source: [UInt8], kind: Source.Kind) -> String {
-    "\(kind == .swift ? "s" : "c")\(Digest(of: source[...]))\(suffix)"
+  static func entryName(for source: Digest, kind: Source.Kind) -> String {
+    "\(kind == .swift ? "s" : "c")\(source)\(suffix)"
   }
 
   private static func isEntryName(_ name: String) -> Bool {
@@ -55,7 +55,8 @@ struct FactCache: Sendable {
     return FileFacts(
       header: header, types: reader.array(), properties: reader.array(), functions: reader.array(),
       parameters: reader.array(), typeReferences: reader.array(), instructions: reader.array(),
-      arguments: reader.array(), ignoreComments: reader.array(), spellings: reader.array())
+      arguments: reader.array(), ignoreComments: reader.array(), texts: reader.array(),
+      spellings: reader.array())
   }
 
   func store(_ facts: FileFacts, named name: String) throws(SystemError) {
@@ -71,6 +72,7 @@ struct FactCache: Sendable {
     contents.add(array: facts.instructions)
     contents.add(array: facts.arguments)
     contents.add(array: facts.ignoreComments)
+    contents.add(array: facts.texts)
     contents.add(array: facts.spellings)
 
     var checksum = Writer()

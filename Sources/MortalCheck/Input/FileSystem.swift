@@ -21,6 +21,15 @@ enum FileSystem {
     let modified: timespec
   }
 
+  static var workingDirectory: AbsolutePath {
+    AbsolutePath(FileManager.default.currentDirectoryPath)
+  }
+
+  /// The path from the root, with no link in it.
+  static func realPath(of path: String) -> AbsolutePath {
+    AbsolutePath(url(of: path).resolvingSymlinksInPath().path)
+  }
+
   /// Follows symbolic links.
   static func status(of path: String) throws(SystemError) -> Status {
     var status = stat()

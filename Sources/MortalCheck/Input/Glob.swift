@@ -4,12 +4,15 @@ import MortalSystem
 struct Glob: Sendable {
   private static let anyFolders = "**"
 
+  /// The pattern as it was written.
+  let text: String
   private let parts: [String]
 
   /// Returns `nil` for a pattern that is empty, or has only slashes.
   init?(_ pattern: String) {
     let parts = pattern.split(separator: "/").map(String.init)
     guard !parts.isEmpty else { return nil }
+    text = pattern
     let isAnchored = parts.count > 1 || pattern.hasPrefix("/")
     self.parts = (isAnchored ? [] : [Self.anyFolders]) + parts.filter { $0 != "." }
   }

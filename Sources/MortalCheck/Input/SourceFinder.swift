@@ -22,7 +22,9 @@ package struct Source: Sendable {
   package let kind: Kind
   package let size: Int
   /// Whether it lies in a folder of tests, below the path that was given.
-  let isInTestFolder: Bool
+  fileprivate(set) var isInTestFolder: Bool
+  /// Whether it is read only because it is in the same project as a file that was given.
+  let isContext: Bool
 }
 
 /// Lists the files under some paths, each once. It leaves out those that are not the project's own.
@@ -33,7 +35,7 @@ package struct SourceFinder {
     ThirdParty third_party third-party
     """.words)
   private static let productExtensions = Set("app appex framework xcframework xcarchive dSYM".words)
-  private static let xcodeExtensions: Set = ["xcodeproj", "xcworkspace"]
+  private static let projectExtension = "xcodeproj"
 
   /// A file or a folder that is still to be visited.
   private struct Item {
@@ -44,6 +46,8 @@ package struct SourceFinder {
     var isInTestFolder = false
     /// Whether it lies in vendored code or a build product, and is not included.
     var isForeign = false
+    /// If it lies in a folder-based group, the targets of which one must have it.
+    var targets: [XcodeProject.Target]?
 
     var kind: Source.Kind? { Source.Kind(pathExtension: pathExtension) }
   }
@@ -52,22 +56,80 @@ package struct SourceFinder {
   /// The folders of build products and vendored code that were passed over.
   private(set) var passedOver: [String] = []
   private(set) var problems: [SourceSummary.Problem] = []
+  /// The paths of the Xcode projects, and of the `Info.plist` files.
+  private(set) var projects: [String] = []
+  private(set) var propertyLists: [String] = []
+  /// The patterns of `exclude` that have matched nothing.
+  private(set) var unusedExclusions: [Glob]
 
   private let configuration: Configuration
   private var seen: Set<FileSystem.Status.Identity> = []
+  /// For each source, its index.
+  private var sourceIndices: [FileSystem.Status.Identity: Int] = [:]
+  private var isReadingContext = false
   /// Symbolic links are followed last, so that a file goes by its own name if it can.
   private var pendingLinks: [Item] = []
 
-  package init(paths: [String], configuration: Configuration) throws(CheckError) {
+  /// - Parameter context: The folders whose other files are to be read too.
+  package init(paths: [String], context: [String] = [], configuration: Configuration)
+    throws(CheckError)
+  {
     self.configuration = configuration
-    for path in paths {
-      let item = Item(
-        path: path, pathExtension: FileSystem.url(of: path).pathExtension,
-        components: configuration.components(of: path))
+    // Only a search of the configuration's whole folder can show that a pattern matches nothing.
+    let isWhole = (paths + context).contains(where: configuration.lies(in:))
+    unusedExclusions = isWhole ? configuration.exclude : []
+    try visit(paths)
+    isReadingContext = true
+    try visit(context)
+  }
+
+  private mutating func visit(_ paths: [String]) throws(CheckError) {
+    for item in paths.map(item(at:)) {
       try Self.validate(item)
-      visit(item)
+      if item.pathExtension == Self.projectExtension {
+        try visitMembers(ofProject: item.path)
+      } else {
+        visit(item)
+      }
     }
     while let link = pendingLinks.popLast() { visit(link) }
+  }
+
+  private func item(at path: String) -> Item {
+    Item(
+      path: path, pathExtension: FileSystem.url(of: path).pathExtension,
+      components: configuration.components(of: path))
+  }
+
+  /// Visits the files of a project's targets, its headers and its local packages.
+  private mutating func visitMembers(ofProject path: String) throws(CheckError) {
+    let project: XcodeProject
+    do {
+      project = try BuildFactsReader.project(at: path)
+    } catch {
+      throw CheckError("cannot check '\(path)': \(error)")
+    }
+    projects.append(path)
+    let workingDirectory = FileSystem.workingDirectory
+    func item(_ member: AbsolutePath) -> Item {
+      self.item(at: path.hasPrefix("/") ? member.text : member.relative(to: workingDirectory))
+    }
+
+    var items: [Item] = []
+    // A file that an app shares with its tests is the app's.
+    for target in project.targets.sorted(by: { !$0.isTest && $1.isTest }) {
+      let files = target.files.sorted { $0.text < $1.text }.map(item).filter { $0.kind != nil }
+      for var member in files + target.folders.map(item) {
+        member.isInTestFolder = target.isTest
+        member.targets = project.targets
+        items.append(member)
+      }
+    }
+    // A header or a package that is listed and is not there breaks no build.
+    let others = project.otherPaths.sorted { $0.text < $1.text }.map(item)
+    items += others.filter { (try? FileSystem.status(of: $0.path)) != nil }
+    for member in items { visit(member) }
+    propertyLists += project.propertyLists.map { item($0).path }
   }
 
   /// Refuses a path of the command line that cannot be checked.
@@ -84,13 +146,20 @@ package struct SourceFinder {
     guard status.kind == .folder || item.kind != nil else {
       throw refusal("it is not Swift, Objective-C, a xib, a storyboard or a nib")
     }
-    if xcodeExtensions.contains(item.pathExtension) {
-      throw refusal("give the folder that holds the sources")
+    if item.pathExtension == "xcworkspace" {
+      throw refusal("give its .xcodeproj, or the folder that holds the sources")
     }
   }
 
   private mutating func visit(_ item: Item) {
-    if let components = item.components, configuration.excludes(components) { return }
+    if let components = item.components, isExcluded(components) { return }
+    if item.kind != nil, let targets = item.targets {
+      let path = AbsolutePath(item.path, from: FileSystem.workingDirectory)
+      guard item.pathExtension == "h" || targets.contains(where: { $0.contains(path) }) else {
+        return
+      }
+    }
+    if item.path.hasSuffix("Info.plist") { return propertyLists.append(item.path) }
     do {
       try visit(item, status: FileSystem.status(of: item.path))
     } catch {
@@ -100,15 +169,31 @@ package struct SourceFinder {
     }
   }
 
+  private mutating func isExcluded(_ components: [String]) -> Bool {
+    guard configuration.exclude.contains(where: { $0.covers(components) }) else { return false }
+    unusedExclusions.removeAll { $0.covers(components) }
+    return true
+  }
+
   private mutating func visit(_ item: Item, status: FileSystem.Status) throws(SystemError) {
-    guard status.kind == .folder || item.kind != nil, seen.insert(status.identity).inserted else {
+    guard status.kind == .folder || item.kind != nil else { return }
+    guard seen.insert(status.identity).inserted else {
+      // Only the way down from the project's top shows that a single file is among the tests.
+      if isReadingContext, item.isInTestFolder, let index = sourceIndices[status.identity] {
+        sources[index].isInTestFolder = true
+      }
       return
     }
     // A compiled nib can be a folder.
     let isNibBundle = status.kind == .folder && item.kind == .nib
     if let kind = item.kind, status.kind == .file || isNibBundle {
+      sourceIndices[status.identity] = sources.count
       sources.append(
-        Source(path: item.path, kind: kind, size: status.size, isInTestFolder: item.isInTestFolder))
+        Source(
+          path: item.path, kind: kind, size: status.size, isInTestFolder: item.isInTestFolder,
+          isContext: isReadingContext))
+    } else if status.kind == .folder, item.pathExtension == Self.projectExtension {
+      projects.append(item.path)
     } else if status.kind == .folder {
       for name in try FileSystem.names(in: item.path) { visit(child(name, of: item), in: item) }
     } else {
@@ -123,7 +208,7 @@ package struct SourceFinder {
     var child = Item(
       path: path, pathExtension: URL(filePath: "/" + name).pathExtension,
       components: folder.components.map { $0 + [name] },
-      isInTestFolder: folder.isInTestFolder || name.hasSuffix("Tests"))
+      isInTestFolder: folder.isInTestFolder || name.hasSuffix("Tests"), targets: folder.targets)
     let looksForeign =
       Self.foreignFolders.contains(name) || Self.productExtensions.contains(child.pathExtension)
     if folder.isForeign || looksForeign {

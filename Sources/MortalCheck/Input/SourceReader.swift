@@ -13,6 +13,8 @@ struct SourceReader: Sendable {
     var facts: FileFacts?
     var nib: Nib?
     var problem: SourceSummary.Problem?
+    /// The hash of the bytes that the facts were made from.
+    var digest: Digest?
     var cacheEntry: String?
     var wasCached = false
     var cacheError: SystemError?
@@ -41,10 +43,11 @@ struct SourceReader: Sendable {
     }
   }
 
-  private func read(_ source: Source, bytes: [UInt8]) -> Result {
-    var result = Result(source: source)
+  func read(_ source: Source, bytes: [UInt8]) -> Result {
+    let digest = Digest(of: bytes[...])
+    var result = Result(source: source, digest: digest)
     if let cache {
-      let name = FactCache.entryName(for: bytes, kind: source.kind)
+      let name = FactCache.entryName(for: digest, kind: source.kind)
       result.cacheEntry = name
       result.facts = cache.facts(named: name)
       result.wasCached = result.facts != nil

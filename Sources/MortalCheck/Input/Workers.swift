@@ -26,6 +26,23 @@ package enum Workers {
     return outputs.withLock { $0.compactMap(\.self) }
   }
 
+  /// Starts one piece of work, and returns a function that waits for its result.
+  static func start<Output: Sendable>(_ work: @escaping @Sendable () -> Output)
+    -> @Sendable () -> Output
+  {
+    let result = Guarded<Output?>(nil)
+    // Whoever comes first does the work, and the other waits for the lock.
+    let finish: @Sendable () -> Output = {
+      result.withLock { result in
+        let output = result ?? work()
+        result = output
+        return output
+      }
+    }
+    try? NativeThread(stackSize: stackSize) { _ = finish() }.detach()
+    return finish
+  }
+
   /// Runs one piece of work, and waits for its result.
   static func run<Output: Sendable>(_ work: @escaping @Sendable () -> Output) -> Output {
     map([()]) { work() }[0]

@@ -4,11 +4,16 @@
 /// caller.
 final class Analysis {
   /// How many calls deep a function that has not been analysed yet is followed.
-  private static let callDepthLimit = 200
+  static let callDepthLimit = 200
 
   let project: Project
   let frameworks: FrameworkTable
+  let selectors: SelectorBridge
   let usage = Usage()
+  /// The functions whose effects on their callers were too many or too long to pass on in full.
+  private(set) var truncatedFunctions: Set<Function> = []
+  /// How many calls lay too deep to be followed.
+  private(set) var tooDeepCallCount = 0
   private(set) var cyclicSubgraphs: [CyclicSubgraph] = []
   private(set) var referencePaths: [ReferencePath] = []
 
@@ -24,6 +29,7 @@ final class Analysis {
   init(of project: Project, frameworks: FrameworkTable = FrameworkTable()) {
     self.project = project
     self.frameworks = frameworks
+    selectors = SelectorBridge(project: project)
     summaries = Array(repeating: nil, count: project.functionCount)
     propertyTypes = Array(repeating: nil, count: project.propertyCount)
     for file in project.files {
@@ -42,6 +48,7 @@ final class Analysis {
     let isOutOfReach = callStack.count >= Self.callDepthLimit || callStack.contains(function)
     if isOutOfReach, let caller = callStack.last {
       earlyCalls.append((caller, function))
+      if callStack.count >= Self.callDepthLimit { tooDeepCallCount += 1 }
       return emptySummary(of: function)
     }
     return analyze(function, notingIn: usage)
@@ -56,12 +63,12 @@ final class Analysis {
     var summary = emptySummary(of: function)
     if function.hasInstructions {
       callStack.append(function)
-      let interpreter = Interpreter(
-        function, resultType: summary.resultType, analysis: self, usage: usage)
-      let outcome = interpreter.run()
+      let context = FunctionContext(function, analysis: self, usage: usage)
+      let outcome = Interpreter(context, resultType: summary.resultType).run()
       callStack.removeLast()
 
       summary = outcome.summary
+      if outcome.isTruncated { truncatedFunctions.insert(function) }
       if let subgraph = outcome.graph.cyclicSubgraph() { cyclicSubgraphs.append(subgraph) }
       referencePaths += outcome.graph.referencePaths()
     }
@@ -97,6 +104,19 @@ final class Analysis {
     }
     propertyTypes[property.number] = type
     return type
+  }
+
+  /// Whether a property has storage of its own, or a wrapper of the project's that keeps its value.
+  func isStored(_ property: Property) -> Bool {
+    if property.isStored { return true }
+    guard property.fact.wrapper != .none else { return false }
+    let reference = TypeReference(name: property.fact.wrapper)
+    let wrapper = project.resolve(reference, in: property.owner, file: property.file).nominal
+    guard let value = wrapper?.property(Language.wrappedValue) else { return false }
+    guard let setter = value.setter else { return value.isStored && value.strength == .strong }
+    return summary(of: setter).effects.contains {
+      $0.isStrong && $0.holder.root == .receiver && $0.held == AccessPath(root: .parameter(0))
+    }
   }
 
   /// Gives a property the type of its initial value, while that value is still under analysis.

@@ -6,6 +6,7 @@ struct FrameworkModel {
   let builder: GraphBuilder
   let locals: Locals
   let streams: StreamModel
+  let work: WorkTracker
 
   /// Models a call of a function that the project does not declare, and returns its result.
   ///
@@ -14,12 +15,43 @@ struct FrameworkModel {
     let row = resolver.frameworkRow(
       call.name, call.arguments, on: base.type.nominal,
       nextCall: builder.frame.methodCalledOnResult)
+    for argument in call.arguments where row?.holder.isSystem != false {
+      work.noteHandOver(of: argument.value)
+    }
     if let row { return apply(row, to: call, on: base, result: instance ?? builder.fresh()) }
 
     noteArguments(ofUnlistedCall: call, on: base)
     guard var instance else { return result(ofUnlistedCall: call, on: base) }
+    // A trailing closure is as likely to be run at once, as by `Promise { … }`.
+    let closures = call.arguments.filter { $0.label != .none && $0.value.type.isFunction }
+    retain(closures.map(\.value), in: instance, by: .framework(FrameworkCalls.unlistedInitializer))
     instance.duration = StreamModel.duration(of: call.name)
     return instance
+  }
+
+  /// Adds what a framework is known to keep between a method's receiver and a parameter.
+  func relate(parameter: Value, at index: Int) {
+    guard let receiver = builder.receiver, let object = parameter.object,
+      let type = parameter.type.nominal, let owner = builder.frame.function.owner
+    else { return }
+    // In a controller's `tableView(_:cellForRowAt:)`, the table is one of the controller's views.
+    // So is the cell in its `tableView(_:willDisplay:forRowAt:)`.
+    let isOwnView =
+      index == 0 ? type.isList : type.inherits(anyOf: FrameworkClasses.cells) && startsWithList
+    if isOwnView, owner.ownsViews {
+      builder.noteExisting(receiver, holds: object, by: builder.step(.viewHierarchy, in: owner))
+    }
+    let context = FrameworkCalls.handlerContext
+    if type.name == context.call, owner.inherits(anyOf: FrameworkClasses.channelHandlers) {
+      builder.noteExisting(object, holds: receiver, by: builder.step(.framework(context), in: type))
+    }
+  }
+
+  /// Whether the function's first parameter is a list view, as in the methods of its delegate.
+  private var startsWithList: Bool {
+    let function = builder.frame.function
+    return resolver.project.resolve(function.parameter(0).type, in: function).nominal?.isList
+      == true
   }
 
   /// A table or a collection view retains the cells that it hands out.
@@ -30,7 +62,7 @@ struct FrameworkModel {
 
   // MARK: Calls with no row
 
-  private func noteArguments(ofUnlistedCall call: Call, on base: Value) {
+  func noteArguments(ofUnlistedCall call: Call, on base: Value) {
     for argument in call.arguments {
       builder.noteEscape(of: argument.value)
       guard FrameworkCalls.completionLabels.contains(argument.label) else { continue }
@@ -53,18 +85,69 @@ struct FrameworkModel {
       return cell
     }
 
+    if let view = base.object, let type = swiftUIView(in: base.type) {
+      return modify(view, by: call, giving: type)
+    }
+
     var result = streams.result(of: call, on: base)
     let closure = call.firstValue
+    if call.name == Language.observationTracking { trackObservation(call) }
+    if Language.taskGroups.contains(call.name),
+      let group = call.arguments.last?.value.object.flatMap(locals.finishedClosure)?.undrainedGroup
+    {
+      work.log.undrainedGroups.append(group)
+    }
     // A call such as `map` or `withLock` may return what its closure returns.
     if closure.type.isFunction {
       result.registration = locals.result(ofCalling: closure).registration
     }
+    if let token = registerClosures(of: call, with: base) { result.object = token.object }
     if base.type.isCollection, Language.transformers.contains(call.name) {
       let transformed = builder.collection(of: [locals.result(ofCalling: closure)])
       result.object = transformed.object
       result.type = transformed.type
     }
     return result
+  }
+
+  /// Returns the token, if the call's name says that it stores the closures that it is given.
+  private func registerClosures(of call: Call, with base: Value) -> Value? {
+    let closures = call.arguments.filter {
+      $0.value.type.isFunction && !FrameworkCalls.completionLabels.contains($0.label)
+    }
+    guard !closures.isEmpty, base.duration != .finite,
+      Language.suggestsRegistration(resolver.project.spelling(of: call.name))
+    else { return nil }
+    let token = builder.fresh()
+    for holder in [base, token] {
+      retain(closures.map(\.value), in: holder, by: .framework(FrameworkCalls.unlistedRegistration))
+    }
+    return token
+  }
+
+  /// SwiftUI's `View`, if a type is that protocol or a struct that adopts it.
+  private func swiftUIView(in type: ValueType) -> TypeEntity? {
+    guard let entity = type.nominal, entity.kind != .class else { return nil }
+    return entity.lineage.first { $0.kind == .external && $0.name == FrameworkClasses.swiftUIView }
+  }
+
+  /// A modifier gives a view that holds the original view, and for some modifiers their arguments.
+  private func modify(_ view: Node, by call: Call, giving type: TypeEntity) -> Value {
+    let modified = builder.fresh(ValueType(entity: type))
+    if let object = modified.object { builder.link(object, to: view, by: nil) }
+    if FrameworkCalls.keepingModifiers.contains(call.name) {
+      retain(call.arguments.map(\.value), in: modified, by: .framework(FrameworkCalls.viewModifier))
+    }
+    return modified
+  }
+
+  private func trackObservation(_ call: Call) {
+    guard call.arguments.count == 2,
+      let reader = call.firstValue.object.flatMap(locals.finishedClosure)
+    else { return }
+    for observed in reader.observed {
+      retain([call.arguments[1].value], in: observed, by: .framework(FrameworkCalls.observation))
+    }
   }
 
   // MARK: Rows
@@ -123,6 +206,7 @@ struct FrameworkModel {
       var step = builder.step(kind, in: holder.type.nominal)
       step.heldType = held.type.nominal
       step.heldProperty = held.property
+      step.heldField = builder.frameworkField(holding: held)
       builder.mutate(source, toHold: object, by: step)
     }
   }
@@ -139,6 +223,10 @@ struct FrameworkModel {
     let registration = Registration(
       row: row, service: isTaskThatEnds ? .laterCall : service, point: builder.frame.point,
       loop: closure?.loop)
+    registration.calledMethods = closure?.sureCalls ?? []
+    if service == .task, closure?.loop?.waitsForStream == true {
+      work.log.listeners.append(registration)
+    }
 
     let system = builder.systemObject()
     let step = builder.step(.registration(registration))

@@ -18,6 +18,8 @@ struct ReferencePath {
     case global(Property)
     /// An object that outlives the function, while the held object dies when the function returns.
     case survivor
+    /// An object with an Objective-C `assign` property, which is never set to `nil` by itself.
+    case unsafeProperty
   }
 
   let holder: Holder
@@ -25,6 +27,8 @@ struct ReferencePath {
   /// If it is not strong, its last step is unowned.
   let isStrong: Bool
   let held: TypeEntity
+  /// If the held object is not `self` but something that works for `self`, the type of `self`.
+  var master: TypeEntity?
 
   var registration: Registration? { steps.first?.registration }
 }
@@ -34,11 +38,17 @@ struct FunctionGraph {
   private typealias Edge = OwnershipGraph.Edge
 
   /// The most steps that one effect may have.
-  private static let stepLimit = 24
+  static let stepLimit = 24
   /// The most fields that an effect's access paths may have.
-  private static let fieldLimit = 4
+  static let fieldLimit = 6
   /// The most effects that one summary may have.
-  private static let effectLimit = 64
+  static let effectLimit = 256
+
+  /// The effects of a function, and whether a limit has dropped any.
+  struct Effects {
+    var all: [Summary.Effect] = []
+    var isTruncated = false
+  }
 
   private let function: Function
   private let graph: OwnershipGraph
@@ -79,8 +89,8 @@ struct FunctionGraph {
   }
 
   /// The references that the function makes between objects that its callers can reach.
-  func effects() -> [Summary.Effect] {
-    var effects: [Summary.Effect] = []
+  func effects() -> Effects {
+    var effects = Effects()
     var holders: Set<Node> = []
     for edge in graph.edges where !edge.isRead {
       guard let path = path(to: edge.source), holders.insert(edge.source).inserted else { continue }
@@ -91,10 +101,7 @@ struct FunctionGraph {
   }
 
   /// Adds an effect for each of the caller's objects that `holder` has come to hold.
-  private func addEffects(
-    of holder: Node, at holderPath: AccessPath, to effects: inout [Summary.Effect]
-  ) {
-    guard holderPath.fields.count <= Self.fieldLimit else { return }
+  private func addEffects(of holder: Node, at holderPath: AccessPath, to effects: inout Effects) {
     func isNew(_ edge: Edge) -> Bool { !edge.isRead || edge.source != holder }
     graph.search(from: holder, following: isNew) { node, edges in
       guard let heldPath = path(to: node) else { return true }
@@ -112,7 +119,7 @@ struct FunctionGraph {
     return !(holder.root == .system && held.root == .receiver)
   }
 
-  private func addEffects(ofNewResult result: Node, to effects: inout [Summary.Effect]) {
+  private func addEffects(ofNewResult result: Node, to effects: inout Effects) {
     let resultPath = AccessPath(root: .result)
     if let original = path(to: result) {
       return addEffect(resultPath, holds: original, by: [], to: &effects)
@@ -126,14 +133,17 @@ struct FunctionGraph {
   }
 
   private func addEffect(
-    _ holder: AccessPath, holds held: AccessPath, by edges: [Edge],
-    to effects: inout [Summary.Effect]
+    _ holder: AccessPath, holds held: AccessPath, by edges: [Edge], to effects: inout Effects
   ) {
     let steps = edges.steps
-    guard effects.count < Self.effectLimit, steps.count <= Self.stepLimit,
-      held.fields.count <= Self.fieldLimit, graph.canCoexist(edges)
-    else { return }
-    effects.append(
+    guard effects.all.count < Self.effectLimit, steps.count <= Self.stepLimit,
+      max(holder.fields.count, held.fields.count) <= Self.fieldLimit
+    else {
+      effects.isTruncated = true
+      return
+    }
+    guard graph.canCoexist(edges) else { return }
+    effects.all.append(
       Summary.Effect(
         holder: holder, held: held, steps: steps, isStrong: edges.last?.isStrong ?? true,
         condition: edges.condition))
@@ -145,15 +155,54 @@ struct FunctionGraph {
   func referencePaths() -> [ReferencePath] {
     var found: [ReferencePath?] = []
     for edge in graph.edges where edge.source == system {
-      found.append(pathToReceiver(from: edge.target, after: [edge], holder: .system))
+      let path = pathToReceiver(from: edge.target, after: [edge], holder: .system)
+      found.append(path)
+      if path?.isStrong != true { found.append(pathToHelper(through: edge)) }
     }
-    // A global's strong reference is no fault, so the rest matters only for unowned references.
-    guard graph.edges.contains(where: { !$0.isStrong }) else { return found.compactMap(\.self) }
+    guard mayHaveCycles else { return found.compactMap(\.self) }
     for (index, object) in graph.objects.enumerated() {
       guard case .root(.global(let property)) = object.origin else { continue }
       found.append(pathToReceiver(from: Node(index), after: [], holder: .global(property)))
     }
-    return found.compactMap(\.self) + danglingReferences()
+    guard graph.edges.contains(where: { !$0.isStrong }) else { return found.compactMap(\.self) }
+    return found.compactMap(\.self) + danglingReferences() + unsafeProperties()
+  }
+
+  /// The path from a session or an observer to an object that the receiver has or makes.
+  ///
+  /// There is none if the work also holds an argument, since the caller then has the whole story.
+  private func pathToHelper(through registration: Edge) -> ReferencePath? {
+    let service = registration.steps.first?.registration?.service
+    guard service == .session || service == .observer, let master = function.owner else {
+      return nil
+    }
+    var found: ReferencePath?
+    var holdsArgument = false
+    func visit(_ node: Node, edges: () -> [Edge]) -> Bool {
+      let root = path(to: node)?.root
+      if case .parameter = root { holdsArgument = true }
+      guard found == nil, root == .receiver || graph[node].construction != nil,
+        let type = graph[node].type.nominal, type.kind == .class
+      else { return true }
+      let steps = ([registration] + edges()).steps
+      found = ReferencePath(
+        holder: .system, steps: steps, isStrong: true, held: type, master: master)
+      return true
+    }
+    guard registration.isStrong, visit(registration.target, edges: { [] }) else { return nil }
+    graph.search(from: registration.target, following: \.isStrong, visit: visit)
+    return holdsArgument ? nil : found
+  }
+
+  /// The Objective-C `assign` properties of other objects that the receiver is put in.
+  private func unsafeProperties() -> [ReferencePath] {
+    guard let type = function.owner, type.kind == .class else { return [] }
+    return graph.edges.compactMap { edge in
+      guard !edge.isStrong, edge.target == receiver, edge.source != receiver,
+        edge.steps.last?.property?.file.isObjectiveC == true
+      else { return nil }
+      return ReferencePath(holder: .unsafeProperty, steps: edge.steps, isStrong: false, held: type)
+    }
   }
 
   /// The shortest strong path to the receiver, or else the shortest that ends in an unowned edge.
@@ -185,7 +234,8 @@ struct FunctionGraph {
         return nil
       }
       let target = graph[edge.target]
-      guard target.construction != nil, !target.escapes, let type = target.type.entity,
+      guard target.construction?.isThroughFactory == false, !target.escapes,
+        let type = target.type.entity, type.kind == .class,
         !graph.edges.contains(where: { $0.target == edge.target && $0.isStrong })
       else { return nil }
       return ReferencePath(holder: .survivor, steps: edge.steps, isStrong: false, held: type)

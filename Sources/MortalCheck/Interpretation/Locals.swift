@@ -12,6 +12,8 @@ final class Locals {
     var box: Node?
     /// Every object that a `var` has had so far. A closure that captures it may see any of them.
     var objects: [Node] = []
+    /// Each value that an assignment has replaced, with the slot of that assignment.
+    var replaced: [(slot: Slot, value: Value)] = []
   }
 
   struct Closure {
@@ -28,6 +30,18 @@ final class Locals {
     var loop: EndlessLoop?
     /// The strong variable in which it holds the function's receiver all through that loop.
     var receiverInLoop: Step?
+    /// The methods that it is sure to call on the function's receiver.
+    var sureCalls: [Function] = []
+    /// The `@Observable` objects whose properties it reads.
+    var observed: [Value] = []
+    /// The task group that it fills in an endless loop, if its parameter turns out to be one.
+    var undrainedGroup: UndrainedGroup?
+
+    /// Whether there is anything to know about it once it has ended.
+    fileprivate var isNotable: Bool {
+      !results.isEmpty || loop != nil || !sureCalls.isEmpty || !observed.isEmpty
+        || undrainedGroup != nil
+    }
   }
 
   /// The first endless loop outside any closure.
@@ -38,7 +52,7 @@ final class Locals {
   private var variables: [Slot: Variable] = [:]
   /// The closures around the current instruction, the innermost last.
   private var openClosures: [Closure] = []
-  /// The closures that have ended, if they have a result or a loop.
+  /// The closures that have ended, if they are notable.
   private var finishedClosures: [Node: Closure] = [:]
 
   init(builder: GraphBuilder) {
@@ -70,19 +84,27 @@ final class Locals {
   }
 
   func assign(_ value: Value, to slot: Slot) {
-    guard let variable = variables[slot] else { return }
+    // The assignments so far are left out of this copy, so that adding one copies no array.
+    guard let (name, isMutable, box) = variables[slot].map({ ($0.name, $0.isMutable, $0.box) })
+    else { return }
     let oldType = frame[slot].type
-    var value = variable.isMutable ? builder.copy(value) : value
+    variables[slot]?.replaced.append((frame.slot, frame[slot]))
+    var value = isMutable ? builder.copy(value) : value
     if oldType.isKnown, !value.type.isKnown { value.type = oldType }
-    if value.property == nil { value.name = variable.name }
+    if value.property == nil { value.name = name }
     if value.constant != nil { value.meaning = .instance }
     frame.assign(value, toVariable: slot)
 
-    guard variable.isMutable, let object = value.object else { return }
+    guard isMutable, let object = value.object else { return }
     variables[slot]?.objects.append(object)
-    if let box = variable.box {
-      builder.mutate(box, toHold: object, by: builder.step(.variable(variable.name)))
-    }
+    if let box { builder.mutate(box, toHold: object, by: builder.step(.variable(name))) }
+  }
+
+  /// After a branch that began at `start`, a variable has its new value or still its old one.
+  func join(_ slot: Slot, since start: Slot) {
+    let inBranch = variables[slot]?.replaced.reversed().prefix { $0.slot >= start }
+    guard let old = inBranch?.last?.value else { return }
+    frame.assign(builder.join(old, frame[slot]), toVariable: slot)
   }
 
   // MARK: Captures
@@ -155,9 +177,7 @@ final class Locals {
   func endClosure() -> Value {
     guard let closure = openClosures.popLast() else { return Value() }
     if !closure.isInline { frame.deferredClosureDepth -= 1 }
-    if !closure.results.isEmpty || closure.loop != nil {
-      finishedClosures[closure.object] = closure
-    }
+    if closure.isNotable { finishedClosures[closure.object] = closure }
     // An empty closure only declares its parameters.
     let isEmpty = (closure.firstSlot + 1..<frame.slot).allSatisfy {
       if case .declare = frame.instruction(at: $0)?.operation { true } else { false }
@@ -166,8 +186,9 @@ final class Locals {
       object: closure.object, type: ValueType(isFunction: true), replacesLikeNil: isEmpty)
   }
 
-  func addResultOfClosure(_ value: Value) {
-    openClosures[openClosures.count - 1].results.append(value)
+  /// Notes something about the innermost closure, if there is one.
+  func updateClosure(_ update: (inout Closure) -> Void) {
+    if let depth = openClosures.indices.last { update(&openClosures[depth]) }
   }
 
   func finishedClosure(_ object: Node) -> Closure? { finishedClosures[object] }
@@ -188,9 +209,11 @@ final class Locals {
     // A sequence that can throw is likely to end that way.
     if thrower == .sequence, duration != .endless { return }
 
+    let isAsyncStream = frame[sequence].type.entity?.inherits(anyOf: Streams.fedByContinuation)
     let loop = EndlessLoop(
       point: frame.point, duration: duration, source: frame[sequence].property,
-      mayThrow: thrower == .body)
+      mayThrow: thrower == .body,
+      waitsForStream: sequence != nil && (duration != .unknown || isAsyncStream == true))
     let holder = aliveVariables.first {
       builder.isReceiver(frame[$0]) && variables[$0]?.strength == .strong
     }

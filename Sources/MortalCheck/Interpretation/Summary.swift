@@ -17,6 +17,8 @@ struct Summary {
   var resultDuration = StreamDuration.unknown
   /// The result, if it is always an object that the caller can reach anyway.
   var resultPath: AccessPath?
+  /// The instances that the function makes and returns.
+  var constructions: [Construction] = []
   /// The loop in which the function holds its receiver for good.
   var loop: EndlessLoop?
   var releaseEffects = ReleaseEffects()

@@ -1,232 +1,266 @@
-/// Reads the classes, properties, instance variables and methods of an Objective-C file.
+/// Reduces an Objective-C file to its facts.
 ///
-/// There is no preprocessor, so both sides of an `#if` are read and no macro is expanded.
-struct ObjectiveCExtractor {
-  typealias Token = ObjectiveCLexer.Token
+/// It reads the declarations, and ``ObjectiveCStatements`` their bodies.
+final class ObjectiveCExtractor {
+  private typealias Declarator = DeclaratorReader.Declarator
+
+  /// The attributes of a property that say nothing about its strength.
+  private static let neutralAttributes = Set(
+    """
+    atomic nonatomic readonly readwrite class direct nullable nonnull null_resettable
+    null_unspecified NS_NONATOMIC_IOSONLY
+    """.words)
+  private static let strengths: [String: Strength] = [
+    "strong": .strong, "retain": .strong, "copy": .strong, "weak": .weak, "assign": .unowned,
+    "unsafe_unretained": .unowned,
+  ]
 
   private let builder: FactBuilder
-  private let tokens: [Token]
-  private var cursor = 0
+  private let cursor: TokenCursor
+  private let declarators: DeclaratorReader
+  /// The type whose `@end` has not come yet, as an index in ``FileFacts/types``.
+  private var owner: Int32?
+  /// Whether that is a named category, which cannot have storage.
+  private var isInCategory = false
+
+  private init(source: [UInt8]) {
+    builder = FactBuilder(source: source)
+    cursor = TokenCursor(ObjectiveCLexer.tokens(of: source), builder: builder)
+    declarators = DeclaratorReader(cursor: cursor, builder: builder)
+  }
 
   static func facts(of source: [UInt8]) -> FileFacts {
-    let builder = FactBuilder(source: source)
-    builder.facts.header.isObjectiveC = true
-    var extractor = ObjectiveCExtractor(
-      builder: builder, tokens: ObjectiveCLexer.tokens(of: source))
+    let extractor = ObjectiveCExtractor(source: source)
     extractor.readFile()
-    return builder.facts
+    return extractor.builder.facts
   }
 
-  // MARK: Tokens
-
-  private var isAtEnd: Bool { cursor >= tokens.count }
-  private var isAtWord: Bool { !isAtEnd && tokens[cursor].kind == .word }
-
-  /// Whether the cursor is at `- (` or `+ (` in the first column.
-  private var isAtMethod: Bool {
-    (text() == "-" || text() == "+") && text(ahead: 1) == "("
-      && position(of: tokens[cursor]).column == 1
-  }
-
-  /// The text of a token. It is empty for a string, and past the end.
-  private func text(ahead: Int = 0) -> String {
-    let index = cursor + ahead
-    guard index < tokens.count, tokens[index].kind != .string else { return "" }
-    return tokens[index].text
-  }
-
-  private func position(of token: Token) -> Position { builder.position(at: token.offset) }
-
-  private mutating func skip(until stops: [String]) {
-    while !isAtEnd, !stops.contains(text()) { cursor += 1 }
-  }
-
-  /// Consumes a bracketed group if one begins here, and returns the tokens inside it.
-  ///
-  /// The two sides of an `#if` can each open a brace, so the next method or `@end` also ends it.
-  @discardableResult
-  private mutating func readGroup(_ open: String, _ close: String) -> ArraySlice<Token> {
-    guard text() == open else { return [] }
-    cursor += 1
-    let start = cursor
-    var depth = 1
-    while !isAtEnd, text() != "@end", !isAtMethod {
-      if text() == open { depth += 1 }
-      if text() == close { depth -= 1 }
-      cursor += 1
-      if depth == 0 { return tokens[start..<cursor - 1] }
-    }
-    return tokens[start..<cursor]
-  }
-
-  // MARK: Types
-
-  private mutating func readFile() {
-    // The type whose `@end` has not come yet.
-    var owner: Int32?
-    while !isAtEnd {
-      let keyword = text()
-      cursor += 1
-      switch keyword {
-      case "@interface", "@implementation": owner = readType(after: keyword)
-      case "@protocol" where isAtProtocolDefinition: owner = readType(after: keyword)
-      case "@end": owner = nil
-      case "@property": readProperty(of: owner)
-      case "-" where owner != nil: readMethod(of: owner, isStatic: false)
-      case "+" where owner != nil: readMethod(of: owner, isStatic: true)
-      default: break
-      }
-    }
+  private func readFile() {
+    builder.facts.header.isObjectiveC = true
+    cursor.forEachItem(readDeclaration)
     if let owner {
       let line = builder.facts.types[Int(owner)].position.line
       builder.facts.header.damage = .syntax(line: line)
     }
   }
 
+  private func readDeclaration() {
+    if let token = cursor.token, token.kind == .string { return builder.noteText(token.text) }
+    switch cursor.text {
+    case "@interface", "@implementation": readType()
+    case "@protocol" where isAtProtocolDefinition: readType()
+    case "@end": owner = nil
+    case "@property": readProperty()
+    case "@synthesize": readSyntheses(as: [.synthesized, .instanceVariable])
+    case "@dynamic": readSyntheses(as: .dynamic)
+    case "-" where owner != nil, "+" where owner != nil: readMethod()
+    case "typedef": readTypedef()
+    default: readFunctionOrVariable()
+    }
+  }
+
+  // MARK: Types
+
   /// `@protocol A;` and `@protocol(A)` only mention a protocol.
   private var isAtProtocolDefinition: Bool {
-    text() != "(" && !["(", ";", ","].contains(text(ahead: 1))
+    cursor.isWord(ahead: 1) && !["(", ";", ","].contains(cursor.text(ahead: 2))
   }
 
   /// Only an `@interface` with a superclass declares a class. A category or an `@implementation`
   /// extends the class.
-  private mutating func readType(after keyword: String) -> Int32? {
-    guard isAtWord else { return nil }
+  private func readType() {
+    let keyword = cursor.text
+    cursor.advance()
+    owner = nil
+    guard cursor.isAtWord else { return }
     var fact = TypeFact(
-      name: builder.name(text()), kind: keyword == "@protocol" ? .protocol : .extension,
-      traits: .exposed, position: position(of: tokens[cursor]))
-    cursor += 1
+      name: builder.name(ObjectiveCNames.type(cursor.text)),
+      kind: keyword == "@protocol" ? .protocol : .extension, traits: .exposed,
+      position: cursor.position)
+    cursor.advance()
 
-    var inherited = readNamesInAngles()
-    if text() == ":" {
+    var inherited = declarators.readTypeArguments()
+    if cursor.accept(":") {
       if keyword == "@interface" { fact.kind = .class }
       // The names before the colon were generic parameters.
-      inherited = [text(ahead: 1)]
-      cursor += 2
+      inherited = [cursor.text]
+      cursor.advance()
     }
-    readGroup("(", ")")
-    inherited += readNamesInAngles()
-    let references = inherited.map { TypeReference(name: builder.name($0)) }
+    isInCategory = cursor.inGroup("(") { !cursor.isAtEnd } ?? false
+    while case let names = declarators.readTypeArguments(), !names.isEmpty { inherited += names }
+    let references = inherited.map(declarators.reference)
     fact.inherited = builder.facts.typeReferences.appendIndexed(contentsOf: references)
-    let owner = builder.facts.types.appendIndexed(fact)
+    owner = builder.facts.types.appendIndexed(fact)
 
-    let variables = readGroup("{", "}").split { $0.text == ";" }
-    for declaration in variables { addProperties(declaration, attributes: [], owner: owner) }
-    return owner
+    cursor.inGroup("{") {
+      cursor.forEachItem { readProperties(traits: .instanceVariable, strength: nil) }
+    }
   }
 
-  private mutating func readNamesInAngles() -> [String] {
-    readGroup("<", ">").filter { $0.kind == .word }.map(\.text)
+  /// Only a block's type gets an alias. No other `typedef` can hold an object of the project.
+  private func readTypedef() {
+    cursor.advance()
+    guard let declarator = declarators.readSingle(), declarator.type.isFunction,
+      let name = declarator.name
+    else { return }
+    let inherited = builder.facts.typeReferences.appendIndexed(contentsOf: [declarator.type])
+    builder.facts.types.append(
+      TypeFact(
+        name: builder.name(name), kind: .alias, inherited: inherited, position: declarator.position)
+    )
   }
 
   // MARK: Properties
 
-  private mutating func readProperty(of owner: Int32?) {
-    let attributes = readGroup("(", ")").map(\.text)
-    let start = cursor
-    skip(until: [";", "@end"])
-    if let owner { addProperties(tokens[start..<cursor], attributes: attributes, owner: owner) }
+  private func readProperty() {
+    cursor.advance()
+    var traits: Traits = []
+    var strength: Strength?
+    cursor.inGroup("(") {
+      cursor.forEachItem {
+        let attribute = cursor.text
+        if attribute == "class" { traits.insert(.static) }
+        if attribute == "readonly" { traits.insert(.readOnly) }
+        strength = Self.strengths[attribute] ?? strength
+        // An attribute that is a macro may stand for `weak`.
+        let isKnown = Self.strengths[attribute] != nil || Self.neutralAttributes.contains(attribute)
+        if !isKnown, cursor.text(ahead: 1) != "=" { traits.insert(.opaque) }
+        cursor.skip(until: [","])
+        cursor.advance()
+      }
+    }
+    if strength != nil { traits.remove(.opaque) }
+    if isInCategory { traits.insert(.computed) }
+    if owner != nil { readProperties(traits: traits, strength: strength) }
   }
 
   /// Adds a property for each name in a declaration such as `IBOutlet NSView *left, *right`.
-  private func addProperties(_ declaration: ArraySlice<Token>, attributes: [String], owner: Int32) {
-    let declarators = Self.declarators(in: declaration)
-    // The first declarator needs both a type and a name.
-    guard declarators[0].count > 1 else { return }
-    let marks = Set(attributes + declaration.map(\.text))
-    let isBlock = marks.contains("^")
-    let typeName = isBlock ? .none : builder.name(declarators[0][0].text)
+  private func readProperties(traits: Traits, strength: Strength?) {
+    guard let specifiers = declarators.readSpecifiers() else { return }
+    repeat {
+      let declarator = declarators.readDeclarator(after: specifiers)
+      addProperty(declarator, traits: traits.union(.exposed), strength: strength)
+      cursor.skip(until: [",", ";", "@end", "@property"])
+    } while cursor.accept(",")
+  }
 
-    var traits = Traits.exposed
-    if !marks.isDisjoint(with: ["IBOutlet", "IBOutletCollection"]) { traits.insert(.outlet) }
-    if marks.contains("class") { traits.insert(.static) }
-    let strength = Self.strength(in: marks)
+  private func addProperty(_ declarator: Declarator, traits: Traits, strength: Strength?) {
+    guard let name = declarator.name else { return }
+    let strength = strength ?? declarator.strength
+    var traits = traits
     if strength == nil { traits.insert(.strongByDefault) }
+    if !declarator.qualifiers.isDisjoint(with: ["IBOutlet", "IBOutletCollection"]) {
+      traits.insert(.outlet)
+    }
+    builder.facts.properties.append(
+      PropertyFact(
+        name: builder.name(name), owner: traits.contains(.private) ? nil : owner,
+        type: declarator.type, strength: strength ?? .strong, traits: traits,
+        position: declarator.position))
+  }
 
-    for token in declarators.compactMap(\.last) {
-      let fact = PropertyFact(
-        name: builder.name(token.text), owner: owner,
-        type: TypeReference(name: typeName, isFunction: isBlock), strength: strength ?? .strong,
-        traits: traits, position: position(of: token))
+  /// Reads the list after `@synthesize` or `@dynamic`, as in `title = _title, delegate`.
+  private func readSyntheses(as traits: Traits) {
+    repeat {
+      cursor.advance()
+      guard cursor.isAtWord, owner != nil else { return }
+      let property = builder.name(cursor.text)
+      var fact = PropertyFact(
+        name: property, owner: owner, traits: traits.union(.opaque), runtimeName: property,
+        position: cursor.position)
+      cursor.advance()
+      if cursor.accept("="), cursor.isAtWord {
+        fact.name = builder.name(cursor.text)
+        cursor.advance()
+      }
       builder.facts.properties.append(fact)
-    }
+    } while cursor.text == ","
   }
 
-  /// Splits a declaration at its commas, and keeps the words that may be a type or a name.
-  ///
-  /// `IBOutlet NSView *left, *right` gives `[[NSView, left], [right]]`, and
-  /// `void (^done)(BOOL ok)` gives `[[void, done]]`.
-  private static func declarators(in declaration: ArraySlice<Token>) -> [[Token]] {
-    var declarators: [[Token]] = [[]]
-    var depth = 0
-    for (index, token) in zip(declaration.indices, declaration) {
-      if token.text == "(" || token.text == "<" { depth += 1 }
-      if token.text == ")" || token.text == ">" { depth -= 1 }
-      if token.text == ",", depth == 0 { declarators.append([]) }
-      // A qualifier such as `_Nullable` may stand between the caret and a block's name.
-      let isBlockName = depth == 1 && declaration[..<index].suffix(2).contains { $0.text == "^" }
-      if token.kind == .word, depth == 0 || isBlockName, !isQualifier(token.text) {
-        declarators[declarators.count - 1].append(token)
-      }
-    }
-    return declarators
-  }
+  // MARK: Functions
 
-  /// Whether a word is like `__weak`, `@private`, `IBOutlet`, `_Nullable`, `API_AVAILABLE` or `4`.
-  private static func isQualifier(_ word: String) -> Bool {
-    if ["__", "@", "IB", "_N"].contains(where: word.hasPrefix) { return true }
-    let isMacro = word.contains("_") && !word.contains(where: \.isLowercase)
-    return isMacro || word == "const" || word.first?.isNumber == true
-  }
-
-  /// The strength that a declaration spells out, if it does.
-  private static func strength(in marks: Set<String>) -> Strength? {
-    func has(_ words: String...) -> Bool { !marks.isDisjoint(with: words) }
-    if has("weak", "__weak") { return .weak }
-    if has("assign", "unsafe_unretained", "__unsafe_unretained") { return .unowned }
-    if has("strong", "retain", "copy", "__strong") { return .strong }
-    return nil
-  }
-
-  // MARK: Methods
-
-  private mutating func readMethod(of owner: Int32?, isStatic: Bool) {
-    readGroup("(", ")")
-    guard isAtWord else { return }
-    let firstWord = tokens[cursor]
-    let selector = readKeywords() ?? firstWord.text
-    skip(until: ["{", ";", "@end", "-", "+"])
+  private func readMethod() {
+    let isStatic = cursor.text == "+"
+    cursor.advance()
+    let isAction = cursor.text(ahead: 1) == "IBAction"
+    let result = readTypeInParentheses()
+    guard cursor.isAtWord else { return }
+    let position = cursor.position
+    let (keywords, parameters) = readSelector()
+    cursor.skip(until: ["{", ";", "@end", "-", "+"])
     // A definition may have a semicolon before its body.
-    if text() == ";", text(ahead: 1) == "{" { cursor += 1 }
+    if cursor.text(ahead: 1) == "{" { cursor.accept(";") }
 
+    let signature = ObjectiveCNames.signature(of: keywords, hasArguments: !parameters.isEmpty)
+    let selector = parameters.isEmpty ? keywords[0] : keywords.map { $0 + ":" }.joined()
     var fact = FunctionFact(
-      name: builder.name(firstWord.text), kind: Self.kind(ofMethod: firstWord.text), owner: owner,
-      traits: isStatic ? [.exposed, .static] : .exposed, selector: builder.name(selector),
-      position: position(of: firstWord))
-    let body = ObjectiveCBody.instructions(of: readGroup("{", "}"), builder: builder)
-    fact.body = builder.facts.instructions.appendIndexed(contentsOf: body)
-    builder.facts.functions.append(fact)
+      name: builder.name(signature.name), kind: .method, owner: owner, traits: .exposed,
+      selector: builder.name(selector), result: result, position: position)
+    if isStatic { fact.traits.insert(.static) }
+    if isAction { fact.traits.insert(.action) }
+    if fact.name == .initializer { fact.kind = .initializer }
+    if fact.name == .deinitializer { fact.kind = .deinitializer }
+    addFunction(fact, parameters: parameters, labels: signature.labels)
   }
 
-  /// Consumes each `keyword:(Type)name`, and returns the selector. It is `nil` if there is none.
-  private mutating func readKeywords() -> String? {
-    var selector = ""
-    while text() == ":" || text(ahead: 1) == ":" {
-      if text() != ":" {
-        selector += text()
-        cursor += 1
-      }
-      selector += ":"
-      cursor += 1
-      readGroup("(", ")")
-      // This skips the parameter's name.
-      cursor += 1
+  /// `void` and `IBAction` give an unknown type, as a Swift function with no result has.
+  private func readTypeInParentheses() -> TypeReference {
+    let type = cursor.inGroup("(") { declarators.readSingle()?.type } ?? nil
+    guard let type, type.name != "void", type.name != "IBAction" else { return TypeReference() }
+    return type
+  }
+
+  /// Consumes each `keyword:(Type)name`, or else the one word of a method with no arguments.
+  private func readSelector() -> (keywords: [String], parameters: [Declarator]) {
+    var keywords: [String] = []
+    var parameters: [Declarator] = []
+    while cursor.text == ":" || cursor.text(ahead: 1) == ":" {
+      keywords.append(cursor.isAtWord ? cursor.text : "")
+      if cursor.text != ":" { cursor.advance() }
+      cursor.advance()
+      let type = readTypeInParentheses()
+      cursor.accept("__unused")
+      parameters.append(Declarator(name: cursor.text, position: cursor.position, type: type))
+      cursor.advance()
+      cursor.accept("__unused")
     }
-    return selector.isEmpty ? nil : selector
+    if keywords.isEmpty {
+      keywords = [cursor.text]
+      cursor.advance()
+    }
+    return (keywords, parameters)
   }
 
-  private static func kind(ofMethod name: String) -> FunctionFact.Kind {
-    if name == "dealloc" { return .deinitializer }
-    return name.hasPrefix("init") ? .initializer : .method
+  /// Reads a C function that has a body, or a `static` variable. Anything else is passed over.
+  private func readFunctionOrVariable() {
+    guard let declarator = declarators.readSingle(), let name = declarator.name else { return }
+    let isPrivate = declarator.qualifiers.contains("static")
+    guard cursor.text == "(" else {
+      if isPrivate { addProperty(declarator, traits: [.static, .private], strength: nil) }
+      return
+    }
+    let parameters = declarators.readParameters()
+    guard cursor.text == "{" else { return }
+    let fact = FunctionFact(
+      name: builder.name(name), kind: .method, traits: isPrivate ? .private : .public,
+      result: declarator.type.name == "void" ? TypeReference() : declarator.type,
+      position: declarator.position)
+    addFunction(fact, parameters: parameters, labels: parameters.map { _ in "" })
+  }
+
+  /// Adds a function, with its body if one begins here.
+  private func addFunction(_ fact: FunctionFact, parameters: [Declarator], labels: [String]) {
+    var fact = fact
+    let parameterFacts = zip(labels, parameters).map {
+      ParameterFact(label: builder.name($0), type: $1.type)
+    }
+    fact.parameters = builder.facts.parameters.appendIndexed(contentsOf: parameterFacts)
+    cursor.inGroup("{") {
+      let body = ObjectiveCBody(of: fact, cursor: cursor, builder: builder)
+      body.code.declareParameters(parameters.map { builder.name($0.name ?? "") })
+      ObjectiveCStatements(body: body).lowerToEnd()
+      fact.body = builder.facts.instructions.appendIndexed(contentsOf: body.code.instructions)
+    }
+    builder.facts.functions.append(fact)
   }
 }

@@ -1,6 +1,11 @@
 /// The calls that are known to lead to each function of the project.
 final class CallGraph {
+  /// How many calls were given a closure or `self`, and could not be followed.
+  private(set) var unfollowedCallCount = 0
+
   private var callsByCallee: [Function: [ProgramPoint]] = [:]
+  /// The same by caller, for the callees that have been asked about.
+  private var groupedCalls: [Function: [Function: [ProgramPoint]]] = [:]
   private var unresolvedNames: Set<Name> = []
 
   func addCall(to callee: Function, at point: ProgramPoint) {
@@ -11,7 +16,17 @@ final class CallGraph {
   /// a call on a receiver of unknown type, or a method that is passed as a closure.
   func addUnresolvedCall(named name: Name) { unresolvedNames.insert(name) }
 
+  func countUnfollowedCall() { unfollowedCallCount += 1 }
+
   func calls(to callee: Function) -> [ProgramPoint] { callsByCallee[callee] ?? [] }
+
+  /// It may be asked only when every call has been added.
+  func calls(to callee: Function, from caller: Function) -> [ProgramPoint] {
+    if groupedCalls[callee] == nil {
+      groupedCalls[callee] = Dictionary(grouping: calls(to: callee), by: \.function)
+    }
+    return groupedCalls[callee]?[caller] ?? []
+  }
 
   func hasUnresolvedCall(named name: Name) -> Bool { unresolvedNames.contains(name) }
 }

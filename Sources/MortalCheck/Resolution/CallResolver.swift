@@ -3,6 +3,8 @@ protocol TypedArgument {
   var label: Name { get }
   /// Whether it is the first trailing closure, whose label the call leaves out.
   var isTrailing: Bool { get }
+  /// Whether it is a closure that is written in place and awaits nothing.
+  var isSynchronousClosure: Bool { get }
   var type: ValueType { get }
 }
 
@@ -16,11 +18,16 @@ struct CallResolver {
     let callee: Function
     /// For each argument, the index of the parameter that takes it.
     let parameterIndices: [Int]
-    /// Whether other overloads fit just as well, so that nothing may be assumed about the call.
-    var isAmbiguous = false
-    /// Whether the call is through a protocol, and the callee belongs to its only adopter.
+    /// The other functions that the call may just as well mean.
+    var rivals: [Target] = []
+    /// Whether the call is through a protocol, and the callee belongs to an adopter.
     var isInferred = false
+
+    var isAmbiguous: Bool { !rivals.isEmpty }
   }
+
+  /// A call through a protocol with more adopters than this is not followed.
+  private static let adopterLimit = 8
 
   let project: Project
   let frameworks: FrameworkTable
@@ -37,7 +44,7 @@ struct CallResolver {
 
   /// Finds a method or an initialiser in a type or its ancestors.
   ///
-  /// - Parameter mayInferAdopter: Whether a protocol with one adopter may be taken for it.
+  /// - Parameter mayInferAdopter: Whether a protocol may be taken for the types that adopt it.
   func method(
     _ name: Name, _ arguments: [some TypedArgument], of type: TypeEntity, isStatic: Bool,
     mayInferAdopter: Bool, at point: ProgramPoint
@@ -50,11 +57,9 @@ struct CallResolver {
 
       if ancestor.kind == .protocol, type.kind == .protocol {
         let adopters = project.adopters(of: type, from: point.function.file)
-        if adopters.count == 1, mayInferAdopter,
-          var target = method(
-            name, arguments, of: adopters[0], isStatic: isStatic, mayInferAdopter: false, at: point)
+        if mayInferAdopter,
+          let target = witness(name, arguments, in: adopters, isStatic: isStatic, at: point)
         {
-          target.isInferred = true
           return target
         }
         // If an adopter has its own method, the protocol says nothing about what runs.
@@ -67,16 +72,52 @@ struct CallResolver {
     return nil
   }
 
+  /// The methods that a protocol's adopters have for a call, if each of them has one.
+  private func witness(
+    _ name: Name, _ arguments: [some TypedArgument], in adopters: [TypeEntity], isStatic: Bool,
+    at point: ProgramPoint
+  ) -> Target? {
+    guard adopters.count <= Self.adopterLimit else { return nil }
+    var targets: [Target] = []
+    for adopter in adopters {
+      guard
+        let target = method(
+          name, arguments, of: adopter, isStatic: isStatic, mayInferAdopter: false, at: point)
+      else { return nil }
+      guard !targets.contains(where: { $0.callee === target.callee }) else { continue }
+      targets += [Target(callee: target.callee, parameterIndices: target.parameterIndices)]
+      targets += target.rivals
+    }
+    guard var first = targets.first else { return nil }
+    first.rivals = Array(targets.dropFirst())
+    first.isInferred = true
+    return first
+  }
+
   /// The last resort for a call that is no known method of its receiver.
   ///
   /// The project may have put its own method in the place of a framework's. For example, an
-  /// extension of `Publisher` may declare an `assign(to:on:)` that holds its object weakly.
+  /// extension of `Publisher` may declare an `assign(to:on:)` that holds its object weakly. Only an
+  /// extension of a type that the receiver can have counts.
   func replacementOfFrameworkMethod(
     _ name: Name, _ arguments: [some TypedArgument], on type: TypeEntity?, at point: ProgramPoint
   ) -> Target? {
     if type?.kind != .external { callGraph.addUnresolvedCall(named: name) }
-    guard type == nil || type?.kind == .external, frameworks.hasRow(for: name) else { return nil }
-    return choose(among: project.addedMethods(named: name), arguments, at: point)
+    let added = project.addedMethods(named: name)
+    guard !added.isEmpty, type == nil || type?.kind == .external,
+      let row = frameworks.rows(for: name).first(where: { $0.type == .none })
+    else { return nil }
+
+    let candidates = added.filter { method in
+      let extended = method.owner?.name ?? .none
+      switch row.holder {
+      case .subscription: return Streams.publisherTypes.contains(extended)
+      case .argument: return Streams.subscriptionTypes.contains(extended)
+      // The lineage of a known type has been searched already.
+      default: return type == nil
+      }
+    }
+    return choose(among: candidates, arguments, at: point)
   }
 
   // MARK: Frameworks
@@ -108,17 +149,27 @@ struct CallResolver {
     among candidates: [Function], _ arguments: [some TypedArgument], at point: ProgramPoint
   ) -> Target? {
     var targets = candidates.compactMap { match(arguments, to: $0) }
-    if targets.count > 1 { targets.removeAll { !typesFit(arguments, $0) } }
-    if targets.count > 1 {
-      // Swift prefers an overload that needs no default argument.
-      let exact = targets.filter { $0.callee.parameters.count == arguments.count }
-      if !exact.isEmpty { targets = exact }
+    func prefer(_ isBetter: (Target) -> Bool) {
+      guard targets.count > 1, targets.contains(where: isBetter) else { return }
+      targets = targets.filter(isBetter)
     }
+    // Objective-C declares a method once in its header, and again with its body.
+    prefer(\.callee.hasInstructions)
+    if targets.count > 1 { targets.removeAll { !typesFit(arguments, $0) } }
+    // Swift prefers an overload that needs no default argument, and no conversion to `async`.
+    prefer { $0.callee.parameters.count == arguments.count }
+    prefer { !makesClosureAsync(arguments, $0) }
     for target in targets { callGraph.addCall(to: target.callee, at: point) }
 
     guard var chosen = targets.first else { return nil }
-    chosen.isAmbiguous = targets.count > 1
+    chosen.rivals = Array(targets.dropFirst())
     return chosen
+  }
+
+  private func makesClosureAsync(_ arguments: [some TypedArgument], _ target: Target) -> Bool {
+    zip(arguments, target.parameterIndices).contains { argument, index in
+      argument.isSynchronousClosure && target.callee.parameter(index).type.isAsync
+    }
   }
 
   /// Pairs arguments with parameters by their labels, or returns `nil` if they do not go together.

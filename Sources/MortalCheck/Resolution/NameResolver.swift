@@ -43,7 +43,7 @@ struct NameResolver {
   }
 
   private func isFrameworkMember(_ name: Name) -> Bool {
-    FrameworkClasses.fields[name] != nil
+    !FrameworkField.named(name).isEmpty
       || FrameworkClasses.inheritedMembers.contains(name)
       || FrameworkClasses.dequeuingCalls.contains(name)
       || FrameworkCalls.releasingCalls.contains(name)
@@ -55,6 +55,14 @@ struct NameResolver {
     let candidates = project.globalVariables(named: name, from: function.file)
     if let own = candidates.first(where: { $0.file === function.file }) { return own }
     return candidates.count == 1 ? candidates[0] : nil
+  }
+
+  /// The `static` variable that an Objective-C method of this class declares, or else a global.
+  func staticVariable(_ name: Name) -> Property? {
+    let own = function.owner?.members[name]?.properties.first {
+      $0.file === function.file && $0.fact.traits.isSuperset(of: [.static, .private])
+    }
+    return own ?? global(name).flatMap { $0.file === function.file ? $0 : nil }
   }
 
   func type(named name: Name) -> ValueType {
@@ -101,12 +109,14 @@ struct NameResolver {
     return nil
   }
 
-  /// The type of a strong property of a framework's class, or `nil` if there is no such property.
-  func typeOfFrameworkField(_ name: Name, of owner: ValueType) -> ValueType? {
-    guard let field = FrameworkClasses.fields[name],
-      owner.nominal?.inherits(anyOf: field.owners) == true
-    else { return nil }
-    return ValueType(entity: field.type.flatMap(project.frameworkType))
+  /// The strong property of this name that a type has from a framework.
+  func frameworkField(_ name: Name, of owner: ValueType) -> FrameworkField? {
+    guard let type = owner.nominal else { return nil }
+    return FrameworkField.named(name).first { type.inherits(anyOf: $0.owners) }
+  }
+
+  func type(of field: FrameworkField) -> ValueType {
+    ValueType(entity: field.type.flatMap(project.frameworkType))
   }
 
   /// The `V` of `UIHostingController<V>`, or of a subclass of that.

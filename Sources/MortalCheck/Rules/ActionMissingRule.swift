@@ -8,7 +8,7 @@ enum ActionMissingRule: SourceRule {
   /// A class with one of these methods can answer any selector.
   private static let forwardingSelectors = ["forwardInvocation:", "forwardingTargetForSelector:"]
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     var selectorsByType: [TypeEntity: Set<String>] = [:]
     func lacks(_ selector: String, in type: TypeEntity) -> Bool {
       guard !mayInherit(selector, type, evidence: evidence) else { return false }
@@ -17,38 +17,57 @@ enum ActionMissingRule: SourceRule {
       return !known.contains(selector) && known.isDisjoint(with: forwardingSelectors)
     }
 
-    var findings: [Finding] = []
-    for nib in evidence.nibs {
+    return evidence.nibs.flatMap { nib in
+      var groups: [BrokenConnections] = []
       for action in nib.nib.connections where action.kind == .action {
         let types = nib.classes[action.destination]
         guard let type = types.first, types.allSatisfy({ lacks(action.label, in: $0) }) else {
           continue
         }
-        findings.append(finding(for: action, to: type, in: nib, evidence: evidence))
+        BrokenConnections.add(
+          action, at: action.destination, of: type, fault: "has no such method", in: nib,
+          to: &groups)
+      }
+      return groups.map { group in group.finding { finding(for: $0, in: group, evidence: evidence) }
       }
     }
-    return findings
   }
 
   private static func finding(
-    for action: Nib.Connection, to type: TypeEntity, in nib: ProjectNib, evidence: Evidence
-  ) -> Finding {
+    for action: Nib.Connection, in group: BrokenConnections, evidence: Evidence
+  ) -> SourceFinding {
+    let nib = group.nib
+    let type = group.type
     let selector = action.label
     let name = evidence.project.spelling(of: type)
     let site = nib.location(line: action.line)
     let consequence = nib.isForMac ? "the control does nothing" : "sending it crashes"
     let links = [
       nib.link(action, phrase: "sends \(selector) from a \(nib[action.source].className)"),
-      evidence.chains.link(from: type, via: selector, phrase: "has no such method", at: type.site),
+      evidence.chains.link(from: type, via: selector, phrase: group.fault, at: type.site),
     ]
     let fix = Fix(
       Fix.Change(.reconnect, selector, at: site, advice: "remove the connection"),
       Fix.Change(
         .reconnect, selector, at: type.site?.location,
-        advice: "add an @IBAction with that selector to \(name)"))
+        advice: "add an \(type.isInObjectiveC ? "" : "@")IBAction with that selector to \(name)"))
+    let labels = group.labels
+    let subject = labels.count == 1 ? "action \(labels.text) is" : "actions \(labels.text) are"
     return finding(
-      "the action '\(selector)' is connected, but \(name) has no such method; \(consequence)",
-      at: site, chain: .path(links, to: "nothing"), fix: fix, doubt: evidence.doubtAboutMembers)
+      "the \(subject) connected, but \(name) \(group.fault); \(consequence)", at: site,
+      chain: .path(links, to: "nothing"), fix: fix,
+      doubt: doubt(about: group, evidence: evidence))
+  }
+
+  private static func doubt(about group: BrokenConnections, evidence: Evidence) -> Doubt? {
+    let nib = group.nib
+    if let doubt = evidence.doubtAboutMembers { return doubt }
+    // An action is sent only if its control is loaded, and that may be a prototype cell's.
+    let doubts = group.connections.map { evidence.nibLoading.doubt(about: $0.source, in: nib) }
+    if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
+    let isRewired = group.type.lineage.contains(
+      where: evidence.outlets.typesThatRewireActions.contains)
+    return isRewired ? "its code changes some controls' actions, perhaps this one too" : nil
   }
 
   /// Whether a class may get an action from a framework.

@@ -4,38 +4,47 @@ import MortalReport
 enum ClosureCycleRule: SourceRule {
   static let rule = Rule.closureCycle
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     evidence.cycles.filter { $0.rule == nil && $0.blamesClosure }.map { cycle in
-      let links = evidence.chains.links(cycle.steps)
-      return finding(
-        "\(links[0].shortHolder) keeps \(subject(of: cycle)) that keeps it"
-          + cycle.unreachableReleases.remark,
-        at: cycle.blamed.point.location, chain: .loop(links),
-        fix: fix(for: cycle, captured: links[links.count - 1].via), confidence: cycle.confidence,
-        doubt: cycle.doubt)
+      finding(
+        statement(about: cycle, in: evidence), for: cycle, in: evidence,
+        fix: fix(for: cycle, in: evidence.project), repair: evidence.repairs.repair(of: cycle))
     }
   }
 
+  private static func statement(about cycle: Cycle, in evidence: Evidence) -> String {
+    let owner = evidence.chains.links(cycle.steps)[0].shortHolder
+    guard let property = evidence.chains.lastProperty(in: cycle.steps) else {
+      return "\(owner) keeps \(subject(of: cycle)) that keeps it"
+    }
+    return "\(property) holds \(subject(of: cycle)) that keeps its owner, \(owner)"
+  }
+
   private static func subject(of cycle: Cycle) -> String {
-    if case .variable = cycle.steps[0].kind { return "a closure" }
+    let closure = "a " + cycle.blamed.point.function.file.closureNoun
+    if cycle.steps[0].isVariable { return closure }
     switch cycle.blamed.kind {
     case .boundMethod: return "a method reference"
     case .subscription: return "a subscription"
     case .capture(_, let localFunction, _) where localFunction != .none: return "a local function"
-    default: return "a closure"
+    default: return closure
     }
   }
 
-  private static func fix(for cycle: Cycle, captured name: String) -> Fix {
+  private static func fix(for cycle: Cycle, in project: Project) -> Fix {
+    let name = project.spelling(of: cycle.capturedName ?? .receiver)
     func change(_ action: Fix.Action, _ advice: String) -> Fix.Change {
       Fix.Change(action, name, at: cycle.blamed.point.location, advice: advice)
     }
 
     // The closure is in a `var` that it captures, as when it calls itself.
-    if case .variable = cycle.steps[0].kind {
+    if cycle.steps[0].isVariable {
+      let isObjectiveC = cycle.blamed.point.function.file.isObjectiveC
+      let rewrite =
+        isObjectiveC
+        ? "declare \(name) __weak in the place of __block" : "use a local func or a weak var"
       return Fix(
-        change(.restructure, "use a local func or a weak var"),
-        change(.clear, "set \(name) to nil when the work ends"))
+        change(.restructure, rewrite), change(.clear, "set \(name) to nil when the work ends"))
     }
     switch cycle.blamed.kind {
     case .boundMethod:
@@ -52,10 +61,10 @@ enum ClosureCycleRule: SourceRule {
       return Fix(
         change(
           .restructure, "capture only the values that the closure needs, and any object weakly"))
-    case .capture(_, _, isOnlyPassedOn: true):
+    case .capture(_, _, isOnlyPassedOn: true) where cycle.loopsByCapture.count == 1:
       return Fix(change(.captureWeakly, "move [weak \(name)] to this outer closure"))
     default:
-      return Fix(change(.captureWeakly, "capture [weak \(name)] in this closure"))
+      return Fix(.weakenCaptures(of: cycle, in: project))
     }
   }
 }

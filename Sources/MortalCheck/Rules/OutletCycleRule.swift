@@ -27,8 +27,8 @@ enum OutletCycleRule: SourceRule {
     case fromTopLevelObjectOnwards
   }
 
-  static func findings(in evidence: Evidence) -> [Finding] {
-    var findings: [Finding] = []
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
+    var findings: [SourceFinding] = []
     var reported: Set<Property> = []
     for nib in evidence.nibs {
       for loop in loops(in: nib, evidence: evidence) {
@@ -121,25 +121,22 @@ enum OutletCycleRule: SourceRule {
 
   /// Whether an outlet is strong, and the code does not clear it in time.
   private static func staysStrong(_ property: Property, evidence: Evidence) -> Bool {
-    guard property.isStored, property.strength == .strong, let owner = property.owner else {
-      return false
-    }
-    if property.fact.traits.contains(.strongByDefault), !evidence.usesAutomaticCounting(owner) {
-      return false
-    }
-    return !evidence.releases.isCleared(property)
+    property.isStored && property.strength == .strong && evidence.counting.retains(property)
+      && !evidence.releases.isCleared(property)
   }
 
   private static func finding(
     for loop: [Reference], closedBy property: Property, in nib: ProjectNib, evidence: Evidence
-  ) -> Finding {
+  ) -> SourceFinding {
     let name = evidence.project.spelling(of: property)
     let owner = nib[loop[0].holder].className
     let site = property.site.location
     return finding(
       "the strong outlet '\(name)' refers back to \(owner), which keeps its holder", at: site,
       chain: .loop(loop.map { link($0, in: nib) }),
-      fix: Fix(Fix.Change(.declareWeak, name, at: site, advice: "declare \(name) weak")))
+      fix: Fix(.declareWeak(property, in: evidence.project)),
+      doubt: evidence.nibLoading.doubt(about: loop[0].holder, in: nib),
+      repair: evidence.repairs.weakening(property))
   }
 
   private static func link(_ reference: Reference, in nib: ProjectNib) -> ChainLink {

@@ -5,43 +5,54 @@ import MortalReport
 enum OutletMissingPropertyRule: SourceRule {
   static let rule = Rule.outletMissingProperty
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     evidence.nibs.flatMap { nib in
       // An outlet collection has a connection for each of its objects.
       var reportedLabels: [Int: Set<String>] = [:]
-      return nib.outlets.compactMap { outlet -> Finding? in
+      var groups: [BrokenConnections] = []
+      for outlet in nib.outlets {
         let types = nib.classes[outlet.source]
         guard let type = types.first,
           !types.contains(where: { mayHave(outlet, $0, in: nib, evidence: evidence) }),
           reportedLabels[outlet.source, default: []].insert(outlet.label).inserted
-        else { return nil }
-        return finding(for: outlet, of: type, in: nib, evidence: evidence)
+        else { continue }
+        let isDeclared = nib.property(forOutlet: outlet.label, of: type) != nil
+        let fault = isDeclared ? "does not mark it @IBOutlet" : "has no such property"
+        BrokenConnections.add(
+          outlet, at: outlet.source, of: type, fault: fault, in: nib, to: &groups)
+      }
+      return groups.map { group in group.finding { finding(for: $0, in: group, evidence: evidence) }
       }
     }
   }
 
   private static func finding(
-    for outlet: Nib.Connection, of type: TypeEntity, in nib: ProjectNib, evidence: Evidence
-  ) -> Finding {
+    for outlet: Nib.Connection, in group: BrokenConnections, evidence: Evidence
+  ) -> SourceFinding {
+    let nib = group.nib
+    let type = group.type
     let label = outlet.label
     let name = evidence.project.spelling(of: type)
     let site = nib.location(line: outlet.line)
-    let isDeclared = nib.property(forOutlet: label, of: type) != nil
-    let fault = isDeclared ? "does not mark it @IBOutlet" : "has no such property"
-    let consequence = nib.isForMac ? "logs a failure" : "crashes"
     let links = [
       nib.link(outlet, phrase: "connects \(label)"),
-      evidence.chains.link(from: type, via: label, phrase: fault, at: type.site),
+      evidence.chains.link(from: type, via: label, phrase: group.fault, at: type.site),
     ]
+    let declaration = type.isInObjectiveC ? "an IBOutlet property" : "@IBOutlet var"
     let fix = Fix(
       Fix.Change(.reconnect, label, at: site, advice: "remove the connection"),
       Fix.Change(
         .reconnect, label, at: type.site?.location,
-        advice: "declare @IBOutlet var \(label) in \(name)"))
+        advice: "declare \(declaration) \(label) in \(name)"))
+    let labels = group.labels
+    let subject = labels.count == 1 ? "outlet \(labels.text) is" : "outlets \(labels.text) are"
+    let consequence = nib.isForMac ? "logs a failure" : "crashes"
+    let doubt =
+      evidence.doubtAboutMembers ?? evidence.nibLoading.doubt(about: group.object, in: nib)
+      ?? (nib.isForMac ? "on the Mac, the rest of the nib loads all the same" : nil)
     return finding(
-      "the outlet '\(label)' is connected, but \(name) \(fault); loading \(consequence)", at: site,
-      chain: .path(links, to: nib[outlet.destination].className), fix: fix,
-      doubt: evidence.doubtAboutMembers)
+      "the \(subject) connected, but \(name) \(group.fault); loading \(consequence)", at: site,
+      chain: .path(links, to: nib[outlet.destination].className), fix: fix, doubt: doubt)
   }
 
   /// Whether loading may find something in a class to set for an outlet.
@@ -51,6 +62,7 @@ enum OutletMissingPropertyRule: SourceRule {
     guard let base = evidence.frameworkBase(of: type) else { return true }
     if evidence.frameworkRetains(outlet, in: nib) != nil { return true }
     if NibCalls.inheritedOutlets(of: base.name).contains(outlet.label) { return true }
+    if nib.nib.platform == .tvOS, NibCalls.tvOSOutlets.contains(outlet.label) { return true }
     if let property = nib.property(forOutlet: outlet.label, of: type) {
       return isVisibleToObjectiveC(property, of: type)
     }

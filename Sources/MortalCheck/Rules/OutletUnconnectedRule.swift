@@ -11,10 +11,10 @@ enum OutletUnconnectedRule: SourceRule {
     let object: Nib.Object
   }
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     let instances = instancesByClass(in: evidence.nibs)
     let connected = connectedLabelsByClass(in: evidence.nibs)
-    var findings: [Finding] = []
+    var findings: [SourceFinding] = []
     for type in evidence.project.types {
       guard let instance = instances[type] else { continue }
       let labels = connected[type.name] ?? []
@@ -54,7 +54,8 @@ enum OutletUnconnectedRule: SourceRule {
       for outlet in nib.outlets {
         let lineage = nib.classes[outlet.source].flatMap(\.lineage).map(\.name)
         for name in [Name(nib[outlet.source].className)] + lineage {
-          labels[name, default: []].insert(Name(outlet.label))
+          let properties = ProjectNib.propertyNames(forOutlet: outlet.label)
+          labels[name, default: []].formUnion(properties.map { Name($0) })
         }
       }
     }
@@ -75,7 +76,7 @@ enum OutletUnconnectedRule: SourceRule {
   private static func finding(
     for outlet: Property, of type: TypeEntity, usedAt use: ProgramPoint, in instance: Instance,
     evidence: Evidence
-  ) -> Finding {
+  ) -> SourceFinding {
     let name = evidence.project.spelling(of: outlet)
     let nib = instance.nib
     let links = [
@@ -88,11 +89,12 @@ enum OutletUnconnectedRule: SourceRule {
     return finding(
       "the outlet '\(name)' is used at \(use.shortText), but nothing connects or assigns it",
       at: outlet.site.location, chain: .path(links, to: "nil"), fix: fix,
-      doubt: evidence.doubtAboutConnections)
+      doubt: evidence.doubtAboutConnections
+        ?? evidence.nibLoading.doubt(about: instance.object.index, in: nib))
   }
 
   /// A view controller's own nib must give it a view.
-  private static func missingView(in nib: ProjectNib, evidence: Evidence) -> Finding? {
+  private static func missingView(in nib: ProjectNib, evidence: Evidence) -> SourceFinding? {
     guard let owner = nib.nib.owner, let type = nib.ownerType,
       type.inherits(anyOf: FrameworkClasses.viewControllers),
       evidence.frameworkBase(of: type) != nil
@@ -117,6 +119,8 @@ enum OutletUnconnectedRule: SourceRule {
       "the 'view' outlet of \(owner.className) is not connected, so loading its view crashes",
       at: site, chain: .path(links, to: "nil"),
       fix: Fix(Fix.Change(.reconnect, "view", at: site, advice: advice)),
-      doubt: hasOwnersName ? nil : "the controller may load its view from elsewhere")
+      doubt: hasOwnersName
+        ? evidence.nibLoading.doubt(about: owner.index, in: nib)
+        : "the controller may load its view from elsewhere")
   }
 }

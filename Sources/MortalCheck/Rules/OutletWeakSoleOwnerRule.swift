@@ -12,8 +12,8 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     let property: Property
   }
 
-  static func findings(in evidence: Evidence) -> [Finding] {
-    var findings: [Finding] = []
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
+    var findings: [SourceFinding] = []
     var reported: Set<Property> = []
     for nib in evidence.nibs {
       // Only a top-level object has a verdict.
@@ -50,7 +50,8 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     }
   }
 
-  private static func finding(for outlet: Outlet, verdict: Verdict?, evidence: Evidence) -> Finding?
+  private static func finding(for outlet: Outlet, verdict: Verdict?, evidence: Evidence)
+    -> SourceFinding?
   {
     guard let verdict else { return detachedObject(of: outlet, evidence: evidence) }
     if verdict.keepers.contains(.application) {
@@ -60,7 +61,7 @@ enum OutletWeakSoleOwnerRule: SourceRule {
   }
 
   /// A helper object in the main nib survives only because that nib is never released.
-  private static func objectOfMainNib(of outlet: Outlet, evidence: Evidence) -> Finding? {
+  private static func objectOfMainNib(of outlet: Outlet, evidence: Evidence) -> SourceFinding? {
     let nib = outlet.nib
     let object = nib[outlet.connection.destination]
     let isHelper = object.customClass != nil && object.stockClass == "NSObject"
@@ -77,10 +78,10 @@ enum OutletWeakSoleOwnerRule: SourceRule {
       doubt: "the objects of the main nib are never released")
   }
 
-  private static func topLevelObject(of outlet: Outlet, evidence: Evidence) -> Finding? {
+  private static func topLevelObject(of outlet: Outlet, evidence: Evidence) -> SourceFinding? {
     // Code that puts the object somewhere right after loading retains it in time.
     guard evidence.outlets.points(where: outlet.property, is: .passed, .stored, .attached).isEmpty,
-      !outlet.property.file.isObjectiveC, let owner = outlet.nib.ownerType,
+      let owner = outlet.nib.ownerType,
       evidence.frameworkBase(of: owner) != nil, !owner.inherits(anyOf: NibCalls.retainingOwners)
     else { return nil }
     let dropsObjects =
@@ -96,7 +97,7 @@ enum OutletWeakSoleOwnerRule: SourceRule {
   }
 
   /// A view or a constraint dies when it is detached, so it cannot be attached again later.
-  private static func detachedObject(of outlet: Outlet, evidence: Evidence) -> Finding? {
+  private static func detachedObject(of outlet: Outlet, evidence: Evidence) -> SourceFinding? {
     let property = outlet.property
     let log = evidence.outlets
     guard log.points(where: property, is: .assigned, .stored).isEmpty else { return nil }
@@ -117,8 +118,8 @@ enum OutletWeakSoleOwnerRule: SourceRule {
   }
 
   private static func finding(
-    _ statement: String, for outlet: Outlet, evidence: Evidence, doubt: String?
-  ) -> Finding {
+    _ statement: String, for outlet: Outlet, evidence: Evidence, doubt: Doubt?
+  ) -> SourceFinding {
     let label = outlet.connection.label
     let site = outlet.property.site
     let links = [
@@ -126,9 +127,12 @@ enum OutletWeakSoleOwnerRule: SourceRule {
       evidence.chains.link(from: outlet.type, via: label, phrase: ".\(label) (weak)", at: site),
     ]
     let target = outlet.nib[outlet.connection.destination].className
-    let change = Fix.Change(
-      .declareStrong, label, at: site.location, advice: "remove 'weak' from \(label)")
+    let isObjectiveC = site.file.isObjectiveC
+    let advice = isObjectiveC ? "declare \(label) strong" : "remove 'weak' from \(label)"
+    let change = Fix.Change(.declareStrong, label, at: site.location, advice: advice)
     return finding(
-      statement, at: site.location, chain: .path(links, to: target), fix: Fix(change), doubt: doubt)
+      statement, at: site.location, chain: .path(links, to: target), fix: Fix(change),
+      doubt: doubt ?? evidence.nibLoading.doubt(about: outlet.connection.source, in: outlet.nib),
+      repair: isObjectiveC ? nil : Repair(at: site.location, .declareStrong))
   }
 }

@@ -4,17 +4,24 @@ import MortalReport
 enum SessionRetainsDelegateRule: SourceRule {
   static let rule = Rule.sessionRetainsDelegate
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     evidence.retainedOwners(by: .session).map { owner in
       let name = evidence.project.spelling(of: owner.type)
-      let site = owner.registration.point.location
-      let advice =
-        "call finishTasksAndInvalidate() on the session when the work ends, and not in deinit"
+      let session = evidence.describe(owner.registration, as: "a", "URLSession")
+      let point = owner.registration.point
+      let action =
+        point.function.file.isObjectiveC
+        ? "send finishTasksAndInvalidate to the session"
+        : "call finishTasksAndInvalidate() on the session"
+      // A separate delegate does not keep the session's owner, whose `deinit` is then in time.
+      let change =
+        owner.master == nil
+        ? Fix.Change.endWork(action, at: point)
+        : Fix.Change(.endWork, at: point.location, advice: action + " when its owner goes")
       return finding(
-        "a URLSession keeps \(name) alive, and is never invalidated"
+        "\(session) keeps \(name) alive, and is never invalidated"
           + owner.unreachableReleases.remark,
-        at: site, chain: evidence.chain(to: owner),
-        fix: Fix(Fix.Change(.endWork, at: site, advice: advice)), doubt: owner.doubt)
+        at: point.location, chain: evidence.chain(to: owner), fix: Fix(change), doubt: owner.doubt)
     }
   }
 }

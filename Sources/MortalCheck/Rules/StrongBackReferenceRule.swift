@@ -4,32 +4,40 @@ import MortalReport
 enum StrongBackReferenceRule: SourceRule {
   static let rule = Rule.strongBackReference
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     evidence.cycles.compactMap { cycle in
-      guard cycle.rule == nil, let property = cycle.blamed.property else { return nil }
+      guard cycle.rule == nil, cycle.blamed.property != nil || cycle.blamed.frameworkField != nil
+      else { return nil }
       let links = evidence.chains.links(cycle.steps)
       let owner = links[0].shortHolder
       let backReference = links[links.count - 1]
       return finding(
-        "\(backReference.holder).\(backReference.via) strongly refers back to its owner, \(owner)"
-          + cycle.unreachableReleases.remark,
-        at: property.site.location, chain: .loop(links), fix: fix(for: property, in: evidence),
-        confidence: cycle.confidence, doubt: cycle.doubt)
+        "\(backReference.holder).\(backReference.via) strongly refers back to its owner, \(owner)",
+        for: cycle, in: evidence,
+        fix: fix(for: cycle.blamed, named: backReference.via, in: evidence),
+        repair: evidence.repairs.repair(ofBackReference: cycle))
     }
   }
 
-  private static func fix(for property: Property, in evidence: Evidence) -> Fix {
-    let name = evidence.project.spelling(of: property)
+  private static func fix(for step: Step, named name: String, in evidence: Evidence) -> Fix {
     func change(_ action: Fix.Action, _ advice: String) -> Fix.Change {
-      Fix.Change(action, name, at: property.site.location, advice: advice)
+      Fix.Change(
+        action, name, at: step.property?.site.location ?? step.point.location, advice: advice)
+    }
+    let clearing = change(.clear, "set \(name) to nil when the work ends")
+    guard let property = step.property else {
+      return Fix(
+        clearing, change(.restructure, "give it an object that refers to the owner weakly"))
     }
     if evidence.analysis.type(of: property).isCollection {
       return Fix(
         change(.restructure, "hold the elements of \(name) weakly"),
         change(.removeElement, "remove the owner when the work ends"))
     }
+    // Nothing else would keep a part that its owner has made.
+    if evidence.analysis.usage.releases.partProperties.contains(property) { return Fix(clearing) }
     return Fix(
-      change(.declareWeak, "declare \(name) weak"),
+      .declareWeak(property, in: evidence.project),
       change(.clear, "set it to nil when the work ends"))
   }
 }

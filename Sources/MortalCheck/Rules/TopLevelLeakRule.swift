@@ -5,7 +5,7 @@ import MortalReport
 enum TopLevelLeakRule: SourceRule {
   static let rule = Rule.topLevelLeak
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     evidence.outlets.legacyLoads.compactMap { load in
       let function = load.point.function
       let span = function.owner.map(evidence.lifetimes.span) ?? .mortal

@@ -4,7 +4,7 @@ import MortalReport
 enum UnsafeReferenceRule: SourceRule {
   static let rule = Rule.unsafeReference
 
-  static func findings(in evidence: Evidence) -> [Finding] {
+  static func findings(in evidence: Evidence) -> [SourceFinding] {
     var reported: Set<FilePosition> = []
     return evidence.analysis.referencePaths.compactMap { path in
       guard !path.isStrong, let reference = path.steps.last, canOutlive(path, in: evidence),
@@ -15,7 +15,7 @@ enum UnsafeReferenceRule: SourceRule {
   }
 
   private static func finding(for path: ReferencePath, endingIn reference: Step, evidence: Evidence)
-    -> Finding?
+    -> SourceFinding?
   {
     var links = evidence.chains.links(path.steps)
     guard let last = links.last else { return nil }
@@ -25,38 +25,54 @@ enum UnsafeReferenceRule: SourceRule {
     }
 
     let name = last.via
+    let isObjectiveC = reference.point.function.file.isObjectiveC
+    let advice = isObjectiveC ? "declare \(name) __weak" : "capture [weak \(name)] instead"
     let change =
-      reference.isClosure
-      ? Fix.Change(
-        .captureWeakly, name, at: last.location, advice: "capture [weak \(name)] instead")
-      : Fix.Change(.declareWeak, name, at: last.location, advice: "declare \(name) weak")
+      reference.property.map { Fix.Change.declareWeak($0, in: evidence.project) }
+      ?? Fix.Change(.captureWeakly, name, at: last.location, advice: advice)
     let target = evidence.project.spelling(of: path.held)
+    let subject =
+      reference.property.map { "the unowned reference in \(evidence.chains.qualifiedName(of: $0))" }
+      ?? "an unowned reference"
     return finding(
-      "an unowned reference to \(target) can outlive it, and using it then crashes",
+      "\(subject) can outlive its \(target), and using it then crashes",
       at: reference.point.location, chain: .path(links, to: target), fix: Fix(change),
-      doubt: doubt(about: path, in: evidence))
+      doubt: doubt(about: path, in: evidence),
+      repair: reference.property.map(evidence.repairs.weakening)
+        ?? evidence.repairs.repair(ofUnownedCapture: path.steps))
   }
 
   private static func canOutlive(_ path: ReferencePath, in evidence: Evidence) -> Bool {
-    if case .survivor = path.holder { return true }
+    // Without ARC, `assign` is the usual way to refer to a delegate or to an object one has retained.
+    let isAutomatic = path.steps.allSatisfy {
+      evidence.counting.isAutomatic(in: $0.point.function.file)
+    }
+    if case .survivor = path.holder { return isAutomatic }
+    if case .unsafeProperty = path.holder {
+      let name = path.steps.last?.property.map(evidence.project.spelling(of:))?.lowercased() ?? ""
+      guard isAutomatic, Language.delegateSuffixes.contains(where: name.hasSuffix) else {
+        return false
+      }
+    }
     if evidence.lifetimes.span(of: path.held) == .immortal { return false }
     if path.steps.contains(where: \.point.function.file.isTest) { return false }
 
     // Nothing retains the object, so even its `deinit` is in time to take the reference away.
     let scope = evidence.releases.scope(of: path.steps, retaining: [])
-    var candidates = evidence.releases.candidates(for: path.steps, in: scope)
+    var candidates = evidence.releases.candidates(for: path.steps, in: scope, isAboutRunning: true)
     if let registration = path.registration {
-      if registration.isAwaited { return false }
+      if registration.isAwaited || !evidence.releases.isScheduled(registration) { return false }
       candidates += evidence.releases.candidates(for: registration, in: scope)
     }
     return !candidates.contains { evidence.releases.canRun($0, in: scope) }
   }
 
-  private static func doubt(about path: ReferencePath, in evidence: Evidence) -> String? {
+  private static func doubt(about path: ReferencePath, in evidence: Evidence) -> Doubt? {
     if case .survivor = path.holder { return nil }
     if evidence.lifetimes.span(of: path.held) != .mortal {
       return Doubt.mayBeImmortal(evidence.project.spelling(of: path.held))
     }
+    if case .unsafeProperty = path.holder { return "its holder may never outlive it" }
     guard let registration = path.registration else { return nil }
     if evidence.releases.mayBeStoppedElsewhere(registration) { return Doubt.handleEscapes }
     return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"

@@ -12,10 +12,7 @@ extension BodyLowering {
     case .functionCallExpr(let call): return lower(call)
     case .closureExpr(let closure): return lower(closure)
     case .sequenceExpr(let sequence): return lowerOperators(Array(sequence.elements)[...])
-    case .subscriptCallExpr(let access):
-      let collection = lower(access.calledExpression)
-      lowerParts(of: access.arguments)
-      return collection.map { code.emit(.element(of: $0)) }
+    case .subscriptCallExpr(let access): return lower(access)
     case .optionalChainingExpr(let chain):
       let value = lower(chain.expression)
       noteUnwrapping(of: value, isChecked: false)
@@ -43,6 +40,9 @@ extension BodyLowering {
     case .ifExpr(let choice): return lower(choice)
     case .switchExpr(let choice): return lower(choice)
     case .integerLiteralExpr, .floatLiteralExpr, .keyPathExpr: return nil
+    case .stringLiteralExpr(let literal):
+      lower(literal)
+      return nil
     case .macroExpansionExpr(let macro):
       // `#selector(self.tap)` names a member, and does not use it.
       let onlyNames = macro.macroName.text == "selector" || macro.macroName.text == "keyPath"
@@ -87,6 +87,19 @@ extension BodyLowering {
     return code.emit(.member(reader.name(token), of: base), at: reader.position(of: token))
   }
 
+  private func lower(_ access: SubscriptCallExprSyntax) -> Slot? {
+    let base = lower(access.calledExpression)
+    lowerParts(of: access.arguments)
+    guard let base else { return nil }
+    if let wrapperKeyPath,
+      let keyPath = access.arguments.first?.expression.as(DeclReferenceExprSyntax.self),
+      reader.name(keyPath.baseName) == wrapperKeyPath
+    {
+      return code.emit(.wrapper(of: base), at: reader.position(of: access))
+    }
+    return code.emit(.element(of: base))
+  }
+
   /// Whether an expression is `.none` or `Optional.none`.
   private static func spellsNil(_ access: MemberAccessExprSyntax) -> Bool {
     guard access.declName.baseName.text == "none" else { return false }
@@ -116,13 +129,16 @@ extension BodyLowering {
     return code.emit(.cast(value, to: index))
   }
 
-  /// A value that is one of two.
-  ///
-  /// It gets an instruction even if only one of them is followed. Otherwise `flag ? nil : 1` would
-  /// pass for the constant `nil`.
-  func either(_ first: Slot?, _ second: Slot?) -> Slot? {
-    guard let first = first ?? second else { return nil }
-    return code.emit(.either(first, second ?? first))
+  private func lower(_ literal: StringLiteralExprSyntax) {
+    for segment in literal.segments {
+      switch segment {
+      case .stringSegment(let text):
+        if text.totalLength.utf8Length <= FactBuilder.textLimit {
+          builder.noteText(text.content.text)
+        }
+      default: lowerParts(of: segment)
+      }
+    }
   }
 
   private func lowerCollection(_ elements: [ExprSyntax]) -> Slot? {
@@ -165,9 +181,9 @@ extension BodyLowering {
     let thenExpression = parts[split].as(UnresolvedTernaryExprSyntax.self)?.thenExpression
     var thenValue: Slot?
     var elseValue: Slot?
-    inBranch { thenValue = thenExpression.flatMap(lower) }
-    inBranch { elseValue = lowerOperators(parts[(split + 1)...]) }
-    return either(thenValue, elseValue)
+    code.inBranch(.choice) { thenValue = thenExpression.flatMap(lower) }
+    code.inBranch(.choice) { elseValue = lowerOperators(parts[(split + 1)...]) }
+    return code.either(thenValue, elseValue)
   }
 
   private func lowerLeftToRight(_ parts: ArraySlice<ExprSyntax>) -> Slot? {
@@ -185,7 +201,7 @@ extension BodyLowering {
         noteUnwrapping(of: lastOperand, isChecked: true)
       }
       lastOperand = lower(right)
-      value = isCoalescing ? either(value, lastOperand) : nil
+      value = isCoalescing ? code.either(value, lastOperand) : nil
     }
     return value
   }
@@ -200,7 +216,7 @@ extension BodyLowering {
     case .declReferenceExpr(let reference):
       let name = reader.name(reference.baseName)
       if let variable = code.variable(name) {
-        code.emit(.write(variable: variable, value: value), at: position)
+        code.write(value, to: variable, at: position)
       } else {
         code.emit(.store(name, of: implicitBase, value: value), at: position)
       }
@@ -291,21 +307,30 @@ extension BodyLowering {
   {
     var arguments: [Argument] = []
     for argument in call.arguments {
-      let value: Slot? =
+      var lowered: Argument =
         if let closure = argument.expression.as(ClosureExprSyntax.self) {
-          lower(closure, iterating: collection)
+          lowerArgument(closure, iterating: collection)
         } else {
-          lower(argument.expression)
+          Argument(value: lower(argument.expression))
         }
-      arguments.append(Argument(label: argument.label.map(reader.name) ?? .none, value: value))
+      lowered.label = argument.label.map(reader.name) ?? .none
+      arguments.append(lowered)
     }
     if let closure = call.trailingClosure {
-      arguments.append(Argument(value: lower(closure, iterating: collection), isTrailing: true))
+      var lowered = lowerArgument(closure, iterating: collection)
+      lowered.isTrailing = true
+      arguments.append(lowered)
     }
     for extra in call.additionalTrailingClosures {
       arguments.append(Argument(label: reader.name(extra.label), value: lower(extra.closure)))
     }
     return arguments
+  }
+
+  private func lowerArgument(_ closure: ClosureExprSyntax, iterating collection: Slot?) -> Argument
+  {
+    let value = lower(closure, iterating: collection)
+    return Argument(value: value, isSynchronousClosure: !lastClosureAwaits)
   }
 
   /// Lowers `[Element]()` or `Set<Element>()`.
@@ -386,19 +411,11 @@ extension BodyLowering {
   private func inClosure(named name: Name, isInline: Bool, at position: Position, body: () -> Void)
     -> Slot
   {
-    code.emit(.beginClosure(name: name, isInline: isInline), at: position)
     let outerFlow = flow
     flow = ControlFlow(firstVariable: code.variableNames.count)
-    if isInline {
-      inScope(body)
-    } else {
-      inBranch {
-        body()
-        // A `return` leaves only the closure, so the code after the closure still runs.
-        flow.jumps = 0
-      }
-    }
+    let closure = code.inClosure(named: name, isInline: isInline, at: position, body: body)
+    lastClosureAwaits = flow.awaits > 0
     flow = outerFlow
-    return code.emit(.endClosure, at: position)
+    return closure
   }
 }

@@ -10,8 +10,6 @@ final class BodyLowering {
   struct ControlFlow {
     /// The index in ``BodyBuilder/variableNames`` at which the closure's own variables begin.
     var firstVariable = 0
-    /// The number of `return`, `throw`, `break` and `continue` statements.
-    var jumps = 0
     /// The number of jumps that can end a loop while its task and its owner are still alive.
     var loopExits = 0
     var awaits = 0
@@ -29,6 +27,10 @@ final class BodyLowering {
   let builder: FactBuilder
   let reader: SyntaxReader
   var flow = ControlFlow()
+  /// Whether the closure that was lowered last awaits anything.
+  var lastClosureAwaits = false
+  /// In a property wrapper's static subscript, the parameter with the key path to the wrapper.
+  var wrapperKeyPath: Name?
 
   /// Takes the types that are declared inside the function.
   private let extractor: SwiftExtractor
@@ -49,32 +51,10 @@ final class BodyLowering {
     }
   }
 
-  // MARK: Scopes and branches
-
-  /// Lowers code whose variables end with it.
-  func inScope(_ body: () -> Void) {
-    let scope = code.beginScope()
-    body()
-    code.endScope(scope)
-  }
-
-  /// Lowers code that may not run. If it can jump away, the code after it may not run either.
-  func inBranch(_ body: () -> Void) {
-    let outerBlock = code.block
-    let jumpsBefore = flow.jumps
-    code.startBlock()
-    inScope(body)
-    if flow.jumps == jumpsBefore {
-      code.block = outerBlock
-    } else {
-      code.startBlock()
-    }
-  }
-
-  private func inBranch(isWindingDown: Bool, _ body: () -> Void) {
+  private func inBranch(_ branch: BodyBuilder.Branch, isWindingDown: Bool, _ body: () -> Void) {
     let wasWindingDown = flow.isWindingDown
     flow.isWindingDown = wasWindingDown || isWindingDown
-    inBranch(body)
+    code.inBranch(branch, body)
     flow.isWindingDown = wasWindingDown
   }
 
@@ -129,7 +109,7 @@ final class BodyLowering {
     case .breakStmt(let exit): noteJump(leavesLoop: !flow.isInSwitch || exit.label != nil)
     case .continueStmt: noteJump(leavesLoop: false)
     case .guardStmt(let check): lower(check)
-    case .deferStmt(let deferred): inBranch { lower(deferred.body.statements) }
+    case .deferStmt(let deferred): code.inBranch(.postponed) { lower(deferred.body.statements) }
     case .doStmt(let attempt): lower(attempt)
     case .forStmt(let loop): lower(loop)
     case .whileStmt(let loop):
@@ -147,17 +127,17 @@ final class BodyLowering {
   }
 
   private func noteJump(leavesLoop: Bool) {
-    flow.jumps += 1
+    code.noteJump()
     if leavesLoop, !flow.isWindingDown { flow.loopExits += 1 }
   }
 
   private func lower(_ attempt: DoStmtSyntax) {
     let caughtErrors = flow.catchesErrors
     flow.catchesErrors = caughtErrors || !attempt.catchClauses.isEmpty
-    inScope { lower(attempt.body.statements) }
+    code.inScope { lower(attempt.body.statements) }
     flow.catchesErrors = caughtErrors
     for clause in attempt.catchClauses {
-      inBranch {
+      code.inBranch(.choice) {
         code.declare(builder.name("error"), as: nil)
         bind(clause.catchItems, to: nil)
         lower(clause.body.statements)
@@ -186,7 +166,7 @@ final class BodyLowering {
       let initialValue = binding.initializer.flatMap { lower($0.value) }
       let value = cast(initialValue, to: reader.reference(to: binding.typeAnnotation?.type))
       if case .getter(let statements) = binding.accessorBlock?.accessors {
-        inBranch { lower(statements) }
+        code.inBranch(.postponed) { lower(statements) }
       }
       bind(binding.pattern, to: value, strength: strength, isMutable: isMutable)
     }
@@ -255,11 +235,9 @@ final class BodyLowering {
 
   private func parameter(namedBy expression: ExprSyntax) -> Int32? {
     guard let token = expression.as(DeclReferenceExprSyntax.self)?.baseName,
-      let variable = code.variable(reader.name(token)),
-      case .declare(_, let value?, _, _) = code[variable],
-      case .parameter(let index) = code[value]
+      let variable = code.variable(reader.name(token))
     else { return nil }
-    return index
+    return code.parameter(declaredAt: variable)
   }
 
   // MARK: Choices
@@ -267,9 +245,9 @@ final class BodyLowering {
   private func lower(_ check: GuardStmtSyntax) {
     lower(check.conditions)
     let failsOnlyAtEnd = check.conditions.allSatisfy {
-      Self.testsCancellation($0) || Self.unwrapsSelf($0)
+      $0.testsCancellation || $0.unwrapsSelf
     }
-    inBranch(isWindingDown: failsOnlyAtEnd) {
+    inBranch(check.conditions.branch, isWindingDown: failsOnlyAtEnd) {
       assume(check.conditions, are: false)
       lower(check.body.statements)
     }
@@ -279,10 +257,11 @@ final class BodyLowering {
   /// Lowers an `if`, and returns its value if it is an expression.
   func lower(_ choice: IfExprSyntax) -> Slot? {
     let start = code.instructions.count
-    let jumpsBefore = flow.jumps
+    let jumpsBefore = code.jumpCount
+    let branch = choice.conditions.branch
     var thenStart = start
     var thenValue: Slot?
-    inBranch(isWindingDown: choice.conditions.contains(where: Self.testsCancellation)) {
+    inBranch(branch, isWindingDown: choice.conditions.contains(where: \.testsCancellation)) {
       lower(choice.conditions)
       assume(choice.conditions, are: true)
       thenStart = code.instructions.count
@@ -293,18 +272,18 @@ final class BodyLowering {
     var elseValue: Slot?
     switch choice.elseBody {
     case .codeBlock(let block):
-      inBranch {
+      code.inBranch(branch) {
         assume(choice.conditions, are: false)
         elseValue = lower(block.statements)
       }
     case .ifExpr(let next):
-      inScope {
+      code.inScope {
         assume(choice.conditions, are: false)
         elseValue = lower(ExprSyntax(next))
       }
     default:
-      if flow.jumps == jumpsBefore, isGuardedRelease(from: start) {
-        code.mergeIntoCurrentBlock(from: start)
+      if code.jumpCount == jumpsBefore, testsForNil(from: start) {
+        code.mergeReleases(from: start, by: FrameworkCalls.releasingCalls)
       }
       // After `if … { return }`, the rest of the function is the `else` branch.
       if choice.body.statements.last?.item.is(ReturnStmtSyntax.self) == true {
@@ -314,26 +293,14 @@ final class BodyLowering {
       return nil
     }
     code.emit(.excludes(thenSlots, upTo: Slot(code.instructions.count)))
-    return either(thenValue, elseValue)
+    return code.either(thenValue, elseValue)
   }
 
-  /// Whether the instructions from `start` on test for `nil`, and then only stop or clear things.
-  ///
-  /// Such an `if` is no real branch: `if let timer { timer.invalidate() }` does just what
-  /// `timer?.invalidate()` does.
-  private func isGuardedRelease(from start: Int) -> Bool {
-    var testsForNil = false
-    for instruction in code.instructions[start...] {
-      switch instruction.operation {
-      case .unwrap(isChecked: true): testsForNil = true
-      case .call(let name, _, _) where FrameworkCalls.releasingCalls.contains(name): continue
-      case .store(_, _, let value?):
-        guard case .constant = code[value] else { return false }
-      case .call, .beginClosure, .store: return false
-      default: continue
-      }
+  /// Whether the instructions from `start` on test a member for `nil`.
+  private func testsForNil(from start: Int) -> Bool {
+    code.instructions[start...].contains {
+      if case .unwrap(isChecked: true) = $0.operation { true } else { false }
     }
-    return testsForNil
   }
 
   private struct Case {
@@ -354,7 +321,7 @@ final class BodyLowering {
     for branch in cases.dropLast() where branch.slots.count > 1 {
       code.emit(.excludes(IndexRange(branch.slots), upTo: end))
     }
-    return cases.map(\.value).reduce(nil, either)
+    return cases.map(\.value).reduce(nil, code.either)
   }
 
   private func lower(_ list: SwitchCaseListSyntax, subject: Slot?) -> [Case] {
@@ -362,7 +329,7 @@ final class BodyLowering {
     for element in list {
       switch element {
       case .switchCase(let branch):
-        inBranch { cases.append(lower(branch, subject: subject)) }
+        code.inBranch(.choice) { cases.append(lower(branch, subject: subject)) }
       case .ifConfigDecl(let conditional):
         for case .switchCases(let list) in conditional.clauses.compactMap(\.elements) {
           cases += lower(list, subject: subject)
@@ -411,9 +378,10 @@ final class BodyLowering {
     sequenceThrows: Bool = false, body: () -> Void
   ) {
     let before = flow
+    let start = Slot(code.instructions.count)
     flow.isInSwitch = false
     flow.catchesErrors = false
-    inBranch(body)
+    code.inBranch(.loop, body)
     let bodyThrows = flow.throwingCalls > before.throwingCalls
     flow.isInSwitch = before.isInSwitch
     flow.catchesErrors = before.catchesErrors
@@ -427,7 +395,7 @@ final class BodyLowering {
     let alive = code.variableNames[flow.firstVariable...].map { Argument(value: code.variable($0)) }
     let variables = builder.facts.arguments.appendIndexed(contentsOf: alive)
     code.emit(
-      .endlessLoop(variables: variables, sequence: sequence, thrower: thrower),
+      .endlessLoop(variables: variables, start: start, sequence: sequence, thrower: thrower),
       at: reader.position(of: loop))
   }
 
@@ -439,25 +407,10 @@ final class BodyLowering {
     let name = callee?.as(MemberAccessExprSyntax.self)?.declName.baseName.text
     if let name, Language.cancellationPoints.contains(name) { return }
     flow.throwingCalls += 1
+    code.noteThrow()
   }
 
   private static func isEndless(_ condition: some SyntaxProtocol) -> Bool {
     Language.endlessConditions.contains(condition.trimmedDescription)
-  }
-
-  /// Whether a condition is `let self`, or `let name = self`.
-  private static func unwrapsSelf(_ element: ConditionElementSyntax) -> Bool {
-    guard case .optionalBinding(let binding) = element.condition else { return false }
-    guard let source = binding.initializer?.value else {
-      return binding.pattern.as(IdentifierPatternSyntax.self)?.identifier.text == "self"
-    }
-    return source.as(DeclReferenceExprSyntax.self)?.baseName.text == "self"
-  }
-
-  /// Whether a condition is `x.isCancelled`, or its negation.
-  private static func testsCancellation(_ element: ConditionElementSyntax) -> Bool {
-    guard case .expression(let test) = element.condition else { return false }
-    let operand = test.as(PrefixOperatorExprSyntax.self)?.expression ?? test
-    return operand.as(MemberAccessExprSyntax.self)?.declName.baseName.text == "isCancelled"
   }
 }

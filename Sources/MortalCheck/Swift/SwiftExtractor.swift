@@ -21,6 +21,12 @@ final class SwiftExtractor {
     return extractor.builder.facts
   }
 
+  static func tree(of source: [UInt8]) -> SourceFileSyntax {
+    source.withUnsafeBufferPointer {
+      Parser.parse(source: $0, maximumNestingLevel: bracketDepthLimit)
+    }
+  }
+
   // MARK: Files
 
   private func parse(_ source: [UInt8]) {
@@ -28,9 +34,7 @@ final class SwiftExtractor {
       builder.facts.header.damage = .nesting(line: builder.position(at: offset).line)
       return
     }
-    let tree = source.withUnsafeBufferPointer {
-      Parser.parse(source: $0, maximumNestingLevel: Self.bracketDepthLimit)
-    }
+    let tree = Self.tree(of: source)
     if tree.hasError { builder.facts.header.damage = .syntax(line: lineOfFirstError(in: tree)) }
 
     var topLevelCode: [CodeBlockItemSyntax] = []
@@ -93,6 +97,8 @@ final class SwiftExtractor {
       reader.withGenerics(initializer.genericParameterClause) {
         addInitializer(initializer, to: owner)
       }
+    case .subscriptDecl(let accessor):
+      reader.withGenerics(accessor.genericParameterClause) { addSubscript(accessor, to: owner) }
     case .deinitializerDecl(let deinitializer): addDeinitializer(deinitializer, to: owner)
     case .enumCaseDecl(let cases): addCases(cases, to: owner)
     case .ifConfigDecl(let conditional):
@@ -203,12 +209,53 @@ final class SwiftExtractor {
   private func addMethod(_ method: FunctionDeclSyntax, to owner: Int32?, inheriting shared: Traits)
   {
     let modifiers = reader.modifiers(of: method)
-    let fact = FunctionFact(
+    var fact = FunctionFact(
       name: reader.name(method.name), kind: .method, owner: owner,
       traits: modifiers.traits.union(shared), selector: modifiers.runtimeName,
       result: reader.reference(to: method.signature.returnClause?.type),
       position: reader.position(of: method.name))
+    if Self.needsSpecialCall(method.signature) { fact.traits.insert(.needsSpecialCall) }
     addFunction(fact, signature: method.signature, body: method.body)
+  }
+
+  private static func needsSpecialCall(_ signature: FunctionSignatureSyntax) -> Bool {
+    signature.effectSpecifiers != nil
+      || signature.parameterClause.parameters.contains {
+        $0.ellipsis != nil || $0.type.as(AttributedTypeSyntax.self)?.specifiers.isEmpty == false
+      }
+  }
+
+  /// Each accessor becomes a method of its own, with the new value as its last parameter.
+  private func addSubscript(_ syntax: SubscriptDeclSyntax, to owner: Int32?) {
+    let bodies: [(keyword: String, statements: CodeBlockItemListSyntax?)] =
+      switch syntax.accessorBlock?.accessors {
+      case .getter(let statements): [("get", statements)]
+      case .accessors(let accessors):
+        accessors.map { ($0.accessorSpecifier.text, $0.body?.statements) }
+      default: []
+      }
+    let parameters = syntax.parameterClause.parameters
+    var names = parameters.map { reader.name($0.secondName ?? $0.firstName) }
+    let isOfWrapper = parameters.first?.firstName.text == "_enclosingInstance"
+    let wrapperKeyPath = isOfWrapper ? names.last : nil
+    names.append(builder.name("newValue"))
+
+    let result = reader.reference(to: syntax.returnClause.type)
+    let parameterFacts = parameters.map(parameterFact) + [ParameterFact(label: .none, type: result)]
+    var fact = FunctionFact(
+      name: .none, kind: .method, owner: owner,
+      // A use of a subscript is not in the call graph, so any code may call it.
+      traits: reader.modifiers(of: syntax).traits.union(.public),
+      parameters: builder.facts.parameters.appendIndexed(contentsOf: parameterFacts),
+      result: result, position: reader.position(of: syntax.subscriptKeyword))
+    for (keyword, statements) in bodies {
+      fact.name = builder.name("subscript." + keyword)
+      addFunction(fact) { lowering in
+        lowering.wrapperKeyPath = wrapperKeyPath
+        lowering.code.declareParameters(names)
+        lowering.lowerBody(statements)
+      }
+    }
   }
 
   private func addInitializer(_ initializer: InitializerDeclSyntax, to owner: Int32?) {
@@ -229,7 +276,11 @@ final class SwiftExtractor {
   /// A case with a payload is a static function. The other cases hold nothing, and are left out.
   private func addCases(_ cases: EnumCaseDeclSyntax, to owner: Int32?) {
     for element in cases.elements {
-      guard let payload = element.parameterClause?.parameters else { continue }
+      guard let payload = element.parameterClause?.parameters else {
+        let rawValue = element.rawValue?.value.as(StringLiteralExprSyntax.self)
+        builder.noteText(rawValue?.segments.description ?? element.name.text)
+        continue
+      }
       let parameterFacts = payload.map { part in
         ParameterFact(
           label: part.firstName.map(reader.name) ?? .none, type: reader.reference(to: part.type),
@@ -259,6 +310,7 @@ final class SwiftExtractor {
         name: reader.name(pattern.identifier), owner: owner, type: reader.reference(to: type),
         strength: modifiers.strength, traits: traits, runtimeName: modifiers.runtimeName,
         position: reader.position(of: pattern.identifier))
+      if modifiers.wrappers.count == 1 { property.wrapper = modifiers.wrappers[0] }
       if type?.is(ImplicitlyUnwrappedOptionalTypeSyntax.self) == true {
         property.traits.insert(.implicitlyUnwrapped)
       }
@@ -306,12 +358,22 @@ final class SwiftExtractor {
 
     let writtenParameter = accessor.parameters.map { reader.name($0.name) }
     let parameter = writtenParameter ?? builder.name(keyword == "didSet" ? "oldValue" : "newValue")
-    let kind: FunctionFact.Kind = keyword == "set" ? .setter : .observer
+    let kind: FunctionFact.Kind =
+      switch keyword {
+      case "set": .setter
+      case "didSet": .didSet
+      default: .willSet
+      }
     let index = addAccessor(kind, of: property) { lowering in
       lowering.code.declareParameters([parameter])
       lowering.lowerBody(body.statements)
     }
-    if kind == .setter { property.setter = index }
+    switch keyword {
+    case "set": property.setter = index
+    case "willSet": property.willSet = index
+    case "didSet": property.didSet = index
+    default: break
+    }
   }
 
   private func addAccessor(
@@ -320,11 +382,12 @@ final class SwiftExtractor {
     var fact = FunctionFact(
       name: property.name, kind: kind, owner: property.owner, traits: property.traits,
       position: property.position)
-    if kind == .setter || kind == .observer {
-      let parameter = ParameterFact(label: .none, type: property.type)
-      fact.parameters = builder.facts.parameters.appendIndexed(contentsOf: [parameter])
-    } else {
+    if kind == .getter || kind == .initialValue {
       fact.result = property.type
+    } else {
+      let parameter = ParameterFact(label: .none, type: property.type)
+      let parameters = Array(repeating: parameter, count: kind == .didSet ? 2 : 1)
+      fact.parameters = builder.facts.parameters.appendIndexed(contentsOf: parameters)
     }
     return addFunction(fact, lower: lower)
   }

@@ -9,6 +9,8 @@ final class SyntaxReader {
     /// The name in `@objc(…)`.
     var runtimeName = Name.none
     var hasObjCMembers = false
+    /// The property wrappers that are not known. One with a qualified name is ``Name/none``.
+    var wrappers: [Name] = []
   }
 
   private let builder: FactBuilder
@@ -50,7 +52,10 @@ final class SyntaxReader {
     case .compositionType(let type): return reference(to: type.elements.first?.type)
     case .tupleType(let tuple) where tuple.elements.count == 1:
       return reference(to: tuple.elements.first?.type)
-    case .functionType: return TypeReference(isFunction: true)
+    case .functionType(let function):
+      return TypeReference(
+        isFunction: true, returnsNothing: function.returnClause.type.spellsVoid,
+        isAsync: function.effectSpecifiers?.asyncSpecifier != nil)
     case .arrayType(let array): return reference(to: array.element).collection
     case .dictionaryType(let dictionary): return reference(to: dictionary.value).collection
     case .identifierType(let type):
@@ -105,6 +110,7 @@ final class SyntaxReader {
     guard let text = attribute.attributeName.as(IdentifierTypeSyntax.self)?.name.text else {
       // A qualified name, as in `@Module.Wrapper`, is a property wrapper.
       modifiers.traits.insert(.opaque)
+      modifiers.wrappers.append(.none)
       return
     }
     switch text {
@@ -112,6 +118,8 @@ final class SyntaxReader {
     case "IBAction", "IBInspectable", "IBSegueAction": modifiers.traits.insert(.exposed)
     case "NSManaged": modifiers.traits.formUnion([.exposed, .opaque])
     case "main", "UIApplicationMain", "NSApplicationMain": modifiers.traits.insert(.main)
+    case "Observable": modifiers.traits.insert(.observable)
+    case "State": modifiers.traits.insert(.state)
     case "objcMembers":
       modifiers.traits.insert(.exposed)
       modifiers.hasObjCMembers = true
@@ -122,8 +130,18 @@ final class SyntaxReader {
       }
     default:
       let name = Name(text)
-      let isUnknownWrapper = name.isCapitalized && !Language.plainAttributes.contains(name)
-      if isUnknownWrapper { modifiers.traits.insert(.opaque) }
+      guard name.isCapitalized, !Language.plainAttributes.contains(name) else { return }
+      modifiers.traits.insert(.opaque)
+      modifiers.wrappers.append(name)
     }
+  }
+}
+
+extension TypeSyntax {
+  /// Whether the type is written as `Void` or `()`.
+  var spellsVoid: Bool {
+    if let tuple = self.as(TupleTypeSyntax.self) { return tuple.elements.isEmpty }
+    let name = self.as(IdentifierTypeSyntax.self)?.name ?? self.as(MemberTypeSyntax.self)?.name
+    return name?.text == "Void"
   }
 }

@@ -41,6 +41,8 @@ final class OutletLog {
   var typesWithAssignedView: Set<TypeEntity> = []
   /// The classes that load a nib as its owner, and then drop its top-level objects.
   var ownersThatDropObjects: Set<TypeEntity> = []
+  /// The classes whose code gives a control another action, or replaces a bar's items.
+  var typesThatRewireActions: Set<TypeEntity> = []
   var legacyLoads: [LegacyNibLoad] = []
   /// The calls that release an object by hand.
   var manualReleases: [ProgramPoint] = []

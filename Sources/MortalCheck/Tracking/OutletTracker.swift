@@ -27,12 +27,19 @@ struct OutletTracker {
   /// Notes what `base.name = value` does with outlets on either side.
   func noteStore(of value: Value, as name: Name, in base: Value) {
     note(.stored, of: value)
-    guard name == NibCalls.isActive else { return }
+    if NibCalls.actionProperties.contains(name) { noteRewiring() }
+    let swiftName = ObjectiveCNames.frameworkProperties[name] ?? name
+    guard swiftName == NibCalls.isActive, base.type.entity?.inherits(NibCalls.constraint) == true
+    else { return }
     switch value.constant {
     case nil: note(.toggled, of: base)
     case .true: note(.attached, of: base)
     case .false, .nothing: note(.detached, of: base)
     }
+  }
+
+  private func noteRewiring() {
+    if let owner = frame.function.owner { log.typesThatRewireActions.insert(owner) }
   }
 
   /// Notes a store to a property that a type inherits from a framework.
@@ -48,6 +55,7 @@ struct OutletTracker {
   func noteCall(_ call: Call, on target: Value) {
     let name = call.name
     if name == NibCalls.removeFromSuperview { note(.detached, of: target) }
+    if name == NibCalls.removeTarget { noteRewiring() }
     for argument in call.arguments { note(Self.useOfArguments(by: name), of: argument.value) }
 
     if NibCalls.manualReleases.contains(name) { log.manualReleases.append(frame.point) }

@@ -11,6 +11,9 @@ struct Release {
     /// Whether it takes elements out of a collection.
     var isRemoval: Bool { isCall(in: Language.removals) }
 
+    /// Whether it may leave other elements in the collection.
+    var isPartial: Bool { isRemoval && self != .call(Language.removeAll) }
+
     func isCall(in names: Set<Name>) -> Bool {
       if case .call(let name) = self { names.contains(name) } else { false }
     }
@@ -24,6 +27,10 @@ struct Release {
   var name = Name.none
   /// The type of the value that it acts on.
   var type: TypeEntity?
+  /// Whether it acts on `self`.
+  var isOfReceiver = false
+  /// The framework's property that it acts on, as in `view.removeFromSuperview()`.
+  var frameworkField: Name?
 }
 
 /// A store of a new object in a property of `self`, or of one of its parts.
@@ -39,4 +46,8 @@ final class ReleaseLog {
   var replacements: [Property: [Replacement]] = [:]
   /// In how many places each property is given a value. Its initial value counts.
   var storeCounts: [Property: Int] = [:]
+  /// The properties in which an object keeps something that it has made.
+  var partProperties: Set<Property> = []
+  /// The properties that are ever given an object which has just been made.
+  var propertiesOfNewObjects: Set<Property> = []
 }

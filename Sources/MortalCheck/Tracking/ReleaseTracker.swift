@@ -44,7 +44,8 @@ final class ReleaseTracker {
     log.releases.append(
       Release(
         action: action, point: point, property: value.property, name: value.name,
-        type: value.type.entity))
+        type: value.type.entity, isOfReceiver: builder.isReceiver(value),
+        frameworkField: builder.frameworkField(holding: value)))
   }
 
   /// Only the callers know what a parameter is, or the receiver of a framework type's extension.
@@ -71,7 +72,9 @@ final class ReleaseTracker {
     let first = call.firstValue
     if FrameworkCalls.releasingCalls.contains(name) {
       if !FrameworkCalls.releasesOfArgument.contains(name) || call.arguments.isEmpty {
-        note(.call(name), of: target)
+        // `removeAll(where:)` takes only some.
+        let isFiltered = name == Language.removeAll && first.type.isFunction
+        note(.call(isFiltered ? Language.remove : name), of: target)
       } else if !builder.isReceiver(first) {
         // `removeObserver(self)` is for selectors, and leaves a block observer in place.
         note(.call(name), of: first)
@@ -85,6 +88,7 @@ final class ReleaseTracker {
     if Streams.endsSubject(name, firstLabel: call.arguments.first?.label) {
       note(.complete, of: target)
     }
+    if NibCalls.manualReleases.contains(name), target.property != nil { note(.clear, of: target) }
     if name == Language.takeOptional, call.arguments.isEmpty { note(.clear, of: target) }
     if Language.exchanges.contains(name) {
       for argument in call.arguments { note(.clear, of: argument.value) }
@@ -148,19 +152,45 @@ final class ReleaseTracker {
   /// - Parameter target: The property as a value. For a store through a protocol, its `property` is
   ///   the protocol's requirement.
   func noteStore(of value: Value, in property: Property, as target: Value, of base: Value) {
-    // An initial value takes the place of nothing.
-    let canRelease = property.getter !== function
-    if canRelease, value.isNothing || empties(target, with: value) {
-      note(.clear, of: target)
+    noteOwnership(of: value, in: property, of: base)
+    let isLazyGetter = function.file.isObjectiveC && function.name == property.name
+    // An initial value takes the place of nothing, and nor does a new object's first value.
+    let canRelease = property.getter !== function && !isLazyGetter && !isBlank(base)
+    if canRelease, let action = value.isNothing ? .clear : emptying(of: target, by: value) {
+      note(action, of: target)
     } else if canRelease, value.mayBeNil {
       // In `timer = isOn ? Timer(…) : nil`, it is as if a branch of its own stored the `nil`.
       var branch = point
       branch.block = .detached
       note(.clear, of: target, at: branch)
     } else if !target.type.isPlain {
-      noteReplacement(in: property, ofType: target.type, of: base, with: value)
+      if !isLazyGetter { noteReplacement(in: property, ofType: target.type, of: base, with: value) }
       noteAssignment(of: value, to: target.property ?? property)
     }
+  }
+
+  /// Notes that a property which the project does not declare is set to `nil`.
+  func noteClearing(ofFrameworkField name: Name) {
+    log.releases.append(Release(action: .clear, point: point, name: name, frameworkField: name))
+  }
+
+  /// Whether an object has just been made, and holds nothing yet.
+  private func isBlank(_ value: Value) -> Bool {
+    guard let object = value.object, builder.graph[object].construction != nil else { return false }
+    return !builder.graph.hasEdges(from: object) && builder.frame.deferredClosureDepth == 0
+  }
+
+  private func noteOwnership(of value: Value, in property: Property, of base: Value) {
+    guard let object = value.object, builder.graph[object].construction != nil else { return }
+    log.propertiesOfNewObjects.insert(property)
+    if builder.isReceiver(base) || property.getter === function {
+      log.partProperties.insert(property)
+    }
+  }
+
+  /// Notes that a callee stores a value of this function's in a property.
+  func noteIndirectStore(of object: Node, in property: Property) {
+    if builder.graph[object].construction != nil { log.propertiesOfNewObjects.insert(property) }
   }
 
   private func noteAssignment(of value: Value, to property: Property) {
@@ -181,18 +211,19 @@ final class ReleaseTracker {
     log.replacements[property, default: []].append(Replacement(point: point, path: path.fields))
   }
 
-  /// Whether storing a value does what storing `nil` would.
+  /// How storing a value releases the old one, if it does.
   ///
-  /// That is so for an enum's case with no payload, an empty closure, a new bag of subscriptions,
-  /// and a collection of plain values or of some of the old elements.
-  private func empties(_ target: Value, with value: Value) -> Bool {
+  /// An enum's case with no payload, an empty closure, a new bag of subscriptions and a collection
+  /// of plain values do what `nil` would. Some of the old elements do what a removal would.
+  private func emptying(of target: Value, by value: Value) -> Release.Action? {
     guard let object = value.object else {
-      return target.type.nominal?.kind == .enum || target.type.isCollection
+      return target.type.nominal?.kind == .enum || target.type.isCollection ? .clear : nil
     }
-    guard case .fresh = builder.graph[object].origin else { return false }
-    if value.replacesLikeNil { return true }
-    if let type = value.type.entity, Streams.bags.contains(type.name) { return true }
-    return target.type.isCollection && isRemainder(object, ofProperty: target.name)
+    guard case .fresh = builder.graph[object].origin else { return nil }
+    if value.replacesLikeNil { return value.type.isCollection ? .call(Language.remove) : .clear }
+    if let type = value.type.entity, Streams.bags.contains(type.name) { return .clear }
+    let isRemoval = target.type.isCollection && isRemainder(object, ofProperty: target.name)
+    return isRemoval ? .call(Language.remove) : nil
   }
 
   /// Whether a collection is a copy of a property's value, to which nothing has been added.

@@ -4,6 +4,7 @@ final class Usage {
   let calls = CallGraph()
   let releases = ReleaseLog()
   let outlets = OutletLog()
-  /// Where the instances of each class are made.
+  let work = WorkLog()
+  /// Where the instances of each class or struct are made.
   var constructions: [TypeEntity: [Construction]] = [:]
 }

@@ -9,7 +9,7 @@ import MortalSystem
 
 /// What `--format` can make of a report of findings.
 enum ReportFormat: String, CaseIterable {
-  case text, json, sarif, html
+  case text, json, sarif, html, github
 
   static let option = Option.format(allCases.map(\.rawValue))
 
@@ -19,6 +19,7 @@ enum ReportFormat: String, CaseIterable {
     case .text: return TextFormat(usesColor: usesColor).render(report)
     case .json: return try JSONFormat.render(report)
     case .html: return try HTMLFormat(sources: sources).render(report)
+    case .github: return GitHubFormat.render(report)
     case .sarif:
       let anchor = ["Package.swift", "README.md"].first(
         where: FileManager.default.fileExists(atPath:))

@@ -72,7 +72,9 @@ package struct ReportOptions {
 
   /// Whether the format has a picture of who holds the memory, which takes time to work out.
   var drawsHolders: Bool { format == .html }
-  var writesToFile: Bool { file != nil }
+  /// Whether the format has the edits that mend a finding, which take time to work out.
+  package var carriesEdits: Bool { format == .sarif }
+  package var writesToFile: Bool { file != nil }
 
   func withoutKnownFindings(_ report: Report) -> Report { baselines.applied(to: report) }
 

@@ -231,6 +231,9 @@ extension DocumentReader {
     case "viewControllerPlaceholder", "controllerPlaceholder":
       object.role = .sceneReference
       object.label = object.label ?? xml.attribute("storyboardName", of: tag)
+      object.referencedNames = [
+        xml.attribute("storyboardName", of: tag), xml.attribute("referencedIdentifier", of: tag),
+      ].compactMap(\.self)
     case "customObject" where builder.nib.platform == .macOS:
       object.role = Nib.Role(appKitID: object.id)
     default: break

@@ -109,6 +109,8 @@ extension Nib {
     public internal(set) var line: Int?
 
     package internal(set) var traits: Traits = []
+    /// For a reference to a scene, the names that it gives of the storyboard and of the scene.
+    package internal(set) var referencedNames: [String] = []
 
     /// The custom class, or else the stock one.
     public var className: String { customClass ?? stockClass }

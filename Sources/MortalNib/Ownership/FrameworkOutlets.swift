@@ -64,7 +64,7 @@ package enum FrameworkOutlets {
       classes: ["UITableView", "UICollectionView"]),
     Row(retains: false, outlets: ["nextKeyView"], classes: views, prefix: "NS"),
     Row(retains: false, outlets: ["initialFirstResponder"], classes: ["Window", "TabViewItem"]),
-    Row(retains: false, outlets: ["sourceItemView"], classes: viewControllers),
+    Row(retains: true, outlets: ["sourceItemView"], classes: viewControllers),
     Row(retains: false, outlets: ["parentWindow"], classes: ["Drawer"]),
     Row(
       retains: false, outlets: ["textField", "imageView"],
@@ -84,7 +84,7 @@ package enum FrameworkOutlets {
       retains: false, outlets: ["notificationAlertLabel"],
       classes: ["NotificationInterfaceController"]),
     // A storyboard's compiler adds these two.
-    Row(retains: false, outlets: ["storyboard"], classes: viewControllers + ["WindowController"]),
+    Row(retains: true, outlets: ["storyboard"], classes: viewControllers + ["WindowController"]),
     Row(retains: false, outlets: ["viewController"], classes: ["SegueTemplate"]),
   ]
 

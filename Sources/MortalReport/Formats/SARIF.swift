@@ -69,9 +69,25 @@ enum SARIF {
     let message: Message
     let locations: [Location]
     let codeFlows: [CodeFlow]?
+    let fixes: [Fix]?
     let partialFingerprints: [String: String]
     let baselineState: String?
     let properties: Properties
+  }
+
+  struct Fix: Encodable {
+    struct ArtifactChange: Encodable {
+      let artifactLocation: PhysicalLocation.Artifact
+      let replacements: [Replacement]
+    }
+
+    struct Replacement: Encodable {
+      let deletedRegion: PhysicalLocation.Region
+      let insertedContent: [String: String]
+    }
+
+    let description: Message
+    let artifactChanges: [ArtifactChange]
   }
 
   struct CodeFlow: Encodable {
@@ -107,6 +123,8 @@ enum SARIF {
     struct Region: Encodable {
       let startLine: Int
       let startColumn: Int?
+      var endLine: Int?
+      var endColumn: Int?
     }
 
     let artifactLocation: Artifact

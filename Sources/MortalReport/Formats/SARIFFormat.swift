@@ -6,6 +6,10 @@
 
 /// Writes a report for code-scanning services and editors.
 package struct SARIFFormat {
+  /// GitHub refuses a file with more results in a run, and shows no more steps of a result.
+  private static let resultLimit = 25_000
+  private static let stepLimit = 1000
+
   private let version: String
   private let anchor: String?
   private var sources: SourceLines
@@ -20,16 +24,23 @@ package struct SARIFFormat {
 
   package consuming func render(_ report: Report) throws -> String {
     let failures = report.errors + report.gaps.map(\.explanation)
+    let findings = report.findings
+    let excess = findings.count - Self.resultLimit
+    let limitNote = "left out the last \(excess.counting("finding")), since GitHub takes no more"
+    let notes = report.notes + (excess > 0 ? [limitNote] : [])
     let notifications =
       failures.map { SARIF.Invocation.Notification(level: .error, message: .init($0)) }
-      + report.notes.map { SARIF.Invocation.Notification(level: .note, message: .init($0)) }
+      + notes.map { SARIF.Invocation.Notification(level: .note, message: .init($0)) }
     let run = SARIF.Run(
       tool: SARIF.Tool(
         driver: .init(semanticVersion: version, rules: Rule.allCases.map(Self.descriptor))),
       invocations: [
         SARIF.Invocation(
           executionSuccessful: report.isComplete, toolExecutionNotifications: notifications)
-      ], results: report.findings.map { result(for: $0, isNew: report.baseline != nil) })
+      ],
+      results: findings.prefix(Self.resultLimit).map {
+        result(for: $0, isNew: report.baseline != nil)
+      })
     return try JSONText.readable(SARIF.Log(runs: [run]))
   }
 
@@ -65,8 +76,9 @@ package struct SARIFFormat {
         SARIF.Location(
           physicalLocation: place, logicalLocations: finding.chain.last.map(Self.logicalLocations))
       ], codeFlows: codeFlow(for: finding, fallingBackOn: place).map { [$0] },
-      // GitHub reads only the second key, and would otherwise merge the findings of one line.
-      partialFingerprints: ["mortal/v1": fingerprint, "primaryLocationLineHash": fingerprint],
+      fixes: fix(for: finding).map { [$0] },
+      // GitHub's upload adds `primaryLocationLineHash`, and warns about one that it did not make.
+      partialFingerprints: ["mortal/v1": fingerprint],
       baselineState: isNew && !finding.isToolchain ? "new" : nil,
       properties: .init(
         confidence: finding.confidence.rawValue, count: finding.count, bytes: finding.bytes,
@@ -89,7 +101,7 @@ package struct SARIFFormat {
   private mutating func codeFlow(for finding: Finding, fallingBackOn place: SARIF.PhysicalLocation)
     -> SARIF.CodeFlow?
   {
-    let steps = Drawing(finding.chain).steps.map { step in
+    let steps = Drawing(finding.chain).steps.prefix(Self.stepLimit).map { step in
       let link = step.link
       let words =
         [step.hasEdge ? link.sentence : link.shortHolder] + step.remarks
@@ -102,6 +114,21 @@ package struct SARIFFormat {
         importance: step.isBlamed ? "essential" : "important")
     }
     return steps.isEmpty ? nil : SARIF.CodeFlow(threadFlows: [.init(locations: steps)])
+  }
+
+  /// A finding's edits are all in one file.
+  private mutating func fix(for finding: Finding) -> SARIF.Fix? {
+    guard let first = finding.edits.first else { return nil }
+    let replacements = finding.edits.map { edit in
+      var region = physicalLocation(of: edit.start).region
+      region.endLine = edit.end.line
+      region.endColumn = sources.column(of: edit.end)
+      return SARIF.Fix.Replacement(deletedRegion: region, insertedContent: ["text": edit.text])
+    }
+    let file = physicalLocation(of: first.start).artifactLocation
+    return SARIF.Fix(
+      description: .init(finding.fix.changes.first?.advice ?? ""),
+      artifactChanges: [.init(artifactLocation: file, replacements: replacements)])
   }
 
   private static func logicalLocations(of link: ChainLink) -> [SARIF.Location.Logical] {

@@ -52,6 +52,8 @@ package struct Finding: Sendable {
   /// Set in a watch. Its amounts are bytes, or else a count if the finding retains nothing.
   package var trend: Trend?
   package var otherChains: [OtherChain] = []
+  /// The changes to source that mend it, if they are safe to make and were asked for.
+  package var edits: [SourceEdit] = []
   /// The largest first. The finding's count and bytes include theirs.
   package private(set) var similarChains: [SimilarChain] = []
   /// The names of the programs that it was found in.

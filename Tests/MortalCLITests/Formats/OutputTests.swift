@@ -17,12 +17,29 @@ import Testing
       TextFormat(usesColor: false).render(report), JSONFormat.render(report),
       SARIFFormat(version: "1.0.0", anchor: nil, sources: Hostile.sources).render(report),
       HTMLFormat(sources: Hostile.sources).render(report), DOTFormat.render(report),
-      Baseline(accepting: report).text,
+      Baseline(accepting: report).text, GitHubFormat.render(report),
     ]
     for text in texts {
       #expect(text.contains("onerror"))
       #expect(!text.unicodeScalars.contains(where: "\u{1b}\u{9b}\u{202e}".unicodeScalars.contains))
     }
+  }
+
+  @Test func noNameBeginsAWorkflowCommandOrEndsAProperty() {
+    var report = Report()
+    let name = "a,b::100%\n::error::b"
+    report.add([
+      Finding(
+        rule: .outletCycle, confidence: .suspect, statement: name, at: .init(file: name, line: 2),
+        chain: .loop([]), fix: Fix())
+    ])
+    let expected = #"""
+      ::warning file=a%2Cb%3A%3A100%25\u{a}%3A%3Aerror%3A%3Ab,line=2,\#
+      title=mortal%3A outlet-cycle%2C suspect::a,b::100%25\u{a}::error::b
+      ::notice title=mortal::1 finding
+
+      """#
+    #expect(GitHubFormat.render(report) == expected)
   }
 
   @Test func aPageQuotesOnlySourceLinesAndOnlyNearTheirLines() throws {

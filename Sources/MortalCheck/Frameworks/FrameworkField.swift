@@ -1,0 +1,118 @@
+/// Some strong properties of a framework's classes.
+final class FrameworkField: Sendable {
+  /// The field whose type is the generic argument of its class, as in `UIHostingController<V>`.
+  static let hostedView = Name("rootView")
+
+  /// Stands for a property that no table has, and that is given a closure. A closure cannot be weak.
+  static let unlistedClosure = FrameworkField(
+    "", of: "", doubt: "code that was not read stores the closure, and may let go of it")
+
+  /// The classes that have the properties.
+  let owners: [Name]
+  /// The class of their values, if the tables know more about that class.
+  let type: String?
+  /// Whether they are meant for an object of the user's, which is often their holder's owner.
+  let refersBack: Bool
+  /// Whether cancelling or invalidating their holder clears them.
+  let endsWithCancelling: Bool
+  /// Why a cycle through one of them may be harmless.
+  let doubt: String?
+
+  private let names: [Name]
+
+  /// - Parameters:
+  ///   - names: The properties, separated by spaces.
+  ///   - owners: Their classes, separated by spaces.
+  private init(
+    _ names: String, of owners: String, type: String? = nil, refersBack: Bool = false,
+    endsWithCancelling: Bool = false, doubt: String? = nil
+  ) {
+    self.names = names.words.map { Name($0) }
+    self.owners = owners.words.map { Name($0) }
+    self.type = type
+    self.refersBack = refersBack
+    self.endsWithCancelling = endsWithCancelling
+    self.doubt = doubt
+  }
+
+  static func named(_ name: Name) -> [FrameworkField] { byName[name] ?? [] }
+
+  private static let byName = Dictionary(
+    all.flatMap { field in field.names.map { ($0, [field]) } }, uniquingKeysWith: +)
+
+  // MARK: The table
+
+  private typealias Field = FrameworkField
+
+  static let all: [FrameworkField] = [views, foundation, connections, media].flatMap(\.self)
+
+  private static let views = [
+    Field("view", of: "UIViewController NSViewController", type: "UIView"),
+    Field("navigationItem", of: "UIViewController", type: "UINavigationItem"),
+    Field("toolbarItems", of: "UIViewController"),
+    Field("viewControllers", of: "UITabBarController"),
+    Field("tableView", of: "UITableViewController", type: "UITableView"),
+    Field("collectionView", of: "UICollectionViewController", type: "UICollectionView"),
+    Field("refreshControl", of: "UITableViewController UIView", type: "UIRefreshControl"),
+    Field("rootView", of: "UIHostingController NSHostingController NSHostingView"),
+    Field("window", of: "NSWindowController", type: "NSWindow"),
+    Field(
+      "contentViewController", of: "NSWindowController NSWindow NSPopover", type: "NSViewController"
+    ),
+    Field("rootViewController", of: "UIWindow", type: "UIViewController"),
+    Field("contentView", of: "UIView NSWindow", type: "UIView"),
+    Field(
+      "tableHeaderView tableFooterView backgroundView accessoryView", of: "UIView NSView",
+      type: "UIView"),
+    Field(
+      "inputView inputAccessoryView leftView rightView documentView", of: "UIView NSView",
+      type: "UIView"),
+    Field("titleView", of: "UINavigationItem", type: "UIView"),
+    Field("searchController", of: "UINavigationItem", type: "UISearchController"),
+    Field(
+      "leftBarButtonItem rightBarButtonItem backBarButtonItem", of: "UINavigationItem",
+      type: "UIBarButtonItem"),
+    Field("leftBarButtonItems rightBarButtonItems", of: "UINavigationItem"),
+    Field("items", of: "UIToolbar"),
+    Field("menu primaryAction", of: "UIBarButtonItem UIButton"),
+    Field("customView", of: "UIBarButtonItem", type: "UIView"),
+    Field("menu", of: "NSView NSStatusItem", type: "NSMenu"),
+    Field("submenu", of: "NSMenuItem", type: "NSMenu"),
+    Field("collectionViewLayout", of: "UICollectionView"),
+    Field("configurationUpdateHandler", of: "UIView"),
+    Field("supplementaryViewProvider", of: "UICollectionViewDiffableDataSource"),
+    Field("representedObject", of: "NSMenuItem NSViewController", refersBack: true),
+    Field("layer", of: "UIView NSView", type: "CALayer"),
+    Field("delegate", of: "CAAnimation", refersBack: true),
+    Field("configuration", of: "WKWebView", type: "WKWebViewConfiguration"),
+    Field("userContentController", of: "WKWebViewConfiguration", type: "WKUserContentController"),
+  ]
+
+  private static let foundation = [
+    Field("readabilityHandler writeabilityHandler", of: "FileHandle"),
+    Field("fileHandleForReading fileHandleForWriting", of: "Pipe", type: "FileHandle"),
+    Field(
+      "terminationHandler", of: "Process",
+      doubt: "a process may let go of its handler when it has ended"),
+    Field(
+      "completionBlock", of: "Operation",
+      doubt: "an operation may let go of its completion block when it has finished"),
+    Field("cancellationHandler pausingHandler resumingHandler", of: "Progress"),
+  ]
+
+  private static let connections = [
+    Field(
+      """
+      stateUpdateHandler pathUpdateHandler viabilityUpdateHandler betterPathUpdateHandler
+      newConnectionHandler browseResultsChangedHandler
+      """, of: "NWConnection NWListener NWBrowser NWPathMonitor", endsWithCancelling: true),
+    Field("exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true),
+    Field(
+      "interruptionHandler invalidationHandler", of: "NSXPCConnection", endsWithCancelling: true),
+  ]
+
+  private static let media = [
+    Field("player", of: "AVPlayerViewController AVPlayerView AVPlayerLayer", type: "AVPlayer"),
+    Field("inputNode outputNode mainMixerNode", of: "AVAudioEngine", type: "AVAudioNode"),
+  ]
+}
