@@ -62,6 +62,10 @@ import Testing
       "part.onTap = { later { [weak self] in self?.work() } }",
       "part.onTap = { [weak self] in later { [weak self] in self?.work() } }"
     ),
+    (
+      "part.onTap = { self.run { Task { work() } } }",
+      "part.onTap = { [weak self] in guard let self else { return }; self.run { Task { work() } } }"
+    ),
     ("part.onTap = work", "part.onTap = { [weak self] in self?.work() }"),
     ("part.onText = self.show", "part.onText = { [weak self] in self?.show(text: $0) }"),
     (
@@ -81,6 +85,7 @@ import Testing
     // It must return a value.
     "part.count = { self.total }",
     "part.count = { log(); return self.total }",
+    "part.count = { self.first; self.second }",
     // `super` cannot be used with `[weak self]`.
     "part.onTap = { super.work() }",
     // It is only suspect.

@@ -50,6 +50,17 @@ import Testing
     #expect(try check(["A.swift": source]).owners == (letsGo ? [] : ["Owner"]))
   }
 
+  @Test func aButtonKeepsItsActionAndNotItsLabel() throws {
+    try expectMarkedFindings(
+      in: """
+        class Owner {
+          var first, second: AnyView
+          func a() { first = AnyView(Button(action: a) { Text("") }) }  // expect closure-cycle probable
+          func b() { second = AnyView(Button(action: {}) { Text(self.title) }) }
+        }
+        """)
+  }
+
   @Test func clearingAFrameworksPropertyClearsNoNamesake() throws {
     try expectMarkedFindings(
       in: """

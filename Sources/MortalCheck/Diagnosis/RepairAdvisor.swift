@@ -43,8 +43,10 @@ struct RepairAdvisor {
       else { return nil }
       captures.append(Repair.Capture(name: project.spelling(of: name), isUsed: !isOnlyPassedOn))
     }
-    let holder = earlier.last { !$0.isElement }?.property
-    let returnsNothing = holder.map { analysis.type(of: $0).returnsNothing } ?? false
+    let type = earlier.last { !$0.isElement }?.property.map(analysis.type(of:))
+    let returnsNothing = type?.returnsNothing == true
+    // A result builder's closure returns a value although it has no `return`.
+    if type?.isFunction == true, !returnsNothing, captures.contains(where: \.isUsed) { return nil }
     return Repair(
       at: steps[0].point.location, .captureWeakly(captures, isKnownVoid: returnsNothing))
   }

@@ -254,7 +254,9 @@ enum FrameworkCalls {
 
   private static let swiftUI = [
     Row("Binding", keeps: "get set", by: .result, needs: "set", as: "accessors"),
-    Row("Button", keeps: "action", by: .result, needs: "action", as: "action"),
+    Row(
+      "Button", keeps: "action", by: .result, needs: "action", as: "action",
+      quirks: .runsTrailingClosure),
     Row("AnyView", keeps: "_", by: .result, as: "view"),
   ]
 

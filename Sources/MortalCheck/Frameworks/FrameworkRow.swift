@@ -35,6 +35,8 @@ final class FrameworkRow: Sendable {
     static let needsScheduling = Quirks(rawValue: 1 << 0)
     /// Cancelling the holder keeps the closure from running, but does not release it.
     static let outlivesCancelling = Quirks(rawValue: 1 << 1)
+    /// Its trailing closure is run at once, and is not kept.
+    static let runsTrailingClosure = Quirks(rawValue: 1 << 2)
 
     let rawValue: UInt8
   }
@@ -62,7 +64,7 @@ final class FrameworkRow: Sendable {
   ///   - call: `Type.method`, `method` for any receiver, or `Type` for an initialiser. A type
   ///     also stands for the subclasses that the project declares, or that ``FrameworkClasses`` knows.
   ///   - labels: The labels of the retained arguments, separated by spaces. `_` is no label. A
-  ///     trailing closure is always retained.
+  ///     trailing closure is retained too.
   ///   - holder: What retains them.
   ///   - requiredLabel: A label that the call must have.
   ///   - requiredNextCall: A method that must be called on the result. It tells a common name such
@@ -92,7 +94,9 @@ final class FrameworkRow: Sendable {
   }
 
   /// Whether the call retains an argument.
-  func keeps(label: Name, isTrailing: Bool) -> Bool { isTrailing || keptLabels.contains(label) }
+  func keeps(label: Name, isTrailing: Bool) -> Bool {
+    isTrailing ? !quirks.contains(.runsTrailingClosure) : keptLabels.contains(label)
+  }
 }
 
 /// The rows that apply to one project.

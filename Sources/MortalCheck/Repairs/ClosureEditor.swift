@@ -125,15 +125,21 @@ struct ClosureEditor {
 
   /// Turns a lone `self.work()` or `self.count += 1` into `self?.…`, which needs no `guard`.
   private func optionalChaining(of names: [String]) -> TextChange? {
-    // With `self` in the capture list, the body may also use it without naming it.
-    guard names == ["self"], closure.statements.count == 1, closure.signature?.capture == nil,
+    guard names == ["self"], closure.statements.count == 1, !mayUseSelfImplicitly,
       let statement = closure.statements.first?.item, case let uses = uses(of: "self"),
       uses.count == 1, uses[0].textRange.lowerBound == statement.textRange.lowerBound,
       uses[0].parent?.is(MemberAccessExprSyntax.self) == true,
-      statement.is(FunctionCallExprSyntax.self) && calleeName != "Task"
-        || Self.isAssignment(statement)
+      statement.is(FunctionCallExprSyntax.self) || Self.isAssignment(statement)
     else { return nil }
     return .insert("?", at: uses[0].textRange.upperBound)
+  }
+
+  /// That is allowed with `self` in a capture list and in a task, also in an inner closure.
+  private var mayUseSelfImplicitly: Bool {
+    closure.signature?.capture != nil || calleeName == "Task"
+      || closure.statements.tokens(viewMode: .sourceAccurate).contains {
+        $0.tokenKind == .leftBrace
+      }
   }
 
   private static func isAssignment(_ statement: some SyntaxProtocol) -> Bool {
