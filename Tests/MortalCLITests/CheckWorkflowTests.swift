@@ -68,7 +68,7 @@ import Testing
     let annotations = result.output.split(separator: "\n").filter { $0.hasPrefix("::error") }
     #expect(annotations.count == 1)
     let start =
-      "::error file=Sources/New.swift,line=1,col=62,title=mortal%3A closure-cycle%2C proved::"
+      "::error file=Sources/New.swift,line=1,col=61,title=mortal%3A closure-cycle%2C proved::"
     #expect(annotations.first?.hasPrefix(start + "Part.f holds a closure") == true)
   }
 

@@ -250,4 +250,56 @@ import Testing
         }
         """)
   }
+
+  @Test(arguments: [
+    ("", "probable"), ("class Other { func stop() { Hub.shared.remove(2) } }", "suspect"),
+  ])
+  func deinitCannotTakeAnObjectOutOfARegistry(other: String, confidence: String) throws {
+    try expectMarkedFindings(
+      in: """
+        class Hub {
+          static let shared = Hub()
+          var handlers: [Int: () -> Void] = [:]
+          func add(_ key: Int, _ f: @escaping () -> Void) { handlers[key] = f }
+          func remove(_ key: Int) { handlers.removeValue(forKey: key) }
+        }
+        class Screen {
+          func start() { Hub.shared.add(1) { self.start() } }  // expect observer-retains-owner \(confidence)
+          deinit { Hub.shared.remove(1) }
+        }
+        \(other)
+        """)
+  }
+
+  @Test func aContainerKeepsItsBar() throws {
+    try expectMarkedFindings(
+      in: """
+        class Bar: UINavigationBar {
+          var source: Stack?  // expect strong-back-reference probable
+        }
+        class Stack: UINavigationController {
+          override func viewDidLoad() { (navigationBar as? Bar)?.source = self }
+        }
+        """)
+  }
+
+  @Test func whatIsMadeAtLaunchMayLast() throws {
+    try expectMarkedFindings(
+      in: """
+        class Root: UIViewController {
+          var f: (() -> Void)?
+          func g() { f = { self.g() } }  // expect closure-cycle suspect
+        }
+        class Detail: UIViewController {
+          var f: (() -> Void)?
+          func g() { f = { self.g() } }  // expect closure-cycle proved
+        }
+        class Scenes: UIResponder, UIWindowSceneDelegate {
+          func scene(_ scene: UIScene, willConnectTo session: UISceneSession, options: Options) {
+            UIWindow().rootViewController = Root()
+          }
+          func scene(_ scene: UIScene, continue activity: NSUserActivity) { show(Detail()) }
+        }
+        """)
+  }
 }

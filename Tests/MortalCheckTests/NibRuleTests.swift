@@ -252,4 +252,33 @@ import Testing
     #expect(outcome.lines == [])
     #expect(outcome.summary.silenced == 1)
   }
+
+  @Test func theObserversOfAnUnconnectedOutletNeverRun() throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: view(with: [])),
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBOutlet var label: UILabel! { didSet { label.text = "" } }
+      }
+      """,
+    ])
+    #expect(outcome.lines == [])
+  }
+
+  @Test(arguments: [
+    ("", "suspect"),
+    ("<outletCollection property='gestureRecognizers' destination='tap' id='o'/>", "probable"),
+  ])
+  func aGestureRecognizerNeedsAViewToSendItsAction(outlet: String, confidence: String) throws {
+    let objects = """
+      <view id='view'><connections>\(outlet)</connections></view><tapGestureRecognizer id='tap'>\
+      <connections><action selector='gone' destination='-1' id='a'/></connections>\
+      </tapGestureRecognizer>
+      """
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: objects),
+      "Screen.swift": "class Screen: UIViewController {}",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
 }

@@ -236,4 +236,18 @@ import Testing
       #expect(lines.allSatisfy { $0 <= facts.header.lines }, "seed \(seed)")
     }
   }
+
+  @Test func aBlockThatCallsItselfKeepsItself() throws {
+    try expectMarkedFindings(in: [
+      "Poller.m": """
+      @implementation Poller
+      - (void)start {
+        __block void (^first)(void) = ^{ first(); };  // expect closure-cycle probable
+        dispatch_block_t __block second = ^{ later(second); };  // expect closure-cycle probable
+        __block void (^third)(void) = ^{ later(third); third = nil; };
+      }
+      @end
+      """
+    ])
+  }
 }

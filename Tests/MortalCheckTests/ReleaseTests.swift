@@ -295,4 +295,20 @@ import Testing
         }
         """)
   }
+
+  @Test(arguments: [("", 1), ("func reset() { view.clear() }", 0)])
+  func aHelperForAllViewsCountsOnlyWhereItIsCalled(member: String, count: Int) throws {
+    let outcome = try check([
+      "App.swift": """
+      extension UIView { func clear() { for view in subviews { view.removeFromSuperview() } } }
+      class Banner: UIView { var onTap: (() -> Void)? }
+      class Screen: UIViewController {
+        @IBOutlet weak var banner: Banner!
+        func f() { banner.onTap = { self.f() } }
+        \(member)
+      }
+      """
+    ])
+    #expect(outcome.findings.count == count)
+  }
 }

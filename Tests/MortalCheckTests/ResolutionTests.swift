@@ -195,4 +195,33 @@ import Testing
     let lines = try check(["A.swift": source]).lines
     #expect(lines == ["A.swift:2 closure-cycle proved", "A.swift:3 closure-cycle suspect"])
   }
+
+  @Test func aMemberwiseInitializerMayMeetAProtocol() throws {
+    try expectMarkedFindings(
+      in: """
+        protocol Stage { init(client: Client) }
+        struct Logging: Stage {
+          let client: Client  // expect strong-back-reference proved
+        }
+        class Client {
+          var stages: [Stage] = []
+          init() { stages.append(Logging(client: self)) }
+        }
+        """)
+  }
+
+  @Test func aProtocolsDefaultMethodIsFollowed() throws {
+    try expectMarkedFindings(
+      in: """
+        class Button { var onTap: (() -> Void)? }
+        protocol Wiring { func wire(_ button: Button, to action: @escaping () -> Void) }
+        extension Wiring {
+          func wire(_ button: Button, to action: @escaping () -> Void) { button.onTap = action }
+        }
+        class Screen: Wiring {
+          let button = Button()
+          func f() { wire(button) { self.f() } }  // expect closure-cycle proved
+        }
+        """)
+  }
 }

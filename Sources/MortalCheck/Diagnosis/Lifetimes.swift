@@ -161,8 +161,15 @@ final class Lifetimes {
     let isLazyGetter = function.file.isObjectiveC && construction.property?.name == function.name
     let isStoredOnce =
       isInitialValue || isLazyGetter || construction.property != nil && runsOnce(function)
-    guard isStoredOnce, let holder = function.owner else { return .mortal }
-    return span(of: holder)
+    let stored = isStoredOnce ? function.owner.map(span(of:)) ?? .mortal : .mortal
+    return isAtLaunch(construction.point) ? max(stored, .doubtful) : stored
+  }
+
+  /// What is made at launch, such as a window's root controller, mostly stays until the app ends.
+  private func isAtLaunch(_ point: ProgramPoint) -> Bool {
+    let words = [point.function.name] + point.function.parameters.map(\.label)
+    return !point.isDeferred && !point.block.isInLoop
+      && words.contains(where: FrameworkClasses.launchWords.contains)
   }
 
   /// What a factory makes lasts as long as the factory's callers keep it.

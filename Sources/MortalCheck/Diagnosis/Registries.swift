@@ -27,19 +27,27 @@ extension Evidence {
 
   private func registeredOwner(at path: ReferencePath, in global: Property) -> RegisteredOwner? {
     let steps = path.steps
-    let grows = steps.contains { $0.isElement && !$0.isRead && !$0.isKeyed }
+    let appends = steps.contains { $0.isElement && !$0.isRead && !$0.isKeyed }
     let isCaptured = steps.last?.isClosure == true
-    guard grows || isCaptured, global.strength == .strong, steps.allSatisfy(counting.retains),
+    guard appends || isCaptured, global.strength == .strong, steps.allSatisfy(counting.retains),
       let span = shortestSpan(of: path.held), span != .immortal
     else { return nil }
 
-    // Taking out single entries is how a registry is meant to be used, so any release will do.
+    // Taking out single entries is how a registry is meant to be used, so any release will do,
+    // unless the object itself asks for it only in its `deinit`.
     let scope = releases.scope(of: steps, retaining: [path.held])
+    // The `remove` of one of the project's classes is followed, and counts for what it does.
+    let isOwnClass = analysis.type(of: global).nominal?.kind == .class
     let ofGlobal = releases.releases(of: global, in: scope).filter {
-      $0.action == .clear || $0.action.isRemoval
+      $0.action == .clear || $0.action.isRemoval && !isOwnClass
     }
     let candidates = ofGlobal + releases.candidates(for: steps, in: scope)
-    guard releases.bestCure(among: candidates, in: scope) == nil else { return nil }
+    let ownRemovals = candidates.filter { releases.isLeftToDeinit($0, in: scope) }
+    let others = candidates.filter { !releases.isLeftToDeinit($0, in: scope) }
+    guard releases.bestCure(among: others, in: scope) == nil else { return nil }
+    // An object that takes out its entry has one of its own, whatever the key is.
+    let grows = appends || !ownRemovals.isEmpty
+    let strangersRemoval = releases.bestCure(among: ownRemovals, in: scope)?.release
 
     let name = project.spelling(of: path.held)
     let doubt: Doubt? =
@@ -47,6 +55,8 @@ extension Evidence {
         .onlyInTests
       } else if span != .mortal {
         .mayBeImmortal(name)
+      } else if let strangersRemoval {
+        "other classes get to \(strangersRemoval.point.shortText), and may take this entry out too"
       } else if !grows {
         "only the last \(name) is kept, until another takes its place"
       } else if !isCaptured, candidates.isEmpty {
@@ -55,7 +65,8 @@ extension Evidence {
         steps.lazy.compactMap(\.doubt).first
       }
     return RegisteredOwner(
-      type: path.held, global: global, steps: steps, grows: grows, unreachableReleases: candidates,
+      type: path.held, global: global, steps: steps, grows: grows,
+      unreachableReleases: strangersRemoval == nil ? candidates : [],
       doubt: doubt)
   }
 

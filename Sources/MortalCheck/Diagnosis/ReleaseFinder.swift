@@ -24,8 +24,9 @@ struct ReleaseFinder {
     }
 
     /// Whether a release is in code that has to do with the chain.
-    func involves(_ release: Release) -> Bool {
-      let function = release.point.function
+    func involves(_ release: Release) -> Bool { involves(release.point.function) }
+
+    fileprivate func involves(_ function: Function) -> Bool {
       if let owner = function.owner,
         parties.contains(where: { $0.kind != .external && $0.isRelated(to: owner) })
       {
@@ -147,11 +148,19 @@ struct ReleaseFinder {
       if isOfOtherProperty { return false }
       if let field = release.frameworkField { return field == step.heldField }
       if release.isOfReceiver, step.heldType?.kind != .class { return false }
+      if !release.isOfReceiver, isUnusedHelper(release.point.function, in: scope) { return false }
     }
     if let type = release.type, type.kind != .external {
       return step.heldType.map(type.isRelated) ?? scope.involves(release)
     }
     return !isOfOtherProperty && scope.involves(release)
+  }
+
+  /// Whether a function extends a framework's class for all, and none of the chain's code calls it.
+  private func isUnusedHelper(_ function: Function, in scope: Scope) -> Bool {
+    guard function.owner?.kind == .external, !callGraph.hasUnresolvedCall(named: function.name)
+    else { return false }
+    return !callGraph.calls(to: function).contains { scope.involves($0.function) }
   }
 
   /// Whether a property is set to `nil` at some time before its holder's `deinit`.
@@ -248,6 +257,16 @@ struct ReleaseFinder {
   // MARK: Reachability
 
   func canRun(_ release: Release, in scope: Scope) -> Bool { cure(by: release, in: scope) != nil }
+
+  /// Whether a retained object asks for the release of its entry, and does so only in its `deinit`.
+  func isLeftToDeinit(_ release: Release, in scope: Scope) -> Bool {
+    guard !release.point.block.isInLoop, !release.point.function.parameters.isEmpty else {
+      return false
+    }
+    let callers = callGraph.calls(to: release.point.function).map(\.function)
+    let ownCallers = callers.filter(scope.retainsOwner)
+    return !ownCallers.isEmpty && ownCallers.allSatisfy { $0.kind == .deinitializer }
+  }
 
   /// The release that does most about a leak, or `nil` if none can run.
   func bestCure(among candidates: [Release], in scope: Scope) -> (cure: Cure, release: Release)? {

@@ -21,6 +21,10 @@ enum FrameworkClasses {
       applicationWillFinishLaunching
       """)
 
+  /// The names and labels that tell the methods in which an app or a scene sets up its window.
+  static let launchWords = Set<Name>(
+    words: "applicationDidFinishLaunching didFinishLaunchingWithOptions willConnectTo")
+
   /// Methods that the frameworks call only on an object that is about to be used again.
   static let reuseMethods: [Name] = ["prepareForReuse"]
 

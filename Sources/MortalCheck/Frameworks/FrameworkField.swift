@@ -49,6 +49,8 @@ final class FrameworkField: Sendable {
   private static let views = [
     Field("view", of: "UIViewController NSViewController", type: "UIView"),
     Field("navigationItem", of: "UIViewController", type: "UINavigationItem"),
+    Field("navigationBar", of: "UINavigationController", type: "UINavigationBar"),
+    Field("tabBar", of: "UITabBarController", type: "UITabBar"),
     Field("toolbarItems", of: "UIViewController"),
     Field("viewControllers", of: "UITabBarController"),
     Field("tableView", of: "UITableViewController", type: "UITableView"),

@@ -182,7 +182,10 @@ struct CallEvaluator: InterpreterPart {
     }
 
     let initializer = Call(name: .initializer, arguments: call.arguments)
-    if let target = method(initializer, of: instance) {
+    // What meets a protocol's initialiser may be memberwise, or be inherited from a framework.
+    if let target = method(initializer, of: instance),
+      target.callee.hasInstructions || target.callee.owner?.kind != .protocol
+    {
       _ = summaries.apply(target, initializer, on: instance)
       return instance
     }

@@ -78,10 +78,23 @@ struct ObjectiveCStatements {
     }
     while true {
       while cursor.text == "[" { cursor.skip() }
-      declare(declarator, as: lowerInitialValue())
+      lowerVariable(declarator)
       guard cursor.accept(",") else { return true }
       declarator = body.declarators.readDeclarator(after: specifiers)
     }
+  }
+
+  private func lowerVariable(_ declarator: DeclaratorReader.Declarator) {
+    // A variable is in scope in its own initial value, which is how a block gets to call itself.
+    guard declarator.qualifiers.contains("__block"), cursor.text == "=",
+      cursor.text(ahead: 1) == "^"
+    else {
+      declare(declarator, as: lowerInitialValue())
+      return
+    }
+    let variable = declare(declarator, as: nil)
+    let block = lowerInitialValue()
+    if let variable { code.write(block, to: variable, at: declarator.position) }
   }
 
   /// Lowers `= value`, or the `in collection` of a loop.
@@ -92,17 +105,18 @@ struct ObjectiveCStatements {
   }
 
   /// A block copies a variable when the block is made. Only a `__block` variable is shared.
-  private func declare(_ declarator: DeclaratorReader.Declarator, as value: Slot?) {
-    guard let name = declarator.name.map(body.builder.name) else { return }
+  @discardableResult
+  private func declare(_ declarator: DeclaratorReader.Declarator, as value: Slot?) -> Slot? {
+    guard let name = declarator.name.map(body.builder.name) else { return nil }
     let strength = declarator.strength ?? .strong
     guard !declarator.qualifiers.contains("static") else {
       body.builder.facts.properties.append(
         PropertyFact(
           name: name, owner: body.owner, type: declarator.type, strength: strength,
           traits: [.static, .private], position: declarator.position))
-      return
+      return nil
     }
-    code.declare(
+    return code.declare(
       name, as: body.cast(value, to: declarator.type), strength: strength,
       isMutable: declarator.qualifiers.contains("__block"), at: declarator.position)
   }

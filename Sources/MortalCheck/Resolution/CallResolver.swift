@@ -62,9 +62,10 @@ struct CallResolver {
         {
           return target
         }
-        // If an adopter has its own method, the protocol says nothing about what runs.
+        // If an adopter has its own method, the protocol says nothing about what runs. Objective-C's
+        // declaration still gives the type of the result.
         if adopters.contains(where: { $0.members[name] != nil }) {
-          candidates.removeAll(where: \.hasInstructions)
+          candidates.removeAll { !$0.file.isObjectiveC }
         }
       }
       if let target = choose(among: candidates, arguments, at: point) { return target }

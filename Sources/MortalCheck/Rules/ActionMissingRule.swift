@@ -63,11 +63,21 @@ enum ActionMissingRule: SourceRule {
     let nib = group.nib
     if let doubt = evidence.doubtAboutMembers { return doubt }
     // An action is sent only if its control is loaded, and that may be a prototype cell's.
-    let doubts = group.connections.map { evidence.nibLoading.doubt(about: $0.source, in: nib) }
+    let doubts = group.connections.map {
+      evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSender: $0.source, in: nib)
+    }
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
     return isRewired ? "its code changes some controls' actions, perhaps this one too" : nil
+  }
+
+  /// A gesture recogniser gets touches only from the view that has it.
+  private static func doubt(aboutSender sender: Int, in nib: ProjectNib) -> Doubt? {
+    guard nib[sender].stockClass.hasSuffix("GestureRecognizer"), nib[sender].parent == nil,
+      !nib.outlets.contains(where: { $0.destination == sender })
+    else { return nil }
+    return "no view has the gesture recogniser that would send it"
   }
 
   /// Whether a class may get an action from a framework.

@@ -70,7 +70,10 @@ enum OutletUnconnectedRule: SourceRule {
       outlet.getter == nil, !evidence.outlets.unresolvedStores.contains(outlet.name),
       evidence.outlets.points(where: outlet, is: .assigned, .checked).isEmpty
     else { return nil }
-    return evidence.outlets.points(where: outlet, is: .read).first
+    // The outlet's own observers run only when something sets it.
+    return evidence.outlets.points(where: outlet, is: .read).first {
+      $0.function.name != outlet.name || ![.willSet, .didSet].contains($0.function.kind)
+    }
   }
 
   private static func finding(

@@ -191,8 +191,11 @@ final class SwiftExtractor {
     let parameterFacts = parameters.map(parameterFact)
     var fact = fact
     fact.parameters = builder.facts.parameters.appendIndexed(contentsOf: parameterFacts)
+    guard let body else {
+      builder.facts.functions.append(fact)
+      return
+    }
     addFunction(fact) { lowering in
-      guard let body else { return }
       lowering.code.declareParameters(parameters.map { reader.name($0.secondName ?? $0.firstName) })
       lowering.lowerBody(body.statements)
     }
