@@ -224,4 +224,18 @@ import Testing
         }
         """)
   }
+
+  @Test func aCycleIsReportedFromOneEndOnly() throws {
+    try expectMarkedFindings(
+      in: """
+        class Engine {
+          var responder: Player?  // expect strong-back-reference proved
+          func start() { _ = Player(engine: self) }
+        }
+        class Player {
+          let engine: Engine
+          init(engine: Engine) { self.engine = engine; self.engine.responder = self }
+        }
+        """)
+  }
 }

@@ -43,11 +43,24 @@ struct CycleFinder {
         groups[index].append(cycle)
       }
     }
-    cycles = groups.compactMap { group in
+    let bestOfEach = groups.compactMap { group in
       var best = group.min(by: Self.isBetter)
       best?.variants = group
       return best
     }
+    cycles = Self.withoutMirrors(bestOfEach)
+  }
+
+  /// Two functions may disagree about which of two objects owns the other. Then a reference that
+  /// was set later is the one to change, and not the constant that leads the other way.
+  private static func withoutMirrors(_ cycles: [Cycle]) -> [Cycle] {
+    func blamesConstant(_ cycle: Cycle) -> Bool? {
+      cycle.blamed.property?.fact.traits.contains(.constant)
+    }
+    func links(of cycle: Cycle) -> Set<Property?> { Set(cycle.steps.map(\.property)) }
+    let ofVariables = cycles.filter { blamesConstant($0) == false && $0.doubt == nil }
+    let reported = Set(ofVariables.map(links))
+    return cycles.filter { blamesConstant($0) != true || !reported.contains(links(of: $0)) }
   }
 
   private static func isBetter(_ cycle: Cycle, than rival: Cycle) -> Bool {
