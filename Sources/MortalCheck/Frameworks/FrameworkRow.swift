@@ -16,6 +16,10 @@ final class FrameworkRow: Sendable {
     case subscription
     /// Something outside the program's own objects.
     case system(Service)
+
+    var isSystem: Bool {
+      if case .system = self { true } else { false }
+    }
   }
 
   /// The parts of the system that hold objects.
@@ -23,6 +27,18 @@ final class FrameworkRow: Sendable {
     case timer, observer, task, session
     /// Something that runs a closure once, some time later.
     case laterCall
+  }
+
+  /// The ways in which a call differs from most of its kind.
+  struct Quirks: OptionSet, Sendable {
+    /// The timer that it makes starts only when it is added to a run loop.
+    static let needsScheduling = Quirks(rawValue: 1 << 0)
+    /// Cancelling the holder keeps the closure from running, but does not release it.
+    static let outlivesCancelling = Quirks(rawValue: 1 << 1)
+    /// Its trailing closure is run at once, and is not kept.
+    static let runsTrailingClosure = Quirks(rawValue: 1 << 2)
+
+    let rawValue: UInt8
   }
 
   /// The receiver's type, or ``Name/none`` for any type.
@@ -38,6 +54,7 @@ final class FrameworkRow: Sendable {
   let via: String?
   let rule: Rule?
   let doubt: String?
+  let quirks: Quirks
 
   private let keptLabels: [Name]
 
@@ -45,9 +62,10 @@ final class FrameworkRow: Sendable {
   ///
   /// - Parameters:
   ///   - call: `Type.method`, `method` for any receiver, or `Type` for an initialiser. A type
-  ///     also stands for the subclasses that the project declares, or that ``FrameworkClasses`` knows.
+  ///     also stands for the subclasses that the project declares, or that ``FrameworkClasses``
+  ///     knows.
   ///   - labels: The labels of the retained arguments, separated by spaces. `_` is no label. A
-  ///     trailing closure is always retained.
+  ///     trailing closure is retained too.
   ///   - holder: What retains them.
   ///   - requiredLabel: A label that the call must have.
   ///   - requiredNextCall: A method that must be called on the result. It tells a common name such
@@ -59,7 +77,7 @@ final class FrameworkRow: Sendable {
   init(
     _ call: String, keeps labels: String, by holder: Holder, needs requiredLabel: Name? = nil,
     before requiredNextCall: Name? = nil, as via: String? = nil, until releasingCalls: String = "",
-    rule: Rule? = nil, doubt: String? = nil
+    rule: Rule? = nil, doubt: String? = nil, quirks: Quirks = []
   ) {
     let parts = call.split(separator: ".").map { Name(String($0)) }
     self.type = parts.count > 1 ? parts[0] : .none
@@ -73,10 +91,13 @@ final class FrameworkRow: Sendable {
     self.releasingCalls = releasingCalls.words.map { Name($0) }
     self.rule = rule
     self.doubt = doubt
+    self.quirks = quirks
   }
 
   /// Whether the call retains an argument.
-  func keeps(label: Name, isTrailing: Bool) -> Bool { isTrailing || keptLabels.contains(label) }
+  func keeps(label: Name, isTrailing: Bool) -> Bool {
+    isTrailing ? !quirks.contains(.runsTrailingClosure) : keptLabels.contains(label)
+  }
 }
 
 /// The rows that apply to one project.
