@@ -90,9 +90,7 @@ int mortal_interrupt(pid_t thread) { return unsupported(); }
 int mortal_peek_stop(pid_t thread, int *signal) { return unsupported(); }
 long mortal_event_message(pid_t thread) { return unsupported(); }
 pid_t mortal_poll_threads(int *status) { return unsupported(); }
-int mortal_read_thread(pid_t thread, uintptr_t *words) {
-  return unsupported();
-}
+int mortal_read_thread(pid_t thread, uintptr_t *words) { return unsupported(); }
 ssize_t mortal_read_memory(pid_t thread, uintptr_t address, void *into, size_t count) {
   return unsupported();
 }

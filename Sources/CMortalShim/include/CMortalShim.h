@@ -86,8 +86,8 @@ struct mortal_agent {
   uintptr_t entry, stack, mailbox;
 };
 
-/// Has a stopped thread fork its process, and stops it again as it was. Returns the copy's id, as the
-/// process sees it. `*signal` becomes what the thread is now about to receive.
+/// Has a stopped thread fork its process, and stops it again as it was. Returns the copy's id, as
+/// the process sees it. `*signal` becomes what the thread is now about to receive.
 pid_t mortal_ask_for_copy(pid_t thread, struct mortal_agent agent, int *signal);
 /// The same, to reap the copies that have ended.
 void mortal_ask_to_reap(pid_t thread, struct mortal_agent agent, int *signal);

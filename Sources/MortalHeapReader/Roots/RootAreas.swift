@@ -38,7 +38,8 @@ struct RootAreas {
         // Its frames and registers are those of Dispatch's own loop, which owns nothing between two
         // pieces of work. Only its thread-local variables are live.
         area.ranges = area.ranges.intersection([
-          min(process.startOfThreadData(beside: thread.threadPointer), Address.limit)..<Address.limit
+          min(
+            process.startOfThreadData(beside: thread.threadPointer), Address.limit)..<Address.limit
         ])
         area.pointers = []
       }

@@ -66,8 +66,11 @@ package final class FrozenMemory: @unchecked Sendable {
   package func discard(_ range: Range<Address>) {
     guard let bytes = bytes(at: range.lowerBound, count: range.count) else { return }
     let start = UInt(bitPattern: bytes.baseAddress).roundedUp(to: kernelPageSize)
-    let end = UInt(bitPattern: bytes.baseAddress).offset(by: bytes.count).roundedDown(to: kernelPageSize)
-    if start < end { madvise(UnsafeMutableRawPointer(bitPattern: start), Int(end - start), MADV_DONTNEED) }
+    let end = UInt(bitPattern: bytes.baseAddress).offset(by: bytes.count).roundedDown(
+      to: kernelPageSize)
+    if start < end {
+      madvise(UnsafeMutableRawPointer(bitPattern: start), Int(end - start), MADV_DONTNEED)
+    }
   }
 
   package func word(at address: Address) -> UInt? { load(UInt.self, at: address) }

@@ -36,7 +36,7 @@ extension FrozenProcess {
         ? stack?.range : stack?.deadPart(below: thread.stackPointer, on: architecture)
     }
     guard !isFork else { return dead }
-    // glibc keeps the stack of an ended thread for reuse. 
+    // glibc keeps the stack of an ended thread for reuse.
     let running = Set(threads.map(\.threadPointer))
     for stack in stacks {
       guard let controlBlock = stack.controlBlock, !running.contains(controlBlock) else { continue }

@@ -48,7 +48,9 @@ package struct FrozenProcess: Sendable {
     agentRange = agents.compactMap(\.tables).first { Self.agentTables(in: $0, of: memory) != nil }
     self.touched = touched.subtracting(agentRange.map { [$0] } ?? [])
     threadLocalSize = images.reduce(0) { $0 + $1.threadLocalSize }.roundedUp(to: 8)
-    stacks = ThreadStack.all(in: mappings, threads: threads, threadLocalSize: threadLocalSize, memory: memory, on: architecture)
+    stacks = ThreadStack.all(
+      in: mappings, threads: threads, threadLocalSize: threadLocalSize, memory: memory,
+      on: architecture)
     // The guard of a stack is meant to refuse.
     unreadableBytes = unreadable.subtracting(stacks.map(\.range).merged()).totalSize
   }
@@ -112,7 +114,9 @@ package struct FrozenProcess: Sendable {
 
   /// Where a thread keeps the variables of the images, as far as that is mapped.
   package func threadLocalRange(beside threadPointer: Address) -> Range<Address> {
-    guard let region = memory.region(containing: threadPointer) else { return threadPointer..<threadPointer }
+    guard let region = memory.region(containing: threadPointer) else {
+      return threadPointer..<threadPointer
+    }
     let size = UInt(threadLocalSize)
     return architecture.threadLocals == .below
       ? threadPointer - min(size, threadPointer - region.lowerBound)..<threadPointer
@@ -122,6 +126,7 @@ package struct FrozenProcess: Sendable {
   /// Where a thread's frames end, and what glibc and the images keep for it begins.
   package func startOfThreadData(beside threadPointer: Address) -> Address {
     // glibc's record is smaller than this, and the frames next to it are those that start a thread.
-    architecture.threadLocals == .below ? threadLocalRange(beside: threadPointer).lowerBound : threadPointer.offset(by: -2304)
+    architecture.threadLocals == .below
+      ? threadLocalRange(beside: threadPointer).lowerBound : threadPointer.offset(by: -2304)
   }
 }

@@ -24,10 +24,13 @@ package struct ThreadStack: Sendable {
   }
 
   /// Where glibc's record of a thread lies, at most, given its thread pointer.
-  package static func record(around threadPointer: Address, on architecture: Architecture) -> Range<Address> {
+  package static func record(around threadPointer: Address, on architecture: Architecture) -> Range<
+    Address
+  > {
     let size = UInt(controlBlockSize)
     return architecture.threadLocals == .below
-      ? threadPointer..<threadPointer + min(size, .max - threadPointer) : threadPointer - min(size, threadPointer)..<threadPointer
+      ? threadPointer..<threadPointer + min(size, .max - threadPointer)
+      : threadPointer - min(size, threadPointer)..<threadPointer
   }
 
   /// Fails unless `bytes` are the record of a thread whose stack glibc has mapped.
@@ -35,14 +38,23 @@ package struct ThreadStack: Sendable {
   /// Somewhere in it, the stack's start, its size and the size of its guard follow each other. The
   /// memory map cannot tell those: from glibc 2.42 a guard is no mapping of its own, and
   /// neighbouring stacks merge.
-  package init?(controlBlock address: Address, record bytes: UnsafeRawBufferPointer, on architecture: Architecture) {
+  package init?(
+    controlBlock address: Address, record bytes: UnsafeRawBufferPointer,
+    on architecture: Architecture
+  ) {
     // On x86-64 the record points at itself twice.
-    let isRecord = architecture.threadLocals == .above || bytes.word(at: 0) == address && bytes.word(at: 16) == address
-    guard isRecord, let (range, _) = Self.stack(in: bytes, endingAfter: address, on: architecture) else { return nil }
-    self.init(range: range, controlBlock: address, record: Self.record(around: address, on: architecture))
+    let isRecord =
+      architecture.threadLocals == .above
+      || bytes.word(at: 0) == address && bytes.word(at: 16) == address
+    guard isRecord, let (range, _) = Self.stack(in: bytes, endingAfter: address, on: architecture)
+    else { return nil }
+    self.init(
+      range: range, controlBlock: address, record: Self.record(around: address, on: architecture))
   }
 
-  private static func stack(in bytes: UnsafeRawBufferPointer, endingAfter address: Address, on architecture: Architecture) -> (range: Range<Address>, offset: Int)? {
+  private static func stack(
+    in bytes: UnsafeRawBufferPointer, endingAfter address: Address, on architecture: Architecture
+  ) -> (range: Range<Address>, offset: Int)? {
     let room = architecture.threadLocals == .below ? 4 * controlBlockSize : mostThreadLocalBytes
     for offset in stride(from: 0, to: bytes.count, by: 8).reversed() {
       let start = bytes.word(at: offset)
@@ -58,10 +70,15 @@ package struct ThreadStack: Sendable {
   }
 
   /// The stack that glibc has kept from an ended thread, if one ends at an address.
-  private init?(endingAt end: Address, threadLocalSize: Int, in memory: FrozenMemory, on architecture: Architecture) {
+  private init?(
+    endingAt end: Address, threadLocalSize: Int, in memory: FrozenMemory,
+    on architecture: Architecture
+  ) {
     guard architecture.threadLocals == .above else {
       let places = stride(from: end.offset(by: -Self.controlBlockSize), to: end, by: 64)
-      guard let found = places.lazy.compactMap({ Self(controlBlock: $0, in: memory, on: architecture) }).first
+      guard
+        let found = places.lazy.compactMap({ Self(controlBlock: $0, in: memory, on: architecture) })
+          .first
       else { return nil }
       self = found
       return
@@ -73,10 +90,13 @@ package struct ThreadStack: Sendable {
       range.upperBound == end
     else { return nil }
     let pointer = end.offset(by: offset - size + Self.restOfRecord)
-    self.init(range: range, controlBlock: pointer, record: Self.record(around: pointer, on: architecture))
+    self.init(
+      range: range, controlBlock: pointer, record: Self.record(around: pointer, on: architecture))
   }
 
-  private init?(controlBlock address: Address, in memory: FrozenMemory, on architecture: Architecture) {
+  private init?(
+    controlBlock address: Address, in memory: FrozenMemory, on architecture: Architecture
+  ) {
     let record = Self.record(around: address, on: architecture)
     guard let bytes = memory.bytes(from: record.lowerBound) else { return nil }
     self.init(controlBlock: address, record: bytes.slice(0, record.count), on: architecture)
@@ -94,17 +114,23 @@ package struct ThreadStack: Sendable {
   }
 
   /// The stacks of a process in address order, with those that glibc keeps after their threads.
-  static func all(in mappings: [Mapping], threads: [ThreadState], threadLocalSize: Int, memory: FrozenMemory, on architecture: Architecture)
+  static func all(
+    in mappings: [Mapping], threads: [ThreadState], threadLocalSize: Int, memory: FrozenMemory,
+    on architecture: Architecture
+  )
     -> [ThreadStack]
   {
-    var stacks = threads.compactMap { Self(controlBlock: $0.threadPointer, in: memory, on: architecture) }
+    var stacks = threads.compactMap {
+      Self(controlBlock: $0.threadPointer, in: memory, on: architecture)
+    }
     var tried = Set(stacks.map(\.range.upperBound))
     // An ended thread's stack ends where its mapping does, or where another stack begins.
     var ends = mappings.filter { $0.isAnonymous && $0.isWritable }.map(\.range.upperBound)
     ends += stacks.map(\.range.lowerBound)
     while let end = ends.popLast() {
       guard tried.insert(end).inserted,
-        let found = Self(endingAt: end, threadLocalSize: threadLocalSize, in: memory, on: architecture)
+        let found = Self(
+          endingAt: end, threadLocalSize: threadLocalSize, in: memory, on: architecture)
       else { continue }
       stacks.append(found)
       ends.append(found.range.lowerBound)

@@ -14,7 +14,9 @@ package struct ThreadState: Sendable {
   package let instructionPointer: Address
 
   /// Reads the general registers, and then any others.
-  package init?(id: Int32, words: [UInt], architecture: Architecture, instructionAt: (Address) -> UInt32?) {
+  package init?(
+    id: Int32, words: [UInt], architecture: Architecture, instructionAt: (Address) -> UInt32?
+  ) {
     guard let known = architecture.registers(words, instructionAt) else { return nil }
     self.id = id
     registers = words.filter { $0 != 0 }

@@ -2,7 +2,8 @@ extension Architecture {
   /// The registers are x0 to x30, the stack pointer, the program counter, the flags, and then
   /// `TPIDR_EL0`. The numbers of the calls are those of `asm-generic/unistd.h`.
   static let arm64 = Architecture(
-    elfMachine: 183, generalRegisterCount: 34, instructions: Arm64Instructions(), threadLocals: .above,
+    elfMachine: 183, generalRegisterCount: 34, instructions: Arm64Instructions(),
+    threadLocals: .above,
     registers: { words, instructionAt in
       guard words.count >= 35 else { return nil }
       // Before a thread stops, the kernel forgets its call, and sets it up to make that again.
@@ -42,7 +43,8 @@ private struct Arm64Instructions: InstructionPatterns {
     var relativeAddress: Address? {
       guard bits & 0x1f00_0000 == 0x1000_0000 else { return nil }
       let distance = Int(Int32(bitPattern: bits << 8) >> 13) << 2 | Int(bits >> 29 & 3)
-      return bits >> 31 == 0 ? address.offset(by: distance) : address.roundedDown(to: 4096).offset(by: distance << 12)
+      return bits >> 31 == 0
+        ? address.offset(by: distance) : address.roundedDown(to: 4096).offset(by: distance << 12)
     }
 
     /// For `add xN, xM, #number`.
@@ -55,9 +57,13 @@ private struct Arm64Instructions: InstructionPatterns {
   private static let makeFrame: UInt32 = 0xa9bf_7bfd
   private static let dropFrame: UInt32 = 0xa8c1_7bfd
 
-  private func instructions(in code: UnsafeRawBufferPointer, at start: Address = 0) -> some Sequence<Instruction> {
+  private func instructions(in code: UnsafeRawBufferPointer, at start: Address = 0)
+    -> some Sequence<Instruction>
+  {
     stride(from: 0, through: code.count - 4, by: 4).lazy.map {
-      Instruction(bits: code.loadUnaligned(fromByteOffset: $0, as: UInt32.self), address: start.offset(by: $0))
+      Instruction(
+        bits: code.loadUnaligned(fromByteOffset: $0, as: UInt32.self), address: start.offset(by: $0)
+      )
     }
   }
 
@@ -74,13 +80,18 @@ private struct Arm64Instructions: InstructionPatterns {
   /// An entry has an `adrp` and then an `ldr`, perhaps after a `bti`.
   func linkageSlot(in code: UnsafeRawBufferPointer, at start: Address) -> Address? {
     let first = Array(instructions(in: code, at: start).prefix(3))
-    for (page, load) in zip(first, first.dropFirst()) where page.destination == 16 && load.base == 16 {
-      if let address = page.relativeAddress, let offset = load.loadOffset { return address.offset(by: offset) }
+    for (page, load) in zip(first, first.dropFirst())
+    where page.destination == 16 && load.base == 16 {
+      if let address = page.relativeAddress, let offset = load.loadOffset {
+        return address.offset(by: offset)
+      }
     }
     return nil
   }
 
-  func loadOffsets(in code: UnsafeRawBufferPointer) -> [Int] { instructions(in: code).compactMap(\.loadOffset) }
+  func loadOffsets(in code: UnsafeRawBufferPointer) -> [Int] {
+    instructions(in: code).compactMap(\.loadOffset)
+  }
 
   /// An address takes an `adrp` and one `add` or more, between which other instructions may come.
   func references(to wanted: Set<Address>, in code: UnsafeRawBufferPointer, at start: Address)

@@ -1,7 +1,8 @@
 extension Architecture {
   /// The positions are those of `user_regs_struct`, and the numbers those of `syscall_64.tbl`.
   static let x8664 = Architecture(
-    elfMachine: 62, generalRegisterCount: 27, instructions: X8664Instructions(), threadLocals: .below,
+    elfMachine: 62, generalRegisterCount: 27, instructions: X8664Instructions(),
+    threadLocals: .below,
     registers: { words, _ in
       guard words.count >= 27 else { return nil }
       return Registers(

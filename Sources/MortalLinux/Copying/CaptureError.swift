@@ -33,7 +33,8 @@ package enum CaptureError: Error, Equatable, CustomStringConvertible {
     case .copyWasKilled:
       "the copy that its agent made was killed while it was being read, as happens when memory runs "
         + "out. The process itself was not harmed. Raise the memory limit, or look when it is less busy"
-    case .unsupportedPlatform: "mortal reads heaps only on Linux on x86-64 or arm64. On a Mac, use `leaks`"
+    case .unsupportedPlatform:
+      "mortal reads heaps only on Linux on x86-64 or arm64. On a Mac, use `leaks`"
     case .noSuchProcess:
       "there is no such process. Find its id with `pidof`, in the same container as mortal"
     case .notPermitted(let explanation): "no permission: " + explanation

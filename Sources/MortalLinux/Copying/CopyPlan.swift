@@ -60,7 +60,9 @@ struct CopyPlan {
       let record = ThreadStack.record(around: thread.threadPointer, on: .current)
       var buffer = [UInt8](repeating: 0, count: record.count)
       mortal_read_memory(reader, record.lowerBound, &buffer, buffer.count)
-      let own = buffer.withUnsafeBytes { ThreadStack(controlBlock: thread.threadPointer, record: $0, on: .current) }
+      let own = buffer.withUnsafeBytes {
+        ThreadStack(controlBlock: thread.threadPointer, record: $0, on: .current)
+      }
       guard let dead = (own ?? main)?.deadPart(below: thread.stackPointer, on: .current) else {
         return nil
       }

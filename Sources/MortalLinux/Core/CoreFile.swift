@@ -63,7 +63,8 @@ package struct CoreFile {
     let hidden = constants.map(\.range).merged()
     let regions = Self.joined(
       dumped.filter { region in !hidden.contains { $0.overlaps(region.range) } })
-    let whole = FrozenMemory(regions: regions + constants, owners: images.compactMap(\.file?.buffer) + [file.buffer])
+    let whole = FrozenMemory(
+      regions: regions + constants, owners: images.compactMap(\.file?.buffer) + [file.buffer])
     return FrozenProcess(
       processID: notes.processID, architecture: architecture, memory: whole,
       images: images.map(\.loaded), threads: try threads(given: whole), ending: nil, isFork: false,

@@ -25,6 +25,20 @@ import Testing
     #expect(result.status == 1 && result.errors.contains("WallScreen.swift:8"))
   }
 
+  @Test(
+    .enabled(
+      if: isPackaged || Workspace.isCI, "needs MORTAL_UNDER_TEST to name an unpacked archive"))
+  func mortalHeapWorksAwayFromTheArchive() throws {
+    let alone = Workspace.newFolder().appending(path: "mortal-heap").path
+    try FileManager.default.copyItem(atPath: Self.prefix + "/bin/mortal-heap", toPath: alone)
+    let libraries = try Child.run(["ldd", alone]).output.matches(of: /(\S+) =>/).map(\.1)
+    #expect(libraries.sorted() == ["libc.so.6", "libgcc_s.so.1", "libm.so.6", "libstdc++.so.6"])
+
+    let wall = Workspace.products.appending(path: "LeakyWall").path
+    let result = try Child.run(["env", "-i", alone, "run", "--", wall])
+    #expect(result.status == 1 && result.errors.contains("mortal: 5 findings"), "\(result)")
+  }
+
   @Test(arguments: [
     ("ar", "archive"), ("archive ''", "show convert"), ("run --fa", "--fail-on"),
     ("leaks 1 --format s", "sarif"), ("run -- ./App --f", ""), ("census -o ''", ""),

@@ -107,7 +107,8 @@ struct JemallocAllocator: Allocator {
     }
   }
 
-  private func addBlocks(of extents: [JemallocExtent], page: JemallocPage, to walk: inout HeapWalk) {
+  private func addBlocks(of extents: [JemallocExtent], page: JemallocPage, to walk: inout HeapWalk)
+  {
     var count = 0
     for extent in extents {
       if case .slab(let slab) = extent.contents { count += slab.usedCount } else { count += 1 }

@@ -24,7 +24,8 @@ struct JemallocCacheSurvey {
     let inherited = process.isFork ? process.stacks.compactMap(\.controlBlock) : []
     for thread in running.union(inherited) {
       let locals = process.threadLocalRange(beside: thread)
-      guard let cache = JemallocThreadCache(in: locals, layout: layout, memory: process.memory) else {
+      guard let cache = JemallocThreadCache(in: locals, layout: layout, memory: process.memory)
+      else {
         if Self.hasUnknownCache(in: locals, memory: process.memory, blocks: blocks) {
           isRecognised = false
         }

@@ -44,7 +44,9 @@ struct JemallocExtent {
     at page: Address, entry: JemallocRadixTree.Entry, tree: JemallocRadixTree,
     layout: JemallocLayout, in memory: FrozenMemory
   ) {
-    guard let record = memory.bytes(at: entry.record, count: layout.page.recordSize) else { return nil }
+    guard let record = memory.bytes(at: entry.record, count: layout.page.recordSize) else {
+      return nil
+    }
     let start = record.word(at: Field.address)
     let size = record.word(at: Field.size).roundedDown(to: layout.page.size)
     guard start.roundedDown(to: layout.page.size) == page, size > 0, size < Address.limit,
@@ -71,7 +73,8 @@ struct JemallocExtent {
       contents = .large(start: start, sizeClass: sizeClass)
       return
     }
-    guard sizeClass < layout.page.smallClassCount, start == page, size == layout.page.slabSize(of: sizeClass)
+    guard sizeClass < layout.page.smallClassCount, start == page,
+      size == layout.page.slabSize(of: sizeClass)
     else { return nil }
     let regionSize = SizeClass.size(sizeClass)
     contents = .slab(

@@ -36,7 +36,9 @@ struct JemallocRadixTree {
         let leaf = words.word(at: offset)
         guard leaf != 0, leaf % 64 == 0, anonymous.covers(leaf) else { continue }
         for page in JemallocPage.all {
-          guard let address = Self.address(confirmingLeaf: leaf, page: page, of: process) else { continue }
+          guard let address = Self.address(confirmingLeaf: leaf, page: page, of: process) else {
+            continue
+          }
           let root = range.lowerBound.offset(by: offset) &- 8 * (address >> page.leafBits)
           guard image.range.contains(root) else { continue }
           self.root = root
@@ -48,7 +50,9 @@ struct JemallocRadixTree {
     return nil
   }
 
-  private static func address(confirmingLeaf leaf: Address, page: JemallocPage, of process: FrozenProcess) -> Address? {
+  private static func address(
+    confirmingLeaf leaf: Address, page: JemallocPage, of process: FrozenProcess
+  ) -> Address? {
     guard let entries = process.memory.bytes(at: leaf, count: page.leafSize) else { return nil }
     var attemptsLeft = attempts
     for range in process.touchedParts(of: [leaf..<leaf.offset(by: page.leafSize)]) {
@@ -101,5 +105,7 @@ extension JemallocPage {
   fileprivate var leafSize: Int { 8 << (leafBits - bits) }
 
   /// Where in its leaf the entry of an address is.
-  fileprivate func position(of address: Address) -> Int { 8 * Int((address % (1 << leafBits)) >> bits) }
+  fileprivate func position(of address: Address) -> Int {
+    8 * Int((address % (1 << leafBits)) >> bits)
+  }
 }

@@ -18,7 +18,8 @@ struct JemallocThreadCache {
     for first in stride(from: locals.lowerBound, to: locals.upperBound, by: 8) {
       let found =
         switch layout.cacheKind {
-        case .counted: Self.countedBins(at: first, smallBinCount: layout.page.smallClassCount, memory: memory)
+        case .counted:
+          Self.countedBins(at: first, smallBinCount: layout.page.smallClassCount, memory: memory)
         case .topOfStack: Self.stackBins(at: first, within: locals, memory: memory)
         }
       if let found {
@@ -30,7 +31,9 @@ struct JemallocThreadCache {
   }
 
   /// Reads 5.2's `tcache_t`, in which the descriptor and the arena follow the small bins.
-  private static func countedBins(at first: Address, smallBinCount: Int, memory: FrozenMemory) -> [Bin]? {
+  private static func countedBins(at first: Address, smallBinCount: Int, memory: FrozenMemory)
+    -> [Bin]?
+  {
     let afterSmallBins = first.offset(by: smallBinCount * binSize)
     guard memory.word(at: afterSmallBins + 56) == first,
       let firstLarge = memory.word(at: afterSmallBins + 64)
