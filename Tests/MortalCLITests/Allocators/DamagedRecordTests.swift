@@ -28,9 +28,10 @@ struct DamagedRecordTests {
     let tree = try #require(JemallocRadixTree(in: image, of: process))
     let heap = AllocatorSurvey(of: process).heap
     let records = Set(heap.blocks.compactMap { tree.entry(for: $0.start)?.record }).sorted()
-    let locals = process.threads.map { process.threadLocalRange(below: $0.threadPointer) }
+    let locals = process.threads.map { process.threadLocalRange(beside: $0.threadPointer) }
+    let layout = try #require(JemallocLayout.all(for: tree.page).last)
     let bins = locals.compactMap {
-      JemallocThreadCache(in: $0, kind: .topOfStack, memory: process.memory)?.bins
+      JemallocThreadCache(in: $0, layout: layout, memory: process.memory)?.bins
     }.joined()
 
     func words(in ranges: [Range<Address>]) -> [Address] {
@@ -39,7 +40,7 @@ struct DamagedRecordTests {
     func isSet(_ address: Address) -> Bool { process.memory.word(at: address) ?? 0 != 0 }
     self.process = process
     let slab = heap.blocks.compactMap { tree.entry(for: $0.start) }.first {
-      $0.isSlab && JemallocPage(bits: 12).slabSize(of: $0.sizeClass) == Address.pageSize
+      $0.isSlab && tree.page.slabSize(of: $0.sizeClass) == Address.pageSize
     }
     slabRecord = try #require(slab).record
     targets = [

@@ -30,7 +30,7 @@ import Testing
     #expect(missed == [])
     // Some allocators take a block for each thread, which a variable of that thread points at.
     let ownBlocks = process.threads.flatMap { thread in
-      let locals = process.threadLocalRange(below: thread.threadPointer)
+      let locals = process.threadLocalRange(beside: thread.threadPointer)
       return stride(from: locals.lowerBound, to: locals.upperBound, by: 8).map(process.memory.word)
     }
     let unlogged = Set(found).subtracting(logged)
