@@ -31,13 +31,14 @@ struct EarlierFindings {
   /// - Parameter all: Every finding of today, shown or not.
   func new(among shown: [SourceFinding], all: [Finding]) -> [SourceFinding] {
     let today = Self.count(all)
-    return shown.filter { found in
-      Self.keys(of: found.finding).allSatisfy { key in
+    func isNew(_ part: Finding) -> Bool {
+      Self.keys(of: part).allSatisfy { key in
         let now = today[key] ?? Count()
         let before = counts[key] ?? Count()
         return now.all > before.all || now.firm > before.firm
       }
     }
+    return shown.filter { $0.finding.parts.contains(where: isNew) }
   }
 
   private static func keys(of finding: Finding) -> [Key] {
@@ -48,11 +49,10 @@ struct EarlierFindings {
 
   private static func count(_ findings: [Finding]) -> [Key: Count] {
     var counts: [Key: Count] = [:]
-    for finding in findings {
-      let faultCount = 1 + finding.otherChains.count
+    for finding in findings.flatMap(\.parts) {
       for key in keys(of: finding) {
-        counts[key, default: Count()].all += faultCount
-        if finding.confidence != .suspect { counts[key, default: Count()].firm += faultCount }
+        counts[key, default: Count()].all += 1
+        if finding.confidence != .suspect { counts[key, default: Count()].firm += 1 }
       }
     }
     return counts

@@ -60,6 +60,51 @@ import Testing
     #expect(unknown.errors.contains("has no such commit"))
   }
 
+  @Test func aBaselineIsNotReplacedByOnlyWhatIsNew() throws {
+    _ = try check(".", "--write-baseline", "known.json")
+    let baseline = try text(of: "known.json")
+    let result = try check("--since", "HEAD", "--write-baseline", "known.json")
+    #expect(result.status == 2)
+    #expect(result.errors.contains("either '--since' or '--write-baseline'"))
+    #expect(try text(of: "known.json") == baseline)
+  }
+
+  /// Writes a nib that connects some outlets which its view lacks.
+  private func breakOutlets(_ labels: String...) throws {
+    let outlets = labels.map { "<outlet property='\($0)' destination='v' id='\($0)'/>" }
+    let nib = """
+      <document type="com.apple.InterfaceBuilder3.CocoaTouch.XIB" targetRuntime="iOS.CocoaTouch">
+      <objects><view id='v' customClass='Card'><connections>
+      \(outlets.joined(separator: "\n"))
+      </connections></view></objects></document>
+      """
+    let source = "class Card: UIView {}\nlet nib = UINib(nibName: \"Card\", bundle: nil)\n"
+    try Data(nib.utf8).write(to: folder.appending(path: "Sources/Card.xib"))
+    try Data(source.utf8).write(to: folder.appending(path: "Sources/Card.swift"))
+  }
+
+  @Test func aBaselineHidesASceneOnlyIfItKnowsEachConnection() throws {
+    try breakOutlets("title", "icon")
+    _ = try check(".", "--write-baseline", "known.json")
+    #expect(try check(".", "--baseline", "known.json").status == 0)
+    try breakOutlets("icon")
+    #expect(try check(".", "--baseline", "known.json").status == 0)
+    try breakOutlets("title", "icon", "badge")
+    let result = try check(".", "--baseline", "known.json")
+    #expect(result.status == 1)
+    #expect(result.output.contains("'badge'"))
+  }
+
+  @Test(.enabled(if: hasGit, "needs Git"))
+  func aSceneIsNewIfOneOfItsBrokenConnectionsIs() throws {
+    try breakOutlets("title", "icon")
+    try commitAndAddALeak()
+    try breakOutlets("icon")
+    #expect(try !check("--since", "HEAD").output.contains("Card.xib"))
+    try breakOutlets("title", "badge")
+    #expect(try check("--since", "HEAD").output.contains("'badge'"))
+  }
+
   @Test(.enabled(if: hasGit, "needs Git"))
   func aHooksFileIsCheckedWithTheRestOfItsRepository() throws {
     try commitAndAddALeak()

@@ -31,6 +31,10 @@ enum CheckCommand {
     name: "fix", help: "Make the fixes that are safe, and report what is left.")
   private static let dryRun = Option(
     name: "dry-run", help: "With --fix, print a diff and change no file.")
+  /// Only for looking the option up, so it must equal the one that ``ReportOptions`` declares.
+  private static let writeBaseline = Option(
+    name: "write-baseline", value: .text(placeholder: "file"),
+    help: "Accept every finding, and list them in this file.")
 
   private static let syntax = Syntax(
     name: "mortal check", overview: "Find lifetime faults in sources and nibs, with no build.",
@@ -59,6 +63,11 @@ enum CheckCommand {
     }
     if arguments.contains(dryRun), !arguments.contains(fix) {
       throw UsageError(message: "'--dry-run' goes with '--fix'.", syntax: syntax)
+    }
+    if arguments.contains(since), arguments.contains(writeBaseline) {
+      throw UsageError(
+        message: "give either '--since' or '--write-baseline', since a baseline lists the old "
+          + "findings too.", syntax: syntax)
     }
     let options = try ReportOptions(arguments, writingTo: .standardOutput)
     let file = arguments[configuration] ?? Configuration.find(from: first)

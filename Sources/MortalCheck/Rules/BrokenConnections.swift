@@ -35,13 +35,10 @@ struct BrokenConnections {
     groups[index ?? groups.count - 1].connections.append(connection)
   }
 
-  /// Joins the findings of the single connections. A baseline knows the whole by any of them.
+  /// Joins the findings of the single connections. A baseline must know each of them.
   func finding(each: (Nib.Connection) -> SourceFinding) -> SourceFinding {
     var joined = each(connections[0])
-    for other in connections.dropFirst().map({ each($0).finding }) {
-      joined.finding.otherChains.append(Finding.OtherChain(other.chain, fix: other.fix))
-      joined.finding.accept(fingerprintsOf: other)
-    }
+    for connection in connections.dropFirst() { joined.finding.join(each(connection).finding) }
     return joined
   }
 }

@@ -49,17 +49,27 @@ package struct Baseline: Equatable, Sendable {
   init(entries: [Entry]) { self.entries = entries.sorted() }
 
   init(accepting findings: some Sequence<Finding>) {
-    self.init(entries: Self.faults(in: findings).map(\.entry))
+    self.init(entries: Self.faults(in: findings.flatMap(\.parts)).map(\.entry))
   }
 
   package var count: Int { entries.count }
 
-  /// Finds the known findings.
+  /// Finds the known findings. A finding of several parts is known only if every part is.
+  func match(_ findings: some Collection<Finding>) -> Match {
+    var match = match(parts: findings.flatMap(\.parts))
+    let known = findings.filter { finding in
+      finding.parts.allSatisfy { match.known.contains($0.identity) }
+    }
+    match.known = Set(known.map(\.identity))
+    return match
+  }
+
+  /// Finds the known parts of findings.
   ///
   /// Findings with equal names differ only in their order, which a new one may have changed. So
   /// where there are more of them than entries, and their files and chains do not tell which is
   /// new, none counts as known: hiding the wrong one would send its author to the wrong line.
-  func match(_ findings: some Collection<Finding>) -> Match {
+  private func match(parts findings: [Finding]) -> Match {
     let listed = Dictionary(grouping: entries, by: \.fingerprint)
     let faults = Self.faults(in: findings) { finding in
       finding.acceptedFingerprints.first { listed[$0] != nil } ?? finding.fingerprint

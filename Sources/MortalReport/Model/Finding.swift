@@ -52,6 +52,9 @@ package struct Finding: Sendable {
   /// Set in a watch. Its amounts are bytes, or else a count if the finding retains nothing.
   package var trend: Trend?
   package var otherChains: [OtherChain] = []
+  /// Other faults that are shown as part of this finding, such as the broken outlets of one scene.
+  /// A baseline lists each by itself, and hides the finding only if it knows them all.
+  package private(set) var joinedFindings: [Finding] = []
   /// The changes to source that mend it, if they are safe to make and were asked for.
   package var edits: [SourceEdit] = []
   /// The largest first. The finding's count and bytes include theirs.
@@ -162,6 +165,15 @@ extension Finding {
     sharedFingerprints.formUnion(other.sharedFingerprints)
   }
 
+  /// Shows another fault, which needs a fix of its own, as part of this finding.
+  package mutating func join(_ other: Finding) {
+    otherChains.append(OtherChain(other.chain, fix: other.fix))
+    joinedFindings.append(other)
+  }
+
+  /// The finding itself, and each that was joined to it.
+  package var parts: [Finding] { [self] + joinedFindings }
+
   /// Lets a baseline know the finding by names that an earlier release gave to others too.
   package mutating func accept(formerNames names: [String]) {
     let former = Fingerprint([rule.rawValue] + names)
@@ -225,6 +237,9 @@ extension Finding {
     for position in otherChains.indices {
       otherChains[position].chain = otherChains[position].chain.relative(to: directory)
       otherChains[position].fix.makePaths(relativeTo: directory)
+    }
+    for position in joinedFindings.indices {
+      joinedFindings[position].makePaths(relativeTo: directory)
     }
     for position in similarChains.indices {
       similarChains[position].chain = similarChains[position].chain.relative(to: directory)
