@@ -32,6 +32,9 @@ import Testing
 
   @Test(arguments: [
     ("let part = NWConnection()", "part.stateUpdateHandler = start", "part.cancel()", true),
+    ("let part = NWConnection()", "part.stateUpdateHandler = start", "part.forceCancel()", true),
+    ("let part = FileHandle()", "part.readabilityHandler = start", "try? part.close()", true),
+    ("let part = FileHandle()", "part.readabilityHandler = start", "part.closeFile()", true),
     ("let part = NSXPCConnection()", "part.exportedObject = self", "part.invalidate()", true),
     (
       "let part = UIViewPropertyAnimator()", "part.addAnimations(start)", "part.startAnimation()",
@@ -48,6 +51,34 @@ import Testing
   func aCallLetsGo(property: String, start: String, stop: String, letsGo: Bool) throws {
     let source = "class Owner { \(property)\nfunc start() { \(start) }\nfunc stop() { \(stop) } }"
     #expect(try check(["A.swift": source]).owners == (letsGo ? [] : ["Owner"]))
+  }
+
+  @Test func aPageControllerDoesNotKeepItsCompletionHandler() throws {
+    let source = """
+      class Owner {
+        let pages = UIPageViewController()
+        func show() {
+          pages.setViewControllers([], direction: .forward, animated: true) { _ in self.show() }
+        }
+      }
+      """
+    #expect(try check(["A.swift": source]).lines == [])
+  }
+
+  @Test(
+    arguments: ["stack.addArrangedSubview(row)", "stack = NSStackView(views: [row])"],
+    [("removeView", true), ("removeArrangedSubview", false)])
+  func aStackLetsGoOfAViewThatItRemoves(code: String, removal: (call: String, letsGo: Bool)) throws
+  {
+    let source = """
+      class Row: NSView { var onClick: (() -> Void)? }
+      class Owner {
+        var stack = NSStackView()
+        func start() { let row = Row(); row.onClick = { self.start() }; \(code) }
+        func stop(row: Row) { stack.\(removal.call)(row) }
+      }
+      """
+    #expect(try check(["A.swift": source]).owners == (removal.letsGo ? [] : ["Owner"]))
   }
 
   @Test func aButtonKeepsItsActionAndNotItsLabel() throws {

@@ -36,6 +36,31 @@ import Testing
     #expect(try check(["A.swift": source]).findings.first?.confidence == confidence)
   }
 
+  @Test(
+    arguments: [
+      ("jobs.removeFirst()(); next()", "", nil),
+      ("let job = jobs.removeFirst(); Library.run(job) { [weak self] in self?.next() }", "", nil),
+      ("jobs.removeFirst()(); done()", "private func done() { next() }", nil),
+      ("jobs.removeFirst()()", "func flush() { while !jobs.isEmpty { next() } }", nil),
+      ("jobs.removeFirst()()", "", .suspect),
+      ("jobs.removeFirst()(); start()", "", .suspect),
+      ("jobs.remove(at: 3); next()", "", .suspect),
+      ("jobs.removeFirst()", "func fill() { for _ in 0..<9 { start(); next() } }", .suspect),
+    ] as [(String, String, Confidence?)])
+  func aQueueIsDrainedOneElementAtATime(code: String, member: String, confidence: Confidence?)
+    throws
+  {
+    let source = """
+      class A {
+        var jobs: [() -> Void] = []
+        func start() { jobs.append { print(self) }; next() }
+        private func next() { guard !jobs.isEmpty else { return }; \(code) }
+        \(member)
+      }
+      """
+    #expect(try check(["A.swift": source]).findings.first?.confidence == confidence)
+  }
+
   @Test(arguments: [
     ("func stop() { line.set(nil) }", false), ("func restart() { line.set(nil); start() }", true),
   ])

@@ -116,9 +116,9 @@ struct ReleaseFinder {
       }
     case .frameworkField(let name, let field):
       let clears = releasesByName[name, default: []].filter { scope.involves($0) && undoes($0) }
-      guard field.endsWithCancelling else { return clears }
-      let cancels = releases(calling: Array(FrameworkCalls.cancellingCalls))
-      return clears + cancels.filter { $0.type === step.holder && scope.involves($0) }
+      let cancels = field.endsWithCancelling ? Array(FrameworkCalls.cancellingCalls) : []
+      let endings = releases(calling: cancels + field.clearingCalls)
+      return clears + endings.filter { $0.type === step.holder && scope.involves($0) }
     case .variable(let name):
       return releasesByName[name, default: []].filter {
         $0.point.function === step.point.function && undoes($0)
@@ -289,7 +289,36 @@ struct ReleaseFinder {
     // A loop takes every element out, and so does a closure that takes out its own entry.
     let isOwnEntry = point.isDeferred && scope.makers[point.function] != nil
     let leavesOthers = release.action.isPartial && !point.block.isInLoop && !isOwnEntry
-    return leavesOthers ? .partial : reach
+    return leavesOthers && !drainsQueue(release, in: scope) ? .partial : reach
+  }
+
+  /// Whether a release takes the next element of a queue, in a method that is run again and again.
+  ///
+  /// A method that also adds to the collection only limits its size, as for a history.
+  private func drainsQueue(_ release: Release, in scope: Scope) -> Bool {
+    let function = release.point.function
+    guard release.action.isCall(in: Language.dequeuings), scope.starts(in: function).isEmpty else {
+      return false
+    }
+    let isCalledInLoop = callGraph.calls(to: function).contains {
+      $0.block.isInLoop && scope.starts(in: $0.function).isEmpty
+    }
+    return isCalledInLoop || callsItself(function, in: scope)
+  }
+
+  /// Whether a method or one of its closures leads back to the method, through methods of the same
+  /// type that do not make the chain again.
+  private func callsItself(_ function: Function, in scope: Scope) -> Bool {
+    var pending = [function]
+    var seen: Set<Function> = []
+    while let callee = pending.popLast() {
+      for caller in callGraph.calls(to: callee).map(\.function) {
+        if caller === function { return true }
+        guard caller.owner === function.owner, seen.insert(caller).inserted else { continue }
+        if scope.starts(in: caller).isEmpty { pending.append(caller) }
+      }
+    }
+    return false
   }
 
   /// Follows the callers of a release, and tells whether one is sure to get to it.

@@ -9,17 +9,18 @@ enum FrameworkCalls {
 
   static let cancel = Name("cancel")
   /// Calls that end a subscription, a timer or other work, and so free its closures.
-  static let cancellingCalls = Set<Name>(words: "cancel invalidate dispose")
+  static let cancellingCalls = Set<Name>(words: "cancel forceCancel invalidate dispose")
 
   /// Every call that makes a framework or a collection let go of something.
   static let releasingCalls = Set(rows.flatMap(\.releasingCalls))
+    .union(FrameworkField.all.flatMap(\.clearingCalls))
     .union(Language.removals)
     .union(cancellingCalls)
     .union([Streams.finishCall])
 
   /// The releasing calls that release their argument, and not their receiver.
   static let releasesOfArgument = Set<Name>(
-    words: "removeObserver removeMonitor removeTimeObserver removeGestureRecognizer")
+    words: "removeObserver removeMonitor removeTimeObserver removeGestureRecognizer removeView")
 
   /// The releasing calls by which a view or a controller leaves its holder.
   static let departures = Set<Name>(
@@ -161,15 +162,19 @@ enum FrameworkCalls {
     }
 
   private static let views =
-    ["addSubview", "insertSubview", "addArrangedSubview", "insertArrangedSubview"].map {
+    ["addSubview", "insertSubview"].map {
       Row($0, keeps: "_", by: .receiver, as: "subviews", until: "removeFromSuperview")
+    }
+    + ["addArrangedSubview", "insertArrangedSubview"].map {
+      Row($0, keeps: "_", by: .receiver, as: "subviews", until: "removeFromSuperview removeView")
     }
     + [
       Row(
         "UIStackView", keeps: "arrangedSubviews", by: .result, as: "subviews",
         until: "removeFromSuperview"),
       Row(
-        "NSStackView", keeps: "views", by: .result, as: "subviews", until: "removeFromSuperview"),
+        "NSStackView", keeps: "views", by: .result, as: "subviews",
+        until: "removeFromSuperview removeView"),
       Row(
         "addGestureRecognizer", keeps: "_", by: .receiver, as: "gestureRecognizers",
         until: "removeGestureRecognizer"),
@@ -179,7 +184,7 @@ enum FrameworkCalls {
         "UITabBarController.setViewControllers", keeps: "_", by: .receiver, as: "viewControllers"),
       Row(
         "UIPageViewController.setViewControllers", keeps: "_", by: .receiver,
-        as: "viewControllers"),
+        as: "viewControllers", quirks: .runsTrailingClosure),
       Row(
         "UISearchController", keeps: "searchResultsController", by: .result,
         as: "searchResultsController"),

@@ -16,6 +16,8 @@ final class FrameworkField: Sendable {
   let refersBack: Bool
   /// Whether cancelling or invalidating their holder clears them.
   let endsWithCancelling: Bool
+  /// Other methods of their holder that clear them.
+  let clearingCalls: [Name]
   /// Why a cycle through one of them may be harmless.
   let doubt: String?
 
@@ -26,13 +28,14 @@ final class FrameworkField: Sendable {
   ///   - owners: Their classes, separated by spaces.
   private init(
     _ names: String, of owners: String, type: String? = nil, refersBack: Bool = false,
-    endsWithCancelling: Bool = false, doubt: String? = nil
+    endsWithCancelling: Bool = false, until clearingCalls: String = "", doubt: String? = nil
   ) {
     self.names = names.words.map { Name($0) }
     self.owners = owners.words.map { Name($0) }
     self.type = type
     self.refersBack = refersBack
     self.endsWithCancelling = endsWithCancelling
+    self.clearingCalls = clearingCalls.words.map { Name($0) }
     self.doubt = doubt
   }
 
@@ -92,7 +95,7 @@ final class FrameworkField: Sendable {
   ]
 
   private static let foundation = [
-    Field("readabilityHandler writeabilityHandler", of: "FileHandle"),
+    Field("readabilityHandler writeabilityHandler", of: "FileHandle", until: "close closeFile"),
     Field("fileHandleForReading fileHandleForWriting", of: "Pipe", type: "FileHandle"),
     Field(
       "terminationHandler", of: "Process",

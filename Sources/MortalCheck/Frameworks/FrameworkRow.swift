@@ -35,7 +35,7 @@ final class FrameworkRow: Sendable {
     static let needsScheduling = Quirks(rawValue: 1 << 0)
     /// Cancelling the holder keeps the closure from running, but does not release it.
     static let outlivesCancelling = Quirks(rawValue: 1 << 1)
-    /// Its trailing closure is run at once, and is not kept.
+    /// Its trailing closure is run at once or as a completion handler, and is not kept.
     static let runsTrailingClosure = Quirks(rawValue: 1 << 2)
 
     let rawValue: UInt8

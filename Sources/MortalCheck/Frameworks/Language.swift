@@ -21,6 +21,8 @@ enum Language {
       remove removeAll removeFirst removeLast removeValue removeSubrange popLast popFirst
       subtract formIntersection replaceSubrange
       """)
+  /// The removals by which a queue or a stack gives up its next element.
+  static let dequeuings = Set<Name>(words: "removeFirst removeLast popFirst popLast")
   static let updateValue = Name("updateValue")
   static let remove = Name("remove")
   static let removeAll = Name("removeAll")
