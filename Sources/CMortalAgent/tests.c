@@ -26,8 +26,8 @@ uint32_t mortal_origin_of_task(const uintptr_t *task) {
   bool is_async_let = task[4] >> 28 & 1;
   uint32_t *entry = is_async_let ? NULL : mortal_entry((uintptr_t)task, false);
   // The parent follows the fixed part of a task, whose sizes `RuntimeLayout.tasks` lists.
-  static const size_t parent_offsets[] = {208, 192};
-  for (size_t i = 0; i < 2 && is_async_let && !entry; i++) {
+  static const size_t parent_offsets[] = {208, 192, 224};
+  for (size_t i = 0; i < 3 && is_async_let && !entry; i++) {
     uintptr_t parent = task[parent_offsets[i] / 8];
     if (mortal_is_readable(parent) && *(const uintptr_t *)parent == task[0])
       entry = entry_for_async_lets(parent);

@@ -26,11 +26,15 @@ package enum Workspace {
     FileManager.default.fileExists(atPath: url.path)
   }
 
-  /// Emptied at the start of each run, so that the last run's files can be looked at.
+  /// Each run has a folder of its own, since two may go on at once. It removes those of the runs
+  /// that have ended, so the last run's files can be looked at.
   private static let scratch = {
     let folder = products.appending(path: "test-scratch")
-    try? FileManager.default.removeItem(at: folder)
-    return folder
+    let earlier = (try? FileManager.default.contentsOfDirectory(atPath: folder.path)) ?? []
+    for name in earlier where !exists(URL(filePath: "/proc/\(name)")) {
+      try? FileManager.default.removeItem(at: folder.appending(path: name))
+    }
+    return folder.appending(path: "\(ProcessInfo.processInfo.processIdentifier)")
   }()
 
   package static func newFolder() -> URL {

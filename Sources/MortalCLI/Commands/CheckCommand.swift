@@ -31,10 +31,6 @@ enum CheckCommand {
     name: "fix", help: "Make the fixes that are safe, and report what is left.")
   private static let dryRun = Option(
     name: "dry-run", help: "With --fix, print a diff and change no file.")
-  /// Only for looking the option up, so it must equal the one that ``ReportOptions`` declares.
-  private static let writeBaseline = Option(
-    name: "write-baseline", value: .text(placeholder: "file"),
-    help: "Accept every finding, and list them in this file.")
 
   private static let syntax = Syntax(
     name: "mortal check", overview: "Find lifetime faults in sources and nibs, with no build.",
@@ -64,7 +60,7 @@ enum CheckCommand {
     if arguments.contains(dryRun), !arguments.contains(fix) {
       throw UsageError(message: "'--dry-run' goes with '--fix'.", syntax: syntax)
     }
-    if arguments.contains(since), arguments.contains(writeBaseline) {
+    if arguments.contains(since), ReportOptions.writesBaseline(given: arguments) {
       throw UsageError(
         message: "give either '--since' or '--write-baseline', since a baseline lists the old "
           + "findings too.", syntax: syntax)

@@ -8,7 +8,7 @@ struct BaselineOptions {
   private static let reading = Option(
     name: "baseline", value: .text(placeholder: "file"),
     help: "Leave out the findings that this baseline lists, and only count them.")
-  private static let writing = Option(
+  static let writing = Option(
     name: "write-baseline", value: .text(placeholder: "file"),
     help: "Accept every finding, and list them in this file.")
 

@@ -76,6 +76,10 @@ package struct ReportOptions {
   package var carriesEdits: Bool { format == .sarif }
   package var writesToFile: Bool { file != nil }
 
+  package static func writesBaseline(given arguments: Arguments) -> Bool {
+    arguments[BaselineOptions.writing] != nil
+  }
+
   func withoutKnownFindings(_ report: Report) -> Report { baselines.applied(to: report) }
 
   package func status(of report: Report) -> ExitStatus {

@@ -14,6 +14,8 @@ package enum RuntimeLayout {
     Task(size: 208),
     // Swift 6.0.
     Task(size: 192),
+    // Swift 6.2 on arm64, where the mutex inside it is larger.
+    Task(size: 224),
   ]
 
   package static let observers = [

@@ -19,7 +19,9 @@ import Testing
 
   @Test func theRecipeAcceptsOldLeaksInTheFileThatItShows() throws {
     let folder = Workspace.newFolder()
-    #expect(try run("docs/ci.md", in: folder) == [0, 0, 0])
+    try "final class Clean {}".write(
+      to: folder.appending(path: "Clean.swift"), atomically: false, encoding: .utf8)
+    #expect(try run("docs/ci.md", in: folder) == [0, 0, 0, 0])
     let written = try String(
       contentsOf: folder.appending(path: "mortal-baseline.json"), encoding: .utf8)
     let shown = try Workspace.text(of: "docs/ci.md").matches(of: /"rule": .* }/).map(\.0)
