@@ -36,7 +36,8 @@ enum ProcessFreezer {
     let onDisk = images.flatMap(\.constantRegions)
     let onDiskRanges = onDisk.map(\.range).merged()
     let toCopy = mappings.filter { mapping in
-      guard mapping.isReadable else { return false }
+      // The kernel's clock refuses to be read, and may lie between the segments of an image.
+      guard mapping.isReadable, !mapping.name.hasPrefix("[vvar") else { return false }
       if mapping.isAnonymous || mapping.isWritable && !mapping.isShared { return true }
       return images.contains { $0.range.overlaps(mapping.range) }
         && !onDiskRanges.contains { $0.overlaps(mapping.range) }
