@@ -73,5 +73,7 @@ func use<Value>(_ value: Value) {}
 @inline(never) func handle() async {
   await Task.yield()
   let scratch = UnsafeMutablePointer<UInt8>.allocate(capacity: 700)  // The line in the task.
+  // What an earlier block left here could point at the other lost blocks, and hide a run of them.
+  scratch.initialize(repeating: 0, count: 700)
   use(scratch)
 }
