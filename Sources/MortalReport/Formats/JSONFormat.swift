@@ -75,13 +75,6 @@ private struct Document: Encodable {
       line = Nullable(frame.location?.line)
       author = frame.author.rawValue
     }
-
-    init(_ frame: MortalReport.Allocation.Frame) {
-      function = frame.function
-      file = Nullable(frame.location?.file)
-      line = Nullable(frame.location?.line)
-      author = frame.author.rawValue
-    }
   }
 
   struct Allocation: Encodable {

@@ -1,16 +1,6 @@
 /// Some blocks that were all allocated by one stack.
 package struct Allocation: Sendable {
-  package struct Frame: Hashable, Sendable {
-    package let function: String
-    package var location: SourceLocation?
-    package let author: Author
-
-    package init(function: String, location: SourceLocation?, author: Author) {
-      self.function = function
-      self.location = location
-      self.author = author
-    }
-  }
+  package typealias Frame = TaskDetails.Frame
 
   package struct Stack: Hashable, Sendable {
     /// Innermost first, from the first function that is not the toolchain's. Empty if unknown.
