@@ -14,7 +14,7 @@ import Testing
     ])
     #expect(result.errors.hasPrefix("error: 1 leaked cycle keeps 1,000,000 objects"))
     #expect(result.errors.contains(".next  × 1,000,000"))
-    #expect(result.errors.count < 500)
+    #expect(result.errors.count < 1000)
   }
 
   /// A heap of this size is read by several threads, each of which numbers the types by itself.

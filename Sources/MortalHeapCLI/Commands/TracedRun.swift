@@ -61,8 +61,9 @@ struct TracedRun {
       try AgentPreload(libraryAt: AgentLibrary.path(cachedIn: CacheFolder.path), mode: $0)
     }
     var report = Report(directory: FileManager.default.currentDirectoryPath)
-    let outcome = try Tracer.run(words, includingTools: includesTools, agent: agent) {
-      add($0, to: &report)
+    let outcome = try Tracer.run(words, includingTools: includesTools, agent: agent) { capture in
+      if recording == .tests, capture.ranNoTest { return }
+      add(capture, to: &report)
     }
     ClosedPipe.endsQuietly()
 
@@ -74,7 +75,7 @@ struct TracedRun {
     }
     guard !report.programs.isEmpty else {
       let reasons = report.errors + unfinished
-      for reason in reasons.isEmpty ? [Self.noProgram(in: name, outcome)] : reasons {
+      for reason in reasons.isEmpty ? [noProgram(in: name, outcome)] : reasons {
         Console.write(error: reason)
       }
       return .couldNotLook
@@ -121,7 +122,10 @@ struct TracedRun {
     }
   }
 
-  private static func noProgram(in command: String, _ outcome: Tracer.Outcome) -> String {
+  private func noProgram(in command: String, _ outcome: Tracer.Outcome) -> String {
+    if recording == .tests, outcome.ending == .exited(0) {
+      return "'\(command)' ran no test, so there was nothing to look at. Check its arguments"
+    }
     let cause = "'\(command)' started no Swift program, so there was nothing to look at"
     if outcome.ending != .exited(0) { return "\(cause). It \(outcome.ending); fix that first" }
     guard !outcome.passedOver.isEmpty else {
@@ -131,6 +135,17 @@ struct TracedRun {
     return
       "\(cause), apart from the toolchain's own (\(outcome.passedOver.joined(separator: ", "))). "
       + "Run a built program, or pass --include-tools to look at those"
+  }
+}
+
+extension Tracer.Capture {
+  /// Whether it is a test program that only listed its tests, or found none that matched a filter.
+  fileprivate var ranNoTest: Bool {
+    // This is Swift Testing's `EXIT_NO_TESTS_FOUND`.
+    let foundNone =
+      arguments.contains("swift-testing") && (try? result.get())?.ending == .exited(69)
+    return foundNone || arguments.contains("--dump-tests-json")
+      || arguments.contains("--list-tests")
   }
 }
 

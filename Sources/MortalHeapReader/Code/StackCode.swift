@@ -52,7 +52,7 @@ struct StackCode {
       return Call(
         function: test, module: Toolchain.swiftTesting, author: .toolchain, kind: kind, test: test)
     }
-    guard !symbol.isAllocator else { return nil }
+    guard !symbol.isAllocator, location?.isInTestRunner != true else { return nil }
     guard let name = FunctionName(symbol: text) else { return call(toC: text, at: location) }
     guard name.kind != .thunk, name.member != "$main()", symbol.forwardedFunction == nil,
       location != nil || !symbol.isAllocatingInitialiser
@@ -101,5 +101,12 @@ extension FunctionName {
     case .localFunction(let name): "\(name) in \(scope)"
     case .function: scope
     }
+  }
+}
+
+extension SourceLocation {
+  /// Whether it is in the code that SwiftPM writes to list a package's tests and to start them.
+  fileprivate var isInTestRunner: Bool {
+    ["PackageTests.derived/", "PackageDiscoveredTests.derived/"].contains(where: file.contains)
   }
 }

@@ -19,6 +19,12 @@ struct ProcFS {
     return target.map(Self.removingDeletedMark(from:))
   }
 
+  /// The words of its command line.
+  var arguments: [String] {
+    let bytes = (try? File(path: path("cmdline")).readAll()) ?? []
+    return bytes.split(separator: 0).map { String(decoding: $0, as: UTF8.self) }
+  }
+
   /// The fields of `status`; empty if the thread is gone.
   var status: [String: String] { Self.fields(of: path("status")) }
 

@@ -7,6 +7,7 @@ final class TracedProcess {
   let parentRole: ProgramRole
 
   var executable: String
+  var arguments: [String] = []
   var role: ProgramRole
   /// Whether its memory is worth reading when it ends.
   var isWatched: Bool

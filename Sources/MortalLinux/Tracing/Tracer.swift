@@ -20,6 +20,7 @@ package final class Tracer {
     package let result: Result<FrozenProcess, CaptureError>
     /// For a fork, its memory as it began, which is its parent's to answer for.
     package var inherited: FrozenProcess?
+    package var arguments: [String] = []
   }
 
   /// What is known once the command has ended.
@@ -201,6 +202,7 @@ package final class Tracer {
     process.isWatched = process.role == .user || isAskedFor
     process.isKnownSwift = process.isWatched && ProcessFreezer.isSwiftProgram(process.id)
     if process.isKnownSwift {
+      process.arguments = ProcFS(thread: process.id).arguments
       agent?.load(into: process.id)
       headStart = HeadStart(for: process.id)
     }
@@ -236,6 +238,6 @@ package final class Tracer {
     report(
       Capture(
         executable: process.executable, processID: process.id, result: result,
-        inherited: process.inherited.take()))
+        inherited: process.inherited.take(), arguments: process.arguments))
   }
 }

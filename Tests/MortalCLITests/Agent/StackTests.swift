@@ -86,7 +86,7 @@ enum LosingProgram {
   }
 
   @Test func withoutTheOptionThereAreNoStacks() throws {
-    let report = try JSONReport.of(LosingProgram.command([])).report
+    let report = try JSONReport.of(Preload.nothing + LosingProgram.command([])).report
     #expect(report.findings.allSatisfy { $0.allocations == nil && $0.tests == nil })
     #expect(
       Set(report.findings.filter { $0.rule == "lost-memory" }.map(\.confidence)) == ["suspect"])

@@ -44,8 +44,10 @@ import Testing
       try #require(result.status == 1, "\(result)")
       let report = try JSONDecoder().decode(
         JSONReport.self, from: Data(contentsOf: folder.appending(path: "report.json")))
-      #expect(
-        report.findings.map(\.tests) == [(Self.leakingInParallel + Self.leakingInXCTest).sorted()])
+      let leaking = (Self.leakingInParallel + Self.leakingInXCTest).sorted()
+      #expect(report.findings.map(\.tests) == [leaking, ["RawCases.testLosesThreeBlocks"]])
+      let frames = report.findings.flatMap { $0.allocations ?? [] }.flatMap(\.frames)
+      #expect(frames.compactMap(\.file).filter { $0.contains(".derived/") } == [])
     }
 
     let clean = try test("--", "--skip-build", "--filter", "[cC]lean")
@@ -53,6 +55,10 @@ import Testing
     // The lines of the build begin with a bracket.
     let lines = clean.errors.split(separator: "\n").filter { !$0.hasPrefix("[") }
     #expect(lines.map { $0.hasPrefix("mortal: no leaks in ShopPackageTests.xctest") } == [true])
+
+    let none = try test("--", "--skip-build", "--filter", "noSuchTest")
+    #expect(none.status == 2)
+    #expect(none.errors.contains("'swift test' ran no test"))
 
     #expect(
       try test("--write-baseline", "known.json", "--", "--skip-build").errors.contains(

@@ -71,7 +71,7 @@ import Testing
   }
 
   @Test func lostBlocksAreASuspectFindingWithTheirSize() throws {
-    let service = try GrowingService("lost")
+    let service = try GrowingService("lost", under: Preload.nothing)
     try service.work()
     let findings = try JSONReport.answering("leaks", service.id).findings
     #expect(findings.map(\.rule) == ["lost-memory"])
@@ -81,7 +81,7 @@ import Testing
   }
 
   @Test func lostBlocksOfManySizesAreOneFinding() throws {
-    let service = try GrowingService("lostStrings")
+    let service = try GrowingService("lostStrings", under: Preload.nothing)
     try service.work()
     let findings = try JSONReport.answering("leaks", service.id).findings
     #expect(findings.map { $0.count.isAbout(1200) } == [true])

@@ -4,7 +4,7 @@ import Testing
 
 @Suite(.enabled(if: RunningService.canBeLookedAt, "needs to trace")) struct DiffTests {
   private func diff(of scenario: String) throws -> MemoryReport {
-    let service = try GrowingService(scenario)
+    let service = try GrowingService(scenario, under: Preload.nothing)
     let (old, new) = try service.snapshotsOfARound()
     return try service.mortal("diff", old, new, "--format", "json").decoded(as: MemoryReport.self)
   }

@@ -27,6 +27,12 @@ final class LateCases: XCTestCase {
   }
 }
 
+final class RawCases: XCTestCase {
+  func testLosesThreeBlocks() {
+    for _ in 0..<3 { strdup("A test that has returned can hold no pointer to this.").pointee = 0 }
+  }
+}
+
 final class PreparedCases: XCTestCase {
   override func setUp() { Cart.use(leaking: true) }
 
