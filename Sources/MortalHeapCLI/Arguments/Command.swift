@@ -2,7 +2,7 @@ import MortalSystem
 
 /// Something that `mortal` does, or a group of such things under one word.
 package struct Command: Sendable {
-  static let version = "0.1.0"
+  static let version = "0.2.0"
 
   let syntax: Syntax
   let subcommands: [Command]

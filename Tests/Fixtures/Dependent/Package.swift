@@ -5,7 +5,7 @@ import PackageDescription
 let package = Package(
   name: "App",
   platforms: [.macOS(.v15)],
-  dependencies: [.package(url: "<location>/swift-mortal", from: "0.1.0")],
+  dependencies: [.package(url: "<location>/swift-mortal", from: "0.2.0")],
   targets: [
     .executableTarget(
       name: "App",
