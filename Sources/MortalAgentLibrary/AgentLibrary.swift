@@ -16,7 +16,7 @@ package enum AgentLibrary {
     let cause: String
 
     package var description: String {
-      "cannot build the agent that records stacks: \(cause). The archive of mortal has it ready-made"
+      "cannot build the agent that records stacks: \(cause). Mortal's release archive includes a prebuilt agent"
     }
   }
 

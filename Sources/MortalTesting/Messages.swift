@@ -1,7 +1,7 @@
 /// What is said of a check that could never have found a leak.
 enum Misuse {
   static let noCheck =
-    "trackForLeaks has no check around it. Add .noLeaks to the @Test or its @Suite, or wrap the code "
+    "trackForLeaks was called outside a leak check. Add .noLeaks to the @Test or its @Suite, or wrap the code "
     + "in expectNoLeaks { }. In XCTest, call it on the test case, also in a helper or a child task. A detached task, a queue and a "
     + "thread are outside the check, so track the object before handing it over."
   static let checkHasEnded =
@@ -20,16 +20,16 @@ enum Misuse {
 /// What is added to the failure of a check that could not tell whether an object has leaked.
 enum Doubt {
   static let blockedThread =
-    "This check blocked its thread, so it could not tell whether pending work would let go. "
+    "This check blocked its thread, so it could not tell whether pending work would release the object. "
     + "Write `await expectNoLeaks { }` in an async test, or use .noLeaks."
 
   static func constantProperty(_ name: String) -> String {
-    "\(name) could not be released, so the check could not tell what would go with it. "
+    "\(name) could not be released, so the check could not tell what would be freed with it. "
       + "Declare it as an optional var, as in `var store: Store!`."
   }
 
   static func beforeTearDown(_ name: String) -> String {
-    "This check ran before tearDown, so it could not tell what would go with \(name). "
+    "This check ran before tearDown, so it could not tell what would be freed with \(name). "
       + "Make the object in the test, or set the property to nil at the end of the test."
   }
 }

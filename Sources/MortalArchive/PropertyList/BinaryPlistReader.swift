@@ -67,7 +67,8 @@ struct BinaryPlistReader {
     try reader.readValues(offsetSize: offsetSize)
     try reader.checkKeys()
     guard try reader.list.expansion().values <= Double(bytes.count * 8 + 10_000) else {
-      throw ArchiveError(.tooLarge, "the property list repeats its containers beyond all measure")
+      throw ArchiveError(
+        .tooLarge, "the property list repeats its containers so often that it would fill memory")
     }
     return reader.list
   }

@@ -10,7 +10,8 @@ enum ArchiveCommand {
     subcommands: [Command(showSyntax, action: show), Command(convertSyntax, action: convert)])
 
   private static let form = Option(
-    name: "to", value: .choice(["binary", "xml"], default: nil), help: "The form to write.")
+    name: "to", value: .choice(["binary", "xml"], default: nil),
+    help: "The property list format to write.")
 
   private static let showSyntax = Syntax(
     name: "mortal archive show", overview: "Print the objects in a keyed archive.",

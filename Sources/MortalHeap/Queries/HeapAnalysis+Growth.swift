@@ -53,7 +53,7 @@ extension HeapAnalysis {
   {
     guard old.program.name == new.program.name else {
       return [
-        "these are two different programs, \(old.program.name) and \(new.program.name), so their difference is no growth"
+        "these are two different programs, \(old.program.name) and \(new.program.name), so their difference does not show growth"
       ]
     }
     guard let earlier = old.memory.time, let later = new.memory.time, later < earlier else {

@@ -17,7 +17,8 @@ enum CycleRule {
     return leaks(among: leaked.heads.filter { !isAwaited($0) }, in: leaked)
       + suspects(
         leaked.heads.filter(isAwaited),
-        because: "pending work has a weak or unowned reference to it, and may yet open the cycle")
+        because: "pending work has a weak or unowned reference to it, and may still break the cycle"
+      )
       // Whatever holds such a loop might have broken it in a `deinit` that never got to run.
       + suspects(
         leaked.loopsBehindTestCases,

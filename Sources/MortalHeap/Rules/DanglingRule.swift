@@ -83,9 +83,9 @@ enum DanglingRule {
 
     var doubt: String?
     if heap.hasExited {
-      doubt = "the program ended without reading it"
+      doubt = "the program ended without reading the reference"
     } else if !isSurelyInUse || heap.root(at: start)?.kind == .task {
-      doubt = "the work that has it may have been cancelled"
+      doubt = "the work that holds the reference may have been cancelled"
     }
     let firmness: Confidence =
       heap.strength(of: references[0].edge) == .unowned ? .proved : .probable

@@ -51,7 +51,8 @@ struct LingeringRule {
     let routes = Routes(tree, in: heap)
     let firstUserObjects = routes.topmost { heap.isUserObject(routes[$0].example) }
     let paths = routes.paths(
-      to: firstUserObjects, rule: .lingering, doubt: "it may be meant to last as long as that does")
+      to: firstUserObjects, rule: .lingering,
+      doubt: "the object may be meant to live as long as its holder")
     let keptRoutes = Set(firstUserObjects)
     let holders = tree.nodesByStart.filter { _, nodes in
       nodes.contains { keptRoutes.contains(routes.route(of: $0)) }

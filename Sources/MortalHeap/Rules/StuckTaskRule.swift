@@ -126,7 +126,7 @@ struct StuckTaskRule {
     } else if heap.hasExited, !areMany, task(at: start)?.isCancellable == true {
       // When `main` returns, its variables let go of every stream that they fed.
       path.confidence = .suspect
-      path.doubt = "what fed it may have lasted until the program ended"
+      path.doubt = "the stream's producer may have been alive until the program ended"
     }
     return path
   }

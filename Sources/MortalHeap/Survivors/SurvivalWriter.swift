@@ -73,15 +73,15 @@ struct SurvivalWriter {
       return Fix(capture + [.init(.restructure, advice: advice)])
     case .thread where capture.isEmpty:
       return Fix(
-        .init(.restructure, advice: "let the variable that has it go out of scope first"),
-        hint: "if there is none, look for an unbalanced Unmanaged retain")
+        .init(.restructure, advice: "let the variable that holds the object go out of scope first"),
+        hint: "if no variable holds it, look for an unbalanced Unmanaged retain")
     case .lost:
       return LeakAdvice.fix(forForeignLeak: way, isLoop: false)
     case .queuedWork, .thread:
       return Fix(capture + [.init(.investigate, advice: "wait for that work to end")])
     case .task where task?.awaits == nil:
       return Fix(
-        capture + [.init(.endWork, advice: "end the task, and wait for that, when the work ends")])
+        capture + [.init(.endWork, advice: "when the work ends, end the task and await it")])
     case .task where task?.awaits == .continuation && task?.isCancellable == false:
       return TaskAdvice(task: task, chain: way).forStuckTask(keepsItsWaker: false)
     case .global where last.closure == nil:

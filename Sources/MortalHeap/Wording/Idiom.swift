@@ -98,7 +98,7 @@ struct Idiom {
       cause: "these are pending writes, which the peer has not read",
       action: .restructure,
       advice:
-        "stop writing while channel.isWritable is false, and go on in channelWritabilityChanged(context:)"
+        "stop writing while channel.isWritable is false, and resume in channelWritabilityChanged(context:)"
     )
   }
 }

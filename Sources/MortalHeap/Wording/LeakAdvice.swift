@@ -15,27 +15,27 @@ enum LeakAdvice {
       words: [
         "cancel", "cancels", "canceled", "cancelled", "cancellation", "cancellable", "cancellables",
       ],
-      hint: "a callback on Mortal's CancelToken needs neither"),
+      hint: "with Mortal's CancelToken, a callback may capture self strongly"),
     Cure(
       words: [
         "complete", "completed", "completion", "completions", "result", "results", "success",
         "finish", "finished",
       ],
-      hint: "a callback on Mortal's Future needs neither"),
+      hint: "with Mortal's Future, a callback may capture self strongly"),
   ]
 
   static let lostObject = Fix(
     .init(
       .release,
       advice: "balance each Unmanaged.passRetained or retain() of it with a release, "
-        + "and deinitialize raw memory that holds it before freeing that"))
+        + "and deinitialize raw memory that holds it before freeing the memory"))
 
   static let loopThroughRawMemory = Fix(
     .init(
       .release,
       advice:
         "release the reference that is stored in raw memory or as Unmanaged when the work ends"),
-    hint: "deinit cannot, since that reference keeps it from running")
+    hint: "deinit cannot release it, since that reference keeps deinit from running")
 
   /// How to break a loop at its last link.
   static func fix(forLoop loop: FoldedChain) -> Fix {
@@ -127,7 +127,7 @@ enum LeakAdvice {
           advice:
             "reuse one such object instead of making many, and report the leak to Swift's maintainers"
         ),
-        cause: "no way round it is known")
+        cause: "no workaround is known")
   }
 
   /// Whether several properties of a loop are equally fit to be made weak.
@@ -147,7 +147,7 @@ enum LeakAdvice {
     let holders = loop.links.compactMap(\.holderType)
     if holders.contains(where: \.isFromOwnLibrary) { return nil }
     if holders.contains(where: \.isDispatchSource) {
-      return "for a timer, Mortal's WeakTimer needs neither"
+      return "Mortal's WeakTimer does not keep its owner"
     }
     let words = Identifier(store.field.names).words
     return cures.first { !$0.words.isDisjoint(with: words) }?.hint

@@ -36,7 +36,7 @@ struct PathAdvice {
     return Fix(
       [copying] + other.changes.prefix(1),
       cause:
-        "small slices pin large storage: they show \(pinning.shownBytes.asByteCount), and keep \(pinning.storageBytes.asByteCount)"
+        "small slices pin large storage: they use \(pinning.shownBytes.asByteCount), and keep \(pinning.storageBytes.asByteCount)"
     )
   }
 
@@ -85,7 +85,7 @@ struct PathAdvice {
         separator: " to ")
     return Fix(
       .init(
-        .release, advice: "look for a malloc or an allocate() of such a size with no matching free"),
+        .release, advice: "look for a malloc or an allocate() of that size with no matching free"),
       cause: "nothing points at these blocks of \(sizes)")
   }
 
@@ -98,7 +98,7 @@ struct PathAdvice {
         .init(
           .restructure,
           advice:
-            "before letting go of the chain, walk it in a loop that overwrites the only variable which has it"
+            "before letting go of the chain, walk it in a loop that overwrites the only variable that holds it"
         ),
         cause: "its links are the cases of an indirect enum, or closures that capture each other")
     }
@@ -118,12 +118,12 @@ struct PathAdvice {
         .declareWeak, link?.property, at: link?.location,
         advice: isConstant ? "make it a weak var" : "make it weak")
       let clearing = Fix.Change(
-        .clear, link?.property, at: link?.location, advice: "clear it before its object goes")
+        .clear, link?.property, at: link?.location, advice: "clear it before its object is freed")
       return Fix(link?.clearableProperty == nil ? [weakening] : [weakening, clearing])
     }
     return Fix(
       .init(.captureWeakly, last.variable, at: closure.location, advice: "capture it weakly"),
-      .init(.clear, advice: "remove the closure before its object goes"))
+      .init(.clear, advice: "remove the closure before its object is freed"))
   }
 
   /// Whatever holds the owner, an object that lies in one of the user's properties can be taken
@@ -175,7 +175,7 @@ struct PathAdvice {
       // With a weak capture the task would go on for ever, and so leak itself.
       return Fix(
         .init(.endWork, advice: "keep the RepeatedTask, and cancel it when the work ends"),
-        hint: "deinit cannot while the task keeps the object")
+        hint: "deinit cannot cancel it, since the task keeps the object alive")
     case .dispatchSource(.asyncAfter):
       return fix(.restructure, "use Mortal's WeakTimer")
     case .dispatchSource(.sleep):

@@ -56,11 +56,13 @@ struct TaskAdvice {
         .init(
           .endWork,
           advice:
-            "finish the stream, or cancel the task, before letting go of the last way to do so"))
+            "finish the stream, or cancel the task, before you drop the last reference to its continuation or to the task"
+        ))
     }
     if task?.awaits == .task, let frame = chain.links.first?.task?.asyncLets.last?.namingFrame {
       return Fix(
-        .init(.endWork, at: frame.location, advice: "resume what that waits for on every path"),
+        .init(
+          .endWork, at: frame.location, advice: "resume what the async let waits for on every path"),
         cause: "it awaits an async let, which is stuck in \(frame.function)")
     }
     guard let awaitedFunction else { return Self.resumeContinuation }
@@ -76,11 +78,11 @@ struct TaskAdvice {
         capture + [
           .init(.restructure, advice: "pass the cancellation on with withTaskCancellationHandler")
         ],
-        cause: "the task was cancelled, but the task that it awaits goes on")
+        cause: "the task was cancelled, but the task that it awaits is still running")
     }
     return Fix(
       capture + [.init(.endWork, advice: "cancel the task when the work ends")],
-      hint: "deinit cannot while the task keeps the object")
+      hint: "deinit cannot cancel it, since the task keeps the object alive")
   }
 
   /// For `why` and `diff`, whose object may be the task itself.
@@ -89,7 +91,7 @@ struct TaskAdvice {
 
     let advice =
       chain.links.last?.target == nil
-      ? "end each such task when its work ends" : "have the task let go of it, or end the task"
+      ? "end each of these tasks when its work ends" : "have the task let go of it, or end the task"
     return Fix(capture + [.init(.endWork, advice: advice)])
   }
 
@@ -102,7 +104,7 @@ struct TaskAdvice {
           advice:
             "store the task in its owner, cancel it in deinit, and leave any loop when Task.isCancelled"
         ),
-        cause: "each task captured its owner weakly, and still waits although that is gone")
+        cause: "each task captured its owner weakly, and still waits although the owner is gone")
     case .cancelledButWaiting:
       Self.hearCancellation
     case .awaitingCancellation:

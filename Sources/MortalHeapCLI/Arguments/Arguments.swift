@@ -40,7 +40,7 @@ package struct Arguments {
       let known = syntax.allOptions.map { "--\($0.name)" }
       let suggestion = Suggestion.sentence(for: name, among: known)
       let isForCommand = suggestion.isEmpty && syntax.passesWordsOn
-      let hint = isForCommand ? " Words for the command go after '--'." : suggestion
+      let hint = isForCommand ? " Put the command's own arguments after '--'." : suggestion
       throw mistake("unknown option '\(name)'." + hint)
     }
     guard option.value != .none else {

@@ -4,7 +4,7 @@ import MortalSystem
 package struct CompletionScript {
   package static let option = Option(
     name: "generate-completion-script", value: .choice(["bash", "zsh", "fish"], default: nil),
-    help: "Print a script that completes mortal's arguments in a shell.")
+    help: "Print a completion script for this shell.")
 
   /// The command and every one below it.
   private let commands: [Command]

@@ -31,7 +31,7 @@ package struct Option: Hashable, Sendable {
 
   static func format(
     _ choices: [String], default fallback: String? = "text",
-    help: String = "The report's format, if the output's name does not end in one."
+    help: String = "The report's format. Without this option, the output file's extension decides."
   ) -> Option {
     var option = Option(name: "format", value: .choice(choices, default: fallback), help: help)
     option.role = .format

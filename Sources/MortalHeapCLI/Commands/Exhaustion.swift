@@ -5,7 +5,7 @@ import MortalSystem
 enum Exhaustion {
   private static let message =
     "mortal ran out of memory, or was killed; no process that it looked at was harmed. "
-    + "Raise the memory limit, or take a core with `gcore` to a larger machine"
+    + "Raise the memory limit, or write a core file with `gcore` and read it on a larger machine"
 
   /// Covers an allocation that fails, as under `ulimit -v`.
   static func reportFailedAllocations() {

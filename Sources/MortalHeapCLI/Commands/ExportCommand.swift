@@ -15,7 +15,7 @@ package enum ExportCommand {
 
   private static let format = Option.format(
     ["heapsnapshot", "dot", "pprof"], default: nil,
-    help: "The format to write. Needed unless the output's name ends in one of these.")
+    help: "The format to write. Without this option, the output file's extension decides.")
 
   private static let grouping = Option(
     name: "by", value: .choice(["holder", "allocation"], default: "holder"),
@@ -25,9 +25,12 @@ package enum ExportCommand {
     name: "mortal export", overview: "Write a heap for Chrome's memory panel, Graphviz or pprof.",
     operands: "<source>", options: [format, grouping, Destination.option, Completeness.option],
     discussion: """
-      A source is a process id, a core file or a snapshot. A heapsnapshot has every
-      object. DOT has the findings, and the paths to the most memory. A pprof profile
-      has the bytes under each holder, or under each call that allocated them.
+      A source is a process id, a core file or a snapshot.
+
+      FORMATS:
+        heapsnapshot  every object, for Chrome's memory panel
+        dot           the findings and the largest holders, for Graphviz
+        pprof         the bytes under each holder, or under each allocating call
 
       EXAMPLES:
         mortal export 4242 --format heapsnapshot --output App.heapsnapshot
@@ -39,16 +42,16 @@ package enum ExportCommand {
     let source = try arguments.exactOperands()[0]
     guard let chosen = arguments[format] else {
       throw UsageError(
-        message: "missing '\(format.synopsis)', or an output whose name ends in one of those.",
+        message: "missing '\(format.synopsis)', or an output file with one of those extensions.",
         syntax: syntax)
     }
     guard chosen == "pprof" || !arguments.contains(grouping) else {
-      throw UsageError(message: "--by is only for the format pprof.", syntax: syntax)
+      throw UsageError(message: "--by needs --format pprof.", syntax: syntax)
     }
     let destination = try Destination(arguments)
     guard chosen == "dot" || !destination.isTerminal else {
       throw UsageError(
-        message: "a \(chosen) is not for a terminal; give --output.", syntax: syntax)
+        message: "a \(chosen) file cannot be shown in a terminal; give --output.", syntax: syntax)
     }
     Exhaustion.prepareToLook()
     let snapshot = try HeapSource.open(source)
@@ -74,7 +77,7 @@ package enum ExportCommand {
     guard arguments[grouping] == "allocation" else { return FlameTree(holdersIn: snapshot) }
     guard let allocations = [Allocation](everythingIn: snapshot) else {
       throw Failure(
-        "\(snapshot.program.name) has no stacks. Start it with the agent, or under 'mortal run --stacks --snapshot FILE'"
+        "\(snapshot.program.name) has no allocation stacks. Start it with the agent, or under 'mortal run --stacks --snapshot FILE'"
       )
     }
     if allocations.contains(where: \.isEstimate) {

@@ -14,17 +14,17 @@ import MortalSystem
 package enum HeapCommands {
   package static let all = [
     command(
-      "leaks", "<source>", "Report the leaks in a running process, a core or a snapshot.",
+      "leaks", "<source>", "Report the leaks in a running process, a core file or a snapshot.",
       action: leaks),
     command(
-      "census", "<source>", "Account for all the memory, and count instances by type.",
+      "census", "<source>", "Show where all the memory is, and count instances by type.",
       options: [censusFormat, Destination.option, Completeness.option], action: census),
     command(
       "why", "<type|0xaddress> <source>",
-      "Show who keeps the instances of a type, or the object at 0x…, alive.", action: why),
+      "Show what keeps a type's instances, or one object, alive.", action: why),
     command("tasks", "<source>", "List the unfinished tasks by state and stack.", action: tasks),
     command(
-      "snapshot", "<source>", "Save the graph of a heap, with none of its data.",
+      "snapshot", "<source>", "Save a heap's objects and references, without their contents.",
       options: [snapshotFile, Completeness.option], action: snapshot),
     command(
       "diff", "<old> <new>", "Show what grew between two snapshots, and who holds it.", action: diff
@@ -42,7 +42,7 @@ package enum HeapCommands {
     let syntax = Syntax(
       name: "mortal " + name, overview: overview, operands: operands, options: options,
       discussion:
-        "A source is a process id, a core file or a snapshot. A process is stopped only\nwhile its memory is copied, or while its agent forks it."
+        "A source is a process id, a core file or a snapshot. A process is paused while\nits memory is copied. With Mortal's agent, it is paused only for one fork."
     )
     return Command(syntax) { arguments in
       let operands = try arguments.exactOperands()

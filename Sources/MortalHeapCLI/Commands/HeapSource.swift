@@ -39,7 +39,7 @@ enum HeapSource {
   private static func running(_ process: Int32, budget: MemoryBudget) throws -> HeapSnapshot {
     Console.show(progress: "Copying the memory of process \(process)")
     let (copy, pause) = try FrozenProcess.copy(ofRunning: process, budget: budget)
-    Console.show(progress: "The process runs again. Reading the copy")
+    Console.show(progress: "The process has resumed. Reading the copy")
     return try HeapSnapshot(of: copy, pause: pause, budget: budget)
   }
 

@@ -3,10 +3,10 @@ package enum RunCommand {
   package static let command = Command(syntax, action: run)
 
   private static let stacks = Option(
-    name: "stacks", help: "Also record where each block was allocated.")
+    name: "stacks", help: "Also record the call stack of each allocation.")
   private static let includeTools = Option(
     name: "include-tools",
-    help: "Also look at the toolchain's own programs, and at what a build runs.")
+    help: "Also read the toolchain's own programs, and the plugins and macros that a build runs.")
 
   private static let syntax = Syntax(
     name: "mortal run",

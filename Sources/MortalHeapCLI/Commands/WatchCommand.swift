@@ -22,16 +22,16 @@ package enum WatchCommand {
 
   private static let every = Option(
     name: "every", value: .text(placeholder: "duration"),
-    help: "Look at this interval, such as 500ms, 30s or 5m. (default: 10s)")
+    help: "Read the heap at this interval, such as 500ms, 30s or 5m. (default: 10s)")
   private static let between = Option(
     name: "between", value: .text(placeholder: "command"),
-    help: "Look after each run of this shell command, which makes load.")
+    help: "Run this shell command, such as a load test, before each reading of the heap.")
   private static let rounds = Option(
     name: "rounds", value: .text(placeholder: "count"),
     help: "Stop after this many rounds. (default: 6 with --between, or else at Ctrl-C)")
   private static let maxGrowth = Option(
     name: "max-growth", value: .text(placeholder: "size"),
-    help: "Exit with 1 if the steady growth in a round exceeds this, such as 64KB.")
+    help: "Exit with 1 if steady growth per round exceeds this size, such as 64KB.")
 
   private static let syntax = Syntax(
     name: "mortal watch",
@@ -40,8 +40,9 @@ package enum WatchCommand {
     options: [every, between, rounds, maxGrowth]
       + ReportOptions.heapOptions(writingTo: .standardOutput) + AuthorOptions.all,
     discussion: """
-      The process is stopped only while its memory is copied. The report comes after
-      the last round, at Ctrl-C, or when the process ends.
+      A round is one wait, or one run of the --between command, followed by a reading
+      of the heap. The process is paused only while its memory is copied. The report
+      comes after the last round, at Ctrl-C, or when the process ends.
 
       EXAMPLES:
         mortal watch 4242 --every 30s
@@ -69,7 +70,7 @@ package enum WatchCommand {
     let operand = try arguments.exactOperands()[0]
     guard let process = Int32(operand), process > 0 else {
       throw UsageError(
-        message: "'\(operand)' is no process id. To compare snapshots, use 'mortal diff'.",
+        message: "'\(operand)' is not a process id. To compare snapshots, use 'mortal diff'.",
         syntax: syntax)
     }
     guard !arguments.contains(every) || !arguments.contains(between) else {
@@ -86,7 +87,7 @@ package enum WatchCommand {
     guard let (analysis, summary) = watch.result, summary.rounds >= fewestRounds else {
       Console.write(
         error:
-          "\(stop?.explanation ?? "the watch ended") before \(fewestRounds) rounds were done, so there is no telling what keeps growing"
+          "\(stop?.explanation ?? "the watch ended") before \(fewestRounds) rounds were done, so steady growth could not be measured"
       )
       return commandFailed ? .commandFailed : .couldNotLook
     }

@@ -7,10 +7,10 @@ struct BaselineOptions {
 
   private static let reading = Option(
     name: "baseline", value: .text(placeholder: "file"),
-    help: "Leave out the findings that this baseline lists, and only count them.")
+    help: "Hide the findings that this baseline file lists. The summary still counts them.")
   static let writing = Option(
     name: "write-baseline", value: .text(placeholder: "file"),
-    help: "Accept every finding, and list them in this file.")
+    help: "Write every finding to this baseline file, so that later runs can hide them.")
 
   /// Room for several hundred thousand findings.
   private static let sizeLimit = 256 << 20

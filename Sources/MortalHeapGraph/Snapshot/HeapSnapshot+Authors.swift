@@ -29,7 +29,7 @@ extension HeapSnapshot {
       known.values.map { ($0.function?.module ?? "", $0.location?.file) }
       + graph.types.map { ($0.module, nil) }
     result.notes += overrides.names(matchingNoneOf: places).map {
-      "'\($0)' is no module or folder of any object in \(program.name), so naming it changed nothing"
+      "'\($0)' is not the module or folder of any object in \(program.name), so naming it changed nothing"
     }
     result.graph.types = Self.attributing(graph.types, code: known, authorship: authorship)
     result.lookUpCode = { sites in

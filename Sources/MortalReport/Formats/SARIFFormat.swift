@@ -94,7 +94,8 @@ package struct SARIFFormat {
       finding.tests.flatMap { $0.isEmpty ? nil : "Tests: " + $0.joined(separator: ", ") },
       finding.doubt.map { "Perhaps no leak: " + $0 },
       finding.fix.isEmpty ? nil : "Fix: " + finding.fix.text,
-      finding.location == nil ? "No line is known for it, so this place only stands in." : nil,
+      finding.location == nil
+        ? "No source line is known for this finding, so this location is a placeholder." : nil,
     ]
     let others = finding.otherChains.map { "Also: \($0.chain.outline). Fix: \($0.fix.text)" }
     return SARIF.Message(lines: lines.compactMap { $0 } + others)

@@ -15,7 +15,7 @@ package struct MemoryAccount: Equatable, Sendable {
     package var title: String {
       switch self {
       case .swiftObjects: "live Swift objects"
-      case .buffers: "buffers that they own"
+      case .buffers: "buffers that Swift objects own"
       case .tasks: "tasks and their frames"
       case .runtime: "tables and caches of Swift and Dispatch"
       case .otherBlocks: "other blocks, of C libraries or allocated by hand"

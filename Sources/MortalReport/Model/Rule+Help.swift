@@ -25,7 +25,7 @@ extension Rule {
     case .cycle:
       Help(
         title: "Objects keep each other alive",
-        explanation: "Only their own strong references hold these objects, so none is ever freed.",
+        explanation: "These objects hold each other strongly, so none of them is ever freed.",
         cure: "Make one link of the loop weak, or clear it when the work ends.")
     case .unreachable:
       Help(
@@ -36,16 +36,16 @@ extension Rule {
       Help(
         title: "Only pending work keeps an object",
         explanation: "A timer, an observer, a dispatch source or a task is all that holds it.",
-        cure: "Capture the object weakly, or end that work when the object is done with.")
+        cure: "Capture the object weakly, or end that work when you no longer need the object.")
     case .dangling:
       Help(
         title: "An unowned reference has outlived its object",
         explanation: "The object is gone, so reading the reference traps or reads freed memory.",
-        cure: "Make the reference weak, or clear it before its object goes.")
+        cure: "Make the reference weak, or clear it before its object is freed.")
     case .stuckTask:
       Help(
         title: "Nothing can resume a task",
-        explanation: "Its continuation is lost, or only the task keeps what could wake it.",
+        explanation: "Its continuation is lost, or it owns the only object that can resume it.",
         cure: "Resume the continuation on every path, or cancel the task when the work ends.")
     case .taskPile:
       Help(
@@ -65,8 +65,8 @@ extension Rule {
     case .task:
       Help(
         title: "Tasks with one state and stack",
-        explanation: "The program has these tasks, which need not be a fault.",
-        cure: "If there are more than there is work, look at what they wait for.")
+        explanation: "These tasks exist in the program. That need not be a fault.",
+        cure: "If there are more tasks than the work needs, look at what they wait for.")
     case .holder:
       Help(
         title: "What keeps these instances alive",
@@ -75,8 +75,8 @@ extension Rule {
     case .growth:
       Help(
         title: "A path holds more than before",
-        explanation: "More memory hangs from it in the newer heap than in the older one.",
-        cure: "If it grows between every two snapshots, bound or clear what holds it.")
+        explanation: "This path keeps more memory in the newer heap than in the older heap.",
+        cure: "If the path keeps growing, limit or clear the collection that holds it.")
     case .closureCycle:
       Help(
         title: "A closure holds the object that holds it",
@@ -111,7 +111,7 @@ extension Rule {
       Help(
         title: "An unowned reference can outlive its object",
         explanation: "Its holder may still be in use after the object that it refers to is gone.",
-        cure: "Make the reference weak, or clear it before its object goes.")
+        cure: "Make the reference weak, or clear it before its object is freed.")
     case .outletMissingProperty:
       Help(
         title: "An outlet is connected to no property",

@@ -106,6 +106,6 @@ import Testing
       "pprof", "--by", "allocation",
     ])
     #expect(result.status == 2)
-    #expect(result.errors.contains("has no stacks"))
+    #expect(result.errors.contains("has no allocation stacks"))
   }
 }

@@ -27,7 +27,7 @@ import Testing
 
   @Test func aNameThatMatchesNothingGetsANote() throws {
     let text = try Scenario.text("promise", options: ["--own", "./.build/checkouts,Pledg"]).errors
-    #expect(text.matches(of: /'(\S+)' is no module or folder/).map(\.1) == ["Pledg"])
+    #expect(text.matches(of: /'(\S+)' is not the module or folder/).map(\.1) == ["Pledg"])
   }
 
   @Test func aNameCannotBeBothOwnAndADependency() throws {

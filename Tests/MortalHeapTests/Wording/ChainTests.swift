@@ -56,7 +56,8 @@ import Testing
       screen, ".\(name)", to: screen,
       closure: heap.closure("closure #1 () -> () in App.Screen.open() -> ()"))
     #expect(
-      heap.findings.map(\.fix.hint) == [part.map { "a callback on Mortal's \($0) needs neither" }])
+      heap.findings.map(\.fix.hint)
+        == [part.map { "with Mortal's \($0), a callback may capture self strongly" }])
   }
 
   @Test func aThunkFoldsIntoTheClosureThatItWraps() {
