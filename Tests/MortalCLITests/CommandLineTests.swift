@@ -19,13 +19,11 @@ import Testing
   @Test func theReadmeShowsLeakyWallsRealReport() throws {
     let program = Workspace.products.appending(path: "LeakyWall").path
     let result = try mortal("run", "--fail-on", "never", "--", program)
-    let readme = try String(
-      contentsOf: Workspace.package.appending(path: "README.md"), encoding: .utf8)
-    // The total includes the runtime's own objects, which differ between toolchains.
-    let findings = try #require(result.errors.range(of: "looked at")).lowerBound
-    #expect(
-      readme.withoutChanceSizes.contains(
-        (result.output + result.errors[..<findings]).withoutChanceSizes))
+    for page in ["README.md", "docs/findings.md"] {
+      let finding = try #require(Manual.blocks(of: "text", in: page).first)
+      #expect(result.errors.contains(finding), "\(page)")
+    }
+    #expect(result.errors.contains("mortal: 5 findings in LeakyWall"))
     let line = try Workspace.line(
       containing: "onPost = {", in: "Examples/LeakyWall/WallScreen.swift")
     #expect(result.errors.contains("Examples/LeakyWall/WallScreen.swift:\(line ?? 0)\n"))
