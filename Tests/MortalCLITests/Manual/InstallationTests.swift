@@ -71,7 +71,8 @@ import Testing
       ["bash", "-ec", setUp, Workspace.package.path, Workspace.mortal], directory: folder)
     try #require(made.status == 0, "\(made.errors)")
 
-    let commands = try Manual.commands(in: "docs/install.md").filter { $0.hasPrefix("swift ") }
+    let commands = try Manual.commands(in: "docs/install.md").filter(
+      Manual.needsADependentPackage)
     let results = try commands.map {
       try Child.run(["sh", "-c", $0], directory: folder.appending(path: "App"))
     }

@@ -3,17 +3,68 @@ import TestSupport
 import Testing
 
 @Suite struct ManualTests {
-  /// InstallationTests runs the commands of install.md, and those of performance.md are benchmarks.
   private static let pagesWithCommands = Manual.pages.filter { page in
-    !["docs/install.md", "docs/performance.md"].contains(page)
-      && (try? Manual.commands(in: page).isEmpty) == false
+    (try? commandsToRun(in: page).isEmpty) == false
   }
+
+  /// How the commands begin that no test can run: those that need a container or root, and the
+  /// benchmarks. `ManualOptionTests` still checks what they pass to `mortal`.
+  private static let commandsOutOfReach = [
+    "docker ", "kubectl ", "sudo ", "swift run -c release --package-path Benchmarks ",
+  ]
 
   /// How the commands begin that find a leak, and so exit with 1. The others exit with 0.
   private static let commandsThatFindLeaks = [
     "mortal run -- ", "mortal run --stacks ", "mortal test", "mortal run --format ",
     "mortal check ", "mortal leaks ",
   ]
+
+  private static func commandsToRun(in page: String) throws -> [String] {
+    try Manual.commands(in: page).filter { command in
+      !commandsOutOfReach.contains(where: command.hasPrefix)
+        && !Manual.needsADependentPackage(command)
+    }
+  }
+
+  /// Only `sh` and `yaml` blocks are run, and only `swift` blocks are compiled.
+  @Test(arguments: Manual.pages) func noCommandIsInABlockThatNothingRuns(page: String) throws {
+    let starts = ["mortal ", "mortal-heap ", "swift ", "scripts/", "LD_PRELOAD=", "$ "]
+    let languages = ["sh", "yaml", "swift", "text", "json"]
+    let blocks = try Manual.blocks(in: page)
+    // `RulePageTests` checks the examples of the rules, in every language.
+    if !page.hasPrefix("docs/rules/") {
+      #expect(blocks.map(\.language).filter { !languages.contains($0) } == [])
+    }
+    let lines = blocks.filter { $0.language != "sh" }.flatMap { $0.text.split(separator: "\n") }
+    #expect(lines.filter { (starts + Self.commandsOutOfReach).contains(where: $0.hasPrefix) } == [])
+  }
+
+  @Test func theSampleReportHasTheFieldsOfARealReport() throws {
+    func fields(of value: Any) -> Set<String> {
+      if let list = value as? [Any] { return Set(list.flatMap(fields)) }
+      let object = value as? [String: Any] ?? [:]
+      return Set(object.flatMap { key, value in [key] + fields(of: value).map { "\(key).\($0)" } })
+    }
+    let sample = try #require(Manual.blocks(of: "json", in: "docs/findings.md").first)
+    let report = try Data(contentsOf: Wall.file("leaks", format: "json"))
+    let shown = try fields(of: JSONSerialization.jsonObject(with: Data(sample.utf8)))
+    let real = try fields(of: JSONSerialization.jsonObject(with: report))
+    #expect(shown.contains("findings.chain.holder"))
+    #expect(shown.subtracting(real) == [])
+  }
+
+  @Test func theReadmeListsEveryPage() throws {
+    let readme = try Workspace.text(of: "README.md")
+    let pages = Manual.pages.filter { $0 != "README.md" && !$0.hasPrefix("docs/rules/") }
+    #expect(pages.filter { !readme.contains("](\($0)) |") } == [])
+  }
+
+  @Test func theChangelogAndTheManifestNameThisVersion() throws {
+    let output = try Child.run([Workspace.mortal, "--version"]).output
+    let version = try #require(output.split(whereSeparator: \.isWhitespace).last)
+    #expect(try Workspace.text(of: "CHANGELOG.md").contains("\n## \(version)\n"))
+    #expect(try Workspace.text(of: "docs/install.md").contains("from: \"\(version)\""))
+  }
 
   @Test func everySampleIsCodeThatATestCompiles() throws {
     func squeezed(_ text: String) -> String {
@@ -23,7 +74,9 @@ import Testing
     let sources = try Manual.files(in: ["Examples", "Tests"], endingIn: ".swift").map {
       Data(squeezed(try Workspace.text(of: $0)).utf8)
     }
-    let pages = try Manual.pages + Manual.files(in: ["Sources"], endingIn: ".md")
+    // `RulePageTests` checks the examples of the rules.
+    let guides = Manual.pages.filter { !$0.hasPrefix("docs/rules/") }
+    let pages = try guides + Manual.files(in: ["Sources"], endingIn: ".md")
     let samples = try pages.flatMap { try Manual.blocks(of: "swift", in: $0) }
     #expect(samples.count > 30)
     for sample in samples {
@@ -33,7 +86,7 @@ import Testing
   }
 
   @Test func everyLinkLeadsSomewhere() throws {
-    for page in try ["README.md"] + Manual.files(in: ["docs"], endingIn: ".md") {
+    for page in Manual.pages {
       let folder = Workspace.package.appending(path: page).deletingLastPathComponent()
       for link in try Workspace.text(of: page).matches(of: /\]\(([\w.\/-]*)(?:#([\w-]+))?\)/) {
         let file =
@@ -56,13 +109,16 @@ import Testing
     ),
     arguments: pagesWithCommands)
   func everyCommandWorks(page: String) throws {
-    let service = try RunningService()
+    let service = try page == "docs/agent.md" ? LosingProgram.waiting() : RunningService()
     let folder = try readersFolder(for: page, with: service)
     let path =
       folder.appending(path: "bin").path + ":" + (ProcessInfo.processInfo.environment["PATH"] ?? "")
-    for command in try Manual.commands(in: page) {
+    for command in try Self.commandsToRun(in: page) {
+      let script = try command.replacing("4242", with: service.id)
+        .replacing("~/", with: folder.path + "/")
+        .replacing(/\/\S+\/libmortal-agent\.so/) { _ in try Fixture.agent() }
       let result = try Child.run(
-        ["bash", "-o", "pipefail", "-c", command.replacing("4242", with: service.id)],
+        ["bash", "-o", "pipefail", "-c", script],
         environment: ["PATH": path, "XDG_CACHE_HOME": folder.path], directory: folder)
       let findsLeaks = Self.commandsThatFindLeaks.contains(where: command.hasPrefix)
       #expect(result.status == (findsLeaks ? 1 : 0), "\(command): \(result.errors)")
@@ -73,8 +129,8 @@ import Testing
     }
   }
 
-  /// A project with stand-ins for the reader's programs, and for `swift`, which has built them
-  /// already.
+  /// A project with stand-ins for the reader's programs, and for `swift` and `scripts/package`,
+  /// which have built everything already.
   private func readersFolder(for page: String, with service: RunningService) throws -> URL {
     let folder = Workspace.newFolder()
     let products = Workspace.products.path
@@ -89,7 +145,10 @@ import Testing
       program=$2; shift 2; exec "$folder/$program" "$@"
       """,
       ".build/debug/Server": #"exec "\#(products)/LeakyWall""#,
+      "Server": ".build/debug/Server",
       "integration-tests.sh": ".build/debug/Server",
+      "load.sh": "true",
+      "scripts/package": #"mkdir "$1" && tar -czf "$1/a.tar.gz" bin && echo "$1/a.tar.gz""#,
     ]
     let commands = try Manual.commands(in: page).joined()
     for name in ["Cures", "NibOwners", "SavedLeague"] where commands.contains(name) {
