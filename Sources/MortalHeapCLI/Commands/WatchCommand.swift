@@ -25,7 +25,7 @@ package enum WatchCommand {
     help: "Read the heap at this interval, such as 500ms, 30s or 5m. (default: 10s)")
   private static let between = Option(
     name: "between", value: .text(placeholder: "command"),
-    help: "Run this shell command, such as a load test, before each reading of the heap.")
+    help: "Run this shell command, such as a load test, once in each round.")
   private static let rounds = Option(
     name: "rounds", value: .text(placeholder: "count"),
     help: "Stop after this many rounds. (default: 6 with --between, or else at Ctrl-C)")
