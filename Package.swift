@@ -151,8 +151,8 @@ let package = Package(
     .plugin(
       name: "MortalPlugin",
       capability: .command(
-        intent: .custom(verb: "mortal", description: "Find out why Swift objects are never freed.")),
-      dependencies: ["MortalCLI"]),
+        intent: .custom(verb: "mortal", description: "Find out why Swift objects are never freed."))
+    ),
 
     // The README's first command runs this example. The others are in the package in `Examples`.
     .executableTarget(name: "LeakyWall", path: "Examples/LeakyWall"),

@@ -60,8 +60,6 @@ static long read_mailbox(pid_t thread, struct mortal_agent agent, size_t field) 
 static long ask(pid_t thread, struct mortal_agent agent, int request, int *signal) {
   struct user_regs_struct original, now;
   uint64_t mask;
-  // The agent's own calls will replace what the kernel knows about the thread's.
-  mortal_finish_restart(thread, 0);
   if (!read_registers(thread, &original) ||
       ptrace(PTRACE_GETSIGMASK, thread, sizeof mask, &mask) != 0 ||
       !mortal_send_to_agent(thread, original, mask, agent, request)) {

@@ -41,10 +41,6 @@ static inline bool write_memory(pid_t thread, uintptr_t address, const void *byt
   return process_vm_writev(thread, &local, 1, &remote, 1, 0) == (ssize_t)count;
 }
 
-/// Call this just before a thread goes on with `signal`. It does what
-/// `mortal_restart_interrupted_call` could not do sooner.
-void mortal_finish_restart(pid_t thread, int signal);
-
 /// Points a stopped thread at the agent, with all that it needs to come back by itself.
 bool mortal_send_to_agent(pid_t thread, struct user_regs_struct registers, uint64_t mask,
                           struct mortal_agent agent, int request);

@@ -37,14 +37,12 @@ int mortal_seize(pid_t process) {
 }
 
 int mortal_resume(pid_t thread, int signal) {
-  mortal_finish_restart(thread, signal);
   return (int)ptrace(PTRACE_CONT, thread, 0, (long)signal);
 }
 
 int mortal_listen(pid_t thread) { return (int)ptrace(PTRACE_LISTEN, thread, 0, 0); }
 
 int mortal_detach(pid_t thread, int signal) {
-  mortal_finish_restart(thread, signal);
   return (int)ptrace(PTRACE_DETACH, thread, 0, (long)signal);
 }
 

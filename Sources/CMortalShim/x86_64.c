@@ -29,8 +29,6 @@ void mortal_restart_interrupted_call(pid_t thread) {
   ptrace(PTRACE_POKEUSER, thread, offsetof(struct user_regs_struct, rax), restart_unless_handled);
 }
 
-void mortal_finish_restart(pid_t thread, int signal) {}
-
 /// What the kernel would do to a thread's interrupted system call before it lets the thread go on.
 static void prepare_to_restart(struct user_regs_struct *registers) {
   // ERESTARTSYS, ERESTARTNOINTR, ERESTARTNOHAND and ERESTART_RESTARTBLOCK, which no header exports.

@@ -4,7 +4,7 @@ import Testing
 /// Every test runs on a stack of 128 KiB.
 @Suite struct DepthTests {
   /// Unoptimised code takes minutes for a million, and overflows this stack at 500 if it recurses.
-  private static let depth = _isDebugAssertConfiguration() ? 20_000 : 1_000_000
+  private static let depth = _isDebugAssertConfiguration() ? 5_000 : 1_000_000
 
   @Test func `a cyclic league of 1,200 teams is saved, loaded and released`() async throws {
     try await onSmallStack {

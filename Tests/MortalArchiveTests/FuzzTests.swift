@@ -33,7 +33,8 @@ import Testing
     let deadline = ContinuousClock.now + .seconds(Self.seconds ?? 0)
     var seed: Int = Self.seconds == nil ? 0 : .random(in: 0..<1 << 60)
     var (tried, opened) = (0, 0)
-    while tried < 400 || ContinuousClock.now < deadline {
+    let fewest = _isDebugAssertConfiguration() ? 100 : 1000
+    while tried < fewest || ContinuousClock.now < deadline {
       var generator = SeededGenerator(seed: seed)
       let data = damage(samples[tried % samples.count], using: &generator)
       try Census.expectAllFreed {

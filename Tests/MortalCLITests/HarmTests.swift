@@ -48,7 +48,7 @@ import Testing
     #expect(try census(of: [Fixture.scenarios(), "deepStacks"]).status == 0)
     let refusal = try census(of: [Fixture.scenarios(), "reserve"])
     #expect(refusal.status == 2)
-    #expect(refusal.errors.contains("so it was left alone"))
+    #expect(refusal.errors.contains("so it was not read"))
   }
 
   @Test func onlyTheLivePartOfAStackIsCopied() throws {

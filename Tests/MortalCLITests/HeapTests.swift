@@ -8,12 +8,15 @@ import Testing
     try JSONReport.of([Fixture.scenarios()] + scenario).report
   }
 
-  @Test func aLoopOfAMillionObjectsGivesAShortReport() throws {
+  @Test func aVeryLongLoopGivesAShortReport() throws {
+    // A debug build of mortal would take half a minute for the longer loop.
+    let length = Workspace.isPackaged ? 1_000_000 : 100_000
     let result = try Child.run([
-      Workspace.mortal, "run", "--", Fixture.scenarios(), "ring", "1000000",
+      Workspace.mortal, "run", "--", Fixture.scenarios(), "ring", "\(length)",
     ])
-    #expect(result.errors.hasPrefix("error: 1 leaked cycle keeps 1,000,000 objects"))
-    #expect(result.errors.contains(".next  × 1,000,000"))
+    let written = length.formatted(.number.locale(Locale(identifier: "en_US")))
+    #expect(result.errors.hasPrefix("error: 1 leaked cycle keeps \(written) objects"))
+    #expect(result.errors.contains(".next  × \(written)"))
     #expect(result.errors.count < 1000)
   }
 

@@ -30,7 +30,7 @@ import Testing
   {
     let result = try runBlind([], "clean")
     #expect(result.status == 2)
-    #expect(result.errors.contains("incomplete: mortal cannot read the allocator"))
+    #expect(result.errors.contains("incomplete: mortal cannot read App's allocator"))
     #expect(result.errors.contains("libmimalloc"))
     #expect(!result.errors.contains("no leaks"))
   }

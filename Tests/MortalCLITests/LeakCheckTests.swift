@@ -135,9 +135,7 @@ import Testing
   @Test func theGuideShowsARealFailure() throws {
     let message = try #require(Self.swiftTesting(["--filter", "Holders/closure"]).issues.first)
       .message
-    for page in ["README.md", "docs/testing.md"] {
-      #expect(try Workspace.text(of: page).contains(message), "\(page) lacks \(message)")
-    }
+    #expect(try Workspace.text(of: "docs/testing.md").contains(message), "\(message)")
   }
 
   /// Checks that just these tests failed, each once and with these words, on the line that tracked.

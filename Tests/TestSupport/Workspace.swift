@@ -11,6 +11,7 @@ package enum Workspace {
   package static let mortal =
     ProcessInfo.processInfo.environment["MORTAL_UNDER_TEST"]
     ?? products.appending(path: "mortal").path
+  package static let isPackaged = ProcessInfo.processInfo.environment["MORTAL_UNDER_TEST"] != nil
 
   /// Programs with known answers that are kept beside the repository, if they are there.
   package static let sharedCases = package.appending(path: "../shared/cases").standardized

@@ -3,7 +3,7 @@ package enum TestCommand {
   package static let command = Command(syntax, action: test)
 
   private static let syntax = Syntax(
-    name: "mortal test", overview: "Run a package's tests, and name those that leak.",
+    name: "mortal test", overview: "Run a package's tests, and name the tests that leak.",
     operands: "[-- <arguments of swift test> ...]", options: TracedRun.options, passesWordsOn: true,
     discussion: """
       EXAMPLES:

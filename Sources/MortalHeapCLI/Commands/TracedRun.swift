@@ -19,15 +19,17 @@ struct TracedRun {
 
   static let exitStatuses = """
     EXIT STATUS:
-      0  nothing at or above --fail-on
-      1  findings
+      0  no finding at or above --fail-on
+      1  a finding at or above --fail-on
       2  wrong usage, bad input, or the report is incomplete
       3  the command itself failed; the report is still written
     """
 
   private static let snapshot = Option(
     name: "snapshot", value: .text(placeholder: "file"),
-    help: "Also save a snapshot of the heap. Later programs go to <file>.2, <file>.3 and so on.")
+    help:
+      "Also save a snapshot of the heap. If several programs run, the others go to <file>.2, <file>.3 and so on."
+  )
 
   var includesTools = false
   /// What the agent is to record, if it is to be loaded.
@@ -71,7 +73,7 @@ struct TracedRun {
     if outcome.wasInterrupted, File.standardError.isTerminal { Console.write("\n") }
     let unfinished = outcome.stillRunning.map {
       "\(URL(filePath: $0).lastPathComponent) was still running when the command ended, so it was not looked at. "
-        + "Have the command end it and wait for it"
+        + "Make the command stop that program and wait for it"
     }
     guard !report.programs.isEmpty else {
       let reasons = report.errors + unfinished
@@ -134,18 +136,19 @@ struct TracedRun {
     }
     return
       "\(cause), apart from the toolchain's own (\(outcome.passedOver.joined(separator: ", "))). "
-      + "Run a built program, or pass --include-tools to look at those"
+      + "Run a built program, or pass --include-tools to read the toolchain's programs too"
   }
 }
 
 extension Tracer.Capture {
   /// Whether it is a test program that only listed its tests, or found none that matched a filter.
   fileprivate var ranNoTest: Bool {
-    // This is Swift Testing's `EXIT_NO_TESTS_FOUND`.
-    let foundNone =
-      arguments.contains("swift-testing") && (try? result.get())?.ending == .exited(69)
-    return foundNone || arguments.contains("--dump-tests-json")
-      || arguments.contains("--list-tests")
+    // Swift Testing exits with `EXIT_NO_TESTS_FOUND`.
+    if arguments.contains("swift-testing"), (try? result.get())?.ending == .exited(69) {
+      return true
+    }
+    // SwiftPM gives XCTest two quotation marks in place of the names of tests, if none matches.
+    return ["--dump-tests-json", "--list-tests", "''"].contains(where: arguments.contains)
   }
 }
 

@@ -27,7 +27,7 @@ extension FrozenProcess {
       !agents.contains(where: { $0.image.range == executable.range && $0.wrapsMalloc })
     {
       return [
-        "\(program) has an allocator linked statically, which the agent cannot wrap, so it has no stacks. Link that as a shared library"
+        "\(program) has an allocator linked statically, which the agent cannot wrap, so it has no stacks. Link the allocator as a shared library"
       ]
     }
     let rival = images.first { image in
@@ -36,13 +36,13 @@ extension FrozenProcess {
     }
     if let rival, !tables.recordsEveryBlock, tables.samples.isEmpty {
       return [
-        "the agent in \(program) has no samples. It sees no block unless it comes before \(rival.name) in LD_PRELOAD"
+        "the agent in \(program) has no samples. The agent sees no allocation unless it comes before \(rival.name) in LD_PRELOAD"
       ]
     }
     guard tables.isFull else { return [] }
     return [
-      "the agent in \(program) has reached its bound of \(tables.size.asByteCount), so it now takes one sample in "
-        + "\(tables.interval.asByteCount), and some blocks have no stack. MORTAL_AGENT_MEGABYTES raises the bound"
+      "the agent in \(program) has reached its memory limit of \(tables.size.asByteCount), so it now takes one sample in "
+        + "\(tables.interval.asByteCount), and some blocks have no stack. MORTAL_AGENT_MEGABYTES raises the limit"
     ]
   }
 }

@@ -28,7 +28,7 @@ enum BuildGap: Hashable {
       "\(image) was deleted or replaced while in use, so its names are missing; "
         + "leave it in place until the program ends"
     case .optimisedAway(let image):
-      "some closures in \(image) have no line, being optimised or built without -g; "
+      "some closures in \(image) have no line, because they were optimised or built without -g; "
         + "run a debug build"
     case .merged(let closures):
       "the optimiser gave the closures at \(closures.prefix(8).map(\.shortText).joined(separator: ", ")) "

@@ -16,22 +16,22 @@ enum HeapGap: Equatable {
     return switch self {
     case .allocator(let image):
       Gap(
-        "mortal cannot read the allocator that \(program) has in \(image). \(sweepsLimits). "
+        "mortal cannot read \(program)'s allocator, which is in \(image). \(sweepsLimits). "
           + "Run it with glibc's allocator, or with jemalloc 5.2 or 5.3", hidesMemory: true)
     case .damagedHeap:
       Gap(
         "the records of \(program)'s allocator are damaged. \(sweepsLimits). "
-          + "Look again; if that fails too, find what overwrites them with --sanitize=address",
+          + "Try again. If that fails too, find what overwrites them with --sanitize=address",
         hidesMemory: true)
     case .unreadable(let bytes):
       Gap(
-        "\(bytes.asByteCount) of \(program)'s memory could not be read, so stuck tasks and what "
-          + "lies there are missing. Run it with no sanitizer, and with no mapped file cut short",
+        "\(bytes.asByteCount) of \(program)'s memory could not be read, so the report lacks stuck tasks "
+          + "and the objects in that memory. Run it without a sanitizer, and do not truncate files that it has mapped",
         hidesMemory: true)
     case .stacks(let count):
       Gap(
         "the stacks of \(count.counting("thread")) of \(program) are missing, as from a core that gcore "
-          + "wrote under glibc 2.42 or later, so only proved cycles are sure. Use `mortal snapshot` on the process",
+          + "wrote under glibc 2.42 or later, so only proved cycles are reliable. Use `mortal snapshot` on the process",
         hidesMemory: true)
     case .tasks(let count):
       Gap(

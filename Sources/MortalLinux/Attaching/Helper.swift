@@ -20,7 +20,7 @@ package enum Helper {
       switch self {
       case .unsupportedPlatform: "Mortal reads heaps only on Linux on x86-64 or arm64"
       case .sanitized: "a sanitizer has replaced the allocator; run without it"
-      case .traced: "a debugger or `mortal run` is tracing this process; run it by itself"
+      case .traced: "a debugger or `mortal run` is tracing this process; run the tests without it"
       case .couldNotStart: "the helper that reads the heap could not be started, as in a sandbox"
       case .crashed: "the helper that reads the heap crashed"
       case .tookLongerThan(let limit):

@@ -29,7 +29,8 @@ enum TracePermission {
   ) -> String {
     let capability = "with sudo or CAP_SYS_PTRACE (in Docker, --cap-add SYS_PTRACE)"
     if tracer != 0 {
-      return "process \(tracer) is tracing it already. End that debugger, or wait for that mortal"
+      return
+        "process \(tracer) is tracing it already. Stop the debugger, or wait for the other mortal to finish"
     }
     if scope == 3 {
       return
@@ -45,7 +46,7 @@ enum TracePermission {
     if scope > 0 {
       let agent = scope == 1 ? ", start the program with Mortal's agent" : ""
       return
-        "kernel.yama.ptrace_scope is \(scope). Set that to 0 with sysctl\(agent), or run mortal \(capability)"
+        "kernel.yama.ptrace_scope is \(scope). Set it to 0 with sysctl\(agent), or run mortal \(capability)"
     }
     return "a sandbox may forbid tracing. Run mortal \(capability)"
   }

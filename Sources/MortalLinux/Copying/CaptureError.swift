@@ -32,21 +32,21 @@ package enum CaptureError: Error, Equatable, CustomStringConvertible {
       "it was killed before its memory could be read. End it with SIGINT or SIGTERM instead"
     case .copyWasKilled:
       "the copy that its agent made was killed while it was being read, as happens when memory runs "
-        + "out. The process itself was not harmed. Raise the memory limit, or look when it is less busy"
+        + "out. The process itself was not harmed. Raise the memory limit, or try again when the process is less busy"
     case .unsupportedPlatform:
       "mortal reads heaps only on Linux on x86-64 or arm64. On a Mac, use `leaks`"
     case .noSuchProcess:
       "there is no such process. Find its id with `pidof`, in the same container as mortal"
     case .notPermitted(let explanation): "no permission: " + explanation
     case .notSwift(let executable):
-      "it is not a Swift process, but \(executable). If that starts your program, give the program's own id"
+      "it is not a Swift process: it runs \(executable). If that starts your program, give your program's process id"
     case .exited:
       "it exited before it could be read. To look at a program as it ends, use `mortal run`"
     case .wouldNotStop:
       "one of its threads did not stop within 2 seconds, as when it waits for a disk. Try again"
     case .tooLarge(let needed, let available):
-      "its heap needs about \(needed >> 20) MB of memory to analyse, and \(available >> 20) MB is at hand, "
-        + "so it was left alone. Raise the memory limit, or take a core with `gcore` to a larger machine"
+      "its heap needs about \(needed >> 20) MB of memory to analyse, and \(available >> 20) MB is available, "
+        + "so it was not read. Raise the memory limit, or write a core file with `gcore` and read it on a larger machine"
     case .notACore:
       "it is a program, not a core file. To run it, write `mortal run --` before it"
     case .truncatedCore:

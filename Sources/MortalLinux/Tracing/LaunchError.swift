@@ -46,7 +46,7 @@ package enum LaunchError: Error, Equatable, CustomStringConvertible {
     case ENOENT:
       "no such command. Check the spelling, or give the path of the built program"
     case _ where command.hasSuffix(".swift"):
-      "it is source code. Compile it with `swiftc -g`, and give the program that makes"
+      "it is source code. Compile it with `swiftc -g`, and run the executable"
     case EACCES where FileManager.default.fileExists(atPath: command + "/."):
       "it is a folder. For a package, run `mortal run -- swift run` inside it"
     case EACCES:

@@ -57,7 +57,7 @@ import Testing
     try service.work()
     let report = try JSONReport.answering("leaks", service.id)
     let finding = try #require(report.findings.first)
-    #expect(report.notes.contains { $0.contains("reached its bound of 1.0 MB") })
+    #expect(report.notes.contains { $0.contains("reached its memory limit of 1.0 MB") })
     #expect(
       try abs(#require(finding.allocations?.first).bytes - finding.bytes) * 5 <= finding.bytes)
   }

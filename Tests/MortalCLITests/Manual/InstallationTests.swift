@@ -6,11 +6,11 @@ import Testing
 @Suite struct InstallationTests {
   private static let prefix = URL(filePath: Workspace.mortal).appending(path: "../..").standardized
     .path
-  private static let isPackaged = ProcessInfo.processInfo.environment["MORTAL_UNDER_TEST"] != nil
 
   @Test(
     .enabled(
-      if: isPackaged || Workspace.isCI, "needs MORTAL_UNDER_TEST to name an unpacked archive"))
+      if: Workspace.isPackaged || Workspace.isCI,
+      "needs MORTAL_UNDER_TEST to name an unpacked archive"))
   func theArchiveNeedsOnlyTheSystemsOwnLibraries() throws {
     let programs = [Workspace.mortal, Self.prefix + "/lib/mortal/llvm-symbolizer"]
     let loaded = try Child.run(["ldd"] + programs).output.matches(of: /(\S+) => (\S+)/)
@@ -27,7 +27,8 @@ import Testing
 
   @Test(
     .enabled(
-      if: isPackaged || Workspace.isCI, "needs MORTAL_UNDER_TEST to name an unpacked archive"))
+      if: Workspace.isPackaged || Workspace.isCI,
+      "needs MORTAL_UNDER_TEST to name an unpacked archive"))
   func mortalHeapWorksAwayFromTheArchive() throws {
     let alone = Workspace.newFolder().appending(path: "mortal-heap").path
     try FileManager.default.copyItem(atPath: Self.prefix + "/bin/mortal-heap", toPath: alone)
@@ -84,5 +85,10 @@ import Testing
     #expect(results[0].status == 1 && results[0].errors.contains("closure in Screen.open()"))
     #expect(results[1].status == 1 && results[1].output.contains("App.swift:11:"), "\(results[1])")
     #expect(results[1].output.contains("1 finding, and 1 silenced"))
+
+    let stacks = try Child.run(
+      ["swift", "package", "mortal", "run", "--stacks", "--", ".build/debug/App"],
+      directory: folder.appending(path: "App"))
+    #expect((stacks.output + stacks.errors).contains(/allocated: .*App.swift/), "\(stacks)")
   }
 }
