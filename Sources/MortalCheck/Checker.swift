@@ -11,7 +11,9 @@ package struct Checker: Sendable {
     /// A gap for each file of which nothing could be read.
     package var gaps: [Gap] {
       summary.problems.filter { !$0.partlyRead }.map {
-        Gap("\($0.file) was not checked: \($0.reason). Mend it, or exclude it", hidesMemory: false)
+        Gap(
+          "\($0.file) was not checked: \($0.reason). Fix the file, or exclude it",
+          hidesMemory: false)
       }
     }
   }

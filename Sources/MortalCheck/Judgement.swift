@@ -36,7 +36,7 @@ struct Judgement: Sendable {
     for text in immortal {
       let name = Name(text)
       if !evidence.project.types.contains(where: { $0.name == name }) {
-        notes.append("'immortal' names '\(text)', which is no type of the files checked")
+        notes.append("'immortal' names '\(text)', but the checked files have no such type")
       }
     }
     let nibsNameClasses = evidence.nibs.contains {
@@ -66,14 +66,14 @@ struct Judgement: Sendable {
     }
     if analysis.tooDeepCallCount > 0 {
       notes.append(
-        "did not follow \(analysis.tooDeepCallCount.counting("call")) that lay more than "
+        "did not follow \(analysis.tooDeepCallCount.counting("call")) nested more than "
           + "\(Analysis.callDepthLimit) calls deep")
     }
     let unfollowed = analysis.usage.calls.unfollowedCallCount
     if unfollowed > 0 {
       notes.append(
-        "could not tell which method is meant by \(unfollowed.counting("call")) with a closure or "
-          + "self among the arguments, so a leak through one would be missed")
+        "could not resolve \(unfollowed.counting("call")) with a closure or self among the "
+          + "arguments, so a leak through such a call would be missed")
     }
   }
 }

@@ -96,8 +96,9 @@ struct ProjectFiles: Sendable {
     let positionsByFile = Dictionary(grouping: repairable) { found[$0].repair?.location.file ?? "" }
     let planned = Workers.map(Array(positionsByFile.values)) { positions -> [(Int, [SourceEdit])] in
       let index = found[positions[0]].repair.flatMap { indices[$0.location.file] }
-      guard let bytes = index.flatMap(editableBytes) else { return [] }
-      let planner = EditPlanner(bytes: bytes)
+      guard let index, let bytes = editableBytes(ofFile: index) else { return [] }
+      let isObjectiveC = results[index].source.kind == .objectiveC
+      let planner = EditPlanner(bytes: bytes, isObjectiveC: isObjectiveC)
       return positions.map { ($0, found[$0].repair.map(planner.edits) ?? []) }
     }
     var findings = found.map(\.finding)
@@ -164,7 +165,7 @@ struct ProjectFiles: Sendable {
     let named = folders.prefix(namedFolderLimit).joined(separator: ", ")
     let otherCount = folders.count - namedFolderLimit
     let others = otherCount > 0 ? " and \(otherCount.grouped) more" : ""
-    return "passed over build products and vendored code in \(named)\(others)"
+    return "skipped build products and vendored code in \(named)\(others)"
   }
 
   private static func nothingToCheck(

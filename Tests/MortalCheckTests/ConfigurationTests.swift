@@ -81,7 +81,7 @@ import Testing
     ])
     #expect(outcome.owners == ["Session"])
     try #require(outcome.notes.count == 2)
-    #expect(outcome.notes[0].hasSuffix("A.swift:2 names 'closure-cycles', which is no rule"))
+    #expect(outcome.notes[0].hasSuffix("A.swift:2 names 'closure-cycles', which is not a rule"))
     #expect(outcome.notes[1].hasPrefix("'immortal' names 'Sesion'"))
   }
 }

@@ -99,7 +99,8 @@ import Testing
     ("func stop() { f = Optional.none }", false),
     ("deinit { f = nil }", true),
     ("deinit { stop() }; func stop() { f = nil }", true),
-    ("deinit { stop() }; public func stop() { f = nil }", false),
+    ("public func stop() { f = nil }", false),
+    ("deinit { stop() }; public func stop() { f = nil }", true),
     ("func restart() { stop(); g() }; private func stop() { f = nil }", true),
     ("override func prepareForReuse() { f = nil }", true),
   ])
@@ -188,7 +189,7 @@ import Testing
           init(_ scene: Scene) { self.scene = scene }
         }
         class Guest { weak var scene: Scene?; init(_ scene: Scene) { self.scene = scene } }
-        class Picker { var delegate: AnyObject? }
+        class Picker { var delegate: AnyObject? }  // expect strong-back-reference suspect
         class Screen: UIViewController {
           func show() { let picker = Picker(); picker.delegate = self; present(picker) }
         }
@@ -231,12 +232,12 @@ import Testing
       in: """
         class Screen {
           let bag = DisposeBag(), button = UIButton(), store = Store()
-          var token: Token?
+          var request: Request?
           func a() { button.rx.tap.bind { self.a() }.disposed(by: bag) }  // expect closure-cycle probable
           func b() { button.rx.tap.subscribe { _ in self.b() }.disposed(by: self.bag) }  // expect closure-cycle probable
           func c() { button.rx.tap.subscribe(with: self) { owner, _ in owner.c() }.disposed(by: bag) }
           func d() { button.rx.tap.take(1).bind { self.d() }.disposed(by: bag) }
-          func e() { token = store.fetch { self.e() } }
+          func e() { request = store.fetch { self.e() } }
         }
         """)
   }
@@ -248,7 +249,7 @@ import Testing
         class Tabs: UITabBarController {
           func load() {
             let screen = Screen()
-            screen.onDone = { self.load() }  // expect closure-cycle probable
+            screen.onDone = { self.load() }  // expect closure-cycle suspect
             viewControllers = [UINavigationController(rootViewController: screen)]
           }
         }
@@ -303,7 +304,7 @@ import Testing
     try expectMarkedFindings(
       in: """
         class Banner: UIView { var onTap: (() -> Void)? }
-        class Toast: UIView { var onTap: (() -> Void)?; func hide() { removeFromSuperview() } }
+        class Toast: UIView { var onTap: (() -> Void)?; @objc func hide() { removeFromSuperview() } }
         class Cell: UITableViewCell { var onTap: (() -> Void)? }
         class Screen: UIViewController {
           @IBOutlet weak var banner: Banner!

@@ -22,6 +22,31 @@ import Testing
     return String(decoding: try Data(contentsOf: folder.appending(path: "A.swift")), as: UTF8.self)
   }
 
+  @Test(arguments: [
+    (
+      "@property (nonatomic, strong) id<Host> delegate;",
+      "@property (nonatomic, weak) id<Host> delegate;"
+    ),
+    ("@property (nonatomic) Owner *delegate;", "@property (nonatomic, weak) Owner *delegate;"),
+    ("@property id<Host> delegate;", "@property (weak) id<Host> delegate;"),
+    ("@property (strong, nonnull) Owner *delegate;", nil),
+    ("@property (strong) Owner *other, *delegate;", nil),
+    ("{ Owner *_delegate; } @property (strong) Owner *delegate;", nil),
+  ])
+  func anObjectiveCPropertyIsMadeWeakIfThatCompiles(declaration: String, fixed: String?) throws {
+    let source = """
+      @protocol Host @end
+      @interface Part : NSObject \(declaration) @end
+      @interface Owner : NSObject <Host> @property Part *part; @end
+      @implementation Owner - (void)start { self.part.delegate = self; } @end
+      """
+    let folder = try Workspace.newFolder(with: ["A.m": source])
+    let plan = try Checker().planFixes([folder.path])
+    #expect(plan.outcome.findings.map(\.rule) == [.strongBackReference])
+    let expected = fixed.map { [source.replacing(declaration, with: $0)] } ?? []
+    #expect(plan.changes.map { String(decoding: $0.edited, as: UTF8.self) } == expected)
+  }
+
   private func owner(with code: String) -> String {
     """
     class Owner: UIViewController {

@@ -95,7 +95,7 @@ import Testing
         class Tidy {
           var tokens: [NSObjectProtocol] = []
           func start() { tokens.append(center.addObserver(forName: name) { _ in self.start() }) }
-          func stop() { for token in tokens { center.removeObserver(token) } }
+          func stop() { for token in tokens { center.removeObserver(token) }; tokens = [] }
         }
         class Page: UIViewController {
           var web: WKWebView?

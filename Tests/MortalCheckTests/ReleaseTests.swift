@@ -249,7 +249,7 @@ import Testing
           func wait() async { let task = Task { [unowned self] in type() }; await task.value }
           deinit { item?.cancel() }
         }
-        class Bag { var tasks: [Task<Void, Never>] = []; func end() { for task in tasks { task.cancel() } } }
+        class Bag { var tasks: [Task<Void, Never>] = []; public func end() { for task in tasks { task.cancel() } } }
         extension Task { func add(to bag: Bag) { bag.tasks.append(self) } }
         class Model {
           let bag = Bag()

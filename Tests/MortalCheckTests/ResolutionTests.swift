@@ -66,7 +66,7 @@ import Testing
       """
     let notes = try check(["A.swift": source]).notes
     #expect(notes.count == 1)
-    #expect(notes.first?.contains("meant by 2 calls") == true)
+    #expect(notes.first?.contains("not resolve 2 calls") == true)
   }
 
   @Test func resultsAreFollowedThroughSelfAndThroughEachReturn() throws {
@@ -114,6 +114,60 @@ import Testing
             part.f = { self.c() }  // expect closure-cycle proved
           }
           func d() { var part = Part(); part.f = d; if flag { part = Part(); kept = part } }
+        }
+        """)
+  }
+
+  @Test func elementsSurviveJoiningAndCompacting() throws {
+    try expectMarkedFindings(
+      in: """
+        struct Row { var tap: (() -> Void)? }
+        class Owner {
+          var first: [Row] = [], second: [Row] = []
+          func a() { first = defaults + [Row { self.a() }] }  // expect closure-cycle proved
+          func b() { second = [Row { self.b() }, nil].compactMap { $0 } }  // expect closure-cycle proved
+        }
+        """)
+  }
+
+  @Test func aSelectorTellsAClassThatIsChosenAtRunTime() throws {
+    try expectMarkedFindings(in: [
+      "Feed.m": """
+      @interface Entry : NSObject
+      @property id feed;  // expect strong-back-reference probable
+      - (instancetype)initWithText:(NSString *)text feed:(id)feed;
+      @end
+      @implementation Entry
+      - (instancetype)initWithText:(NSString *)text feed:(id)feed { _feed = feed; return self; }
+      @end
+      @interface Feed : NSObject
+      @property NSMutableArray *entries;
+      @end
+      @implementation Feed
+      - (void)add:(Class)kind { [_entries addObject:[[kind alloc] initWithText:@"" feed:self]]; }
+      @end
+      """
+    ])
+  }
+
+  @Test func associatedObjectsAreStorage() throws {
+    try expectMarkedFindings(
+      in: """
+        extension UIButton {
+          var onTap: (() -> Void)? {
+            get { objc_getAssociatedObject(self, &tapKey) as? () -> Void }
+            set { objc_setAssociatedObject(self, &tapKey, newValue, .OBJC_ASSOCIATION_COPY) }
+          }
+          var host: Owner? {
+            get { objc_getAssociatedObject(self, &hostKey) as? Owner }
+            set { objc_setAssociatedObject(self, &hostKey, newValue, .OBJC_ASSOCIATION_ASSIGN) }
+          }
+        }
+        class Owner {
+          let button = UIButton()
+          func a() { button.onTap = { self.a() } }  // expect closure-cycle probable
+          func b() { button.host = self }
+          func c() { objc_setAssociatedObject(button, &key, { self.c() }, .OBJC_ASSOCIATION_RETAIN) }  // expect closure-cycle suspect
         }
         """)
   }

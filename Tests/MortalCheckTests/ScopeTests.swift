@@ -76,7 +76,7 @@ import Testing
     let notes = try check(["A.swift": calls.joined() + deep]).notes
     #expect(notes.count == 2)
     #expect(notes.first?.hasSuffix("1 function, such as Link.put(_:)") == true)
-    #expect(notes.last == "did not follow 1 call that lay more than 200 calls deep")
+    #expect(notes.last == "did not follow 1 call nested more than 200 calls deep")
   }
 
   @Test func aFunctionWithManyCyclesLosesNone() throws {

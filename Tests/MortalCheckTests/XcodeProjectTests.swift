@@ -51,6 +51,20 @@ import Testing
 
   private let screen = "class Screen: UIViewController {}\n"
 
+  @Test(arguments: [("", "suspect"), ("let card = Card()", "probable")])
+  func anAppDelegateShowsThatAnUnusedNibIsDead(code: String, confidence: String) throws {
+    let outcome = try check([
+      "App.swift": "class App: UIResponder, UIApplicationDelegate {}\n" + code,
+      "Card.swift": "class Card: UIView {}",
+      "Card.xib": """
+      <document type="com.apple.InterfaceBuilder3.CocoaTouch.XIB" targetRuntime="iOS.CocoaTouch">\
+      <objects><view id='v' customClass='Card'><connections>\
+      <outlet property='gone' destination='v' id='c'/></connections></view></objects></document>
+      """,
+    ])
+    #expect(outcome.lines == ["Card.xib:1 outlet-missing-property \(confidence)"])
+  }
+
   @Test func aProjectAsAPathHasTheFilesOfItsTargets() throws {
     let folder = try Workspace.newFolder(with: [
       "App.xcodeproj/project.pbxproj": project(), "Listed/Main.swift": leak(in: "Main"),
@@ -87,8 +101,8 @@ import Testing
   }
 
   @Test(arguments: [
-    ("Listed", "let name = \"Shop\"", "", "no target has Shop.storyboard"),
-    ("Synced", "", "", "nothing was seen to load Shop.storyboard"),
+    ("Listed", "let name = \"Shop\"", "", "Shop.storyboard is in no target"),
+    ("Synced", "", "", "no code was found that loads Shop.storyboard"),
     ("Synced", "let name = \"Shop\"", "", nil),
     ("Synced", "enum Board: String { case shop }", "", nil),
     ("Synced", "", "INFOPLIST_KEY_UIMainStoryboardFile = Shop;", nil),

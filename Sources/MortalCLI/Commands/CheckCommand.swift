@@ -17,18 +17,18 @@ enum CheckCommand {
 
   private static let configuration = Option(
     name: "config", value: .text(placeholder: "file"),
-    help: "Read this instead of the nearest \(Configuration.fileName).")
+    help: "Read settings from this file, not the nearest \(Configuration.fileName).")
   private static let cache = Option(
     name: "cache", value: .text(placeholder: "dir"),
-    help: "Keep what was parsed here instead of in ~/.cache/mortal.")
+    help: "Cache parsed files in this folder, not in ~/.cache/mortal.")
   private static let noCache = Option(name: "no-cache", help: "Neither read nor write a cache.")
   private static let since = Option(
     name: "since", value: .text(placeholder: "ref"),
-    help: "Report only what is new since this Git commit.")
+    help: "Report only findings that are new since this Git commit.")
   private static let includeTests = Option(
-    name: "include-tests", help: "Also report what is wrong only in tests.")
+    name: "include-tests", help: "Also report findings in test code.")
   private static let fix = Option(
-    name: "fix", help: "Make the fixes that are safe, and report what is left.")
+    name: "fix", help: "Apply the safe fixes, and report the remaining findings.")
   private static let dryRun = Option(
     name: "dry-run", help: "With --fix, print a diff and change no file.")
 
@@ -38,9 +38,10 @@ enum CheckCommand {
     options: ReportOptions.options(writingTo: .standardOutput)
       + [fix, dryRun, since, includeTests, configuration, cache, noCache],
     discussion: """
-      A path is a folder, an Xcode project, a Swift or Objective-C file, a xib, a
-      storyboard or a nib. Ownership is followed across files, so for a single file
-      the rest of its project is read too.
+      Reports retain cycles, timers and observers that keep their owner alive, and
+      broken outlets and actions. A path can be a folder, an Xcode project, a Swift or
+      Objective-C file, a xib, a storyboard or a nib. A cycle can span several files,
+      so the rest of a single file's project is read too.
 
       EXAMPLE:
         mortal check .

@@ -36,8 +36,8 @@ struct ChainWriter {
     ChainLink(holder: project.spelling(of: type), via: via, phrase: phrase, at: site?.location)
   }
 
-  /// The link from a static property or a global variable.
-  func link(fromGlobal property: Property) -> ChainLink {
+  /// The link from a property's own type, or from a global variable.
+  func link(through property: Property) -> ChainLink {
     let name = project.spelling(of: property)
     return ChainLink(
       holder: ownerName(of: property), via: name, phrase: ".\(name)", at: property.site.location)
@@ -98,7 +98,7 @@ struct ChainWriter {
       return link(.named("\(closure) in \(function)"), via: name, phrase: phrase)
     case .loopVariable(let variable):
       let name = project.spelling(of: variable)
-      let phrase = "holds \(name) strongly all through its loop"
+      let phrase = "holds \(name) strongly during its loop"
       return link(.named("closure in \(function)"), via: name, phrase: phrase)
     case .boundMethod(let method):
       let holder = "\(project.spelling(of: method)) as a closure"
@@ -178,6 +178,6 @@ extension [Release] {
   var remark: String {
     guard let release = inDeinit else { return "" }
     let noun = release.point.function.file.deinitNoun
-    return "; the \(noun) that would end this (\(release.point.shortText)) can never run"
+    return "; the \(noun) that would end the leak (\(release.point.shortText)) can never run"
   }
 }

@@ -71,8 +71,8 @@ struct CycleFinder {
 
   private static func isMade(_ edge: Edge) -> Bool { !edge.isRead && !edge.steps.isEmpty }
 
-  /// A loop that some code may break must not hide a longer one that nothing breaks. So the edges
-  /// that are never released are searched by themselves first.
+  /// A doubtful loop must not hide a longer loop that is sure. So the edges that are known to
+  /// exist, and are never released, are searched by themselves first.
   private func cycles(in subgraph: CyclicSubgraph) -> [Cycle] {
     let steps = subgraph.edges.steps
     let scope = releases.scope(of: steps, retaining: steps.compactMap(\.holder))
@@ -83,9 +83,9 @@ struct CycleFinder {
       guard subgraph.graph.path(to: edge.source)?.global == nil else { continue }
       let candidates = releases.candidates(for: edge.steps, in: scope).filter(scope.involves)
       switch releases.bestCure(among: candidates, in: scope)?.cure {
-      case nil: lasting.append(edge)
-      case .partial: doubtful.append(edge)
       case .full: break
+      case nil where edge.steps.allSatisfy({ $0.doubt == nil }): lasting.append(edge)
+      default: doubtful.append(edge)
       }
     }
     let sure = cycles(through: lasting, of: subgraph)

@@ -50,9 +50,9 @@ final class CycleJudge {
     } else if let lasting = possibleOwners.first(where: { lifetimes.span(of: $0) != .mortal }) {
       doubt = .mayBeImmortal(analysis.project.spelling(of: lasting))
     } else if let cure {
-      doubt = .partlyEnded(by: cure.release)
+      doubt = .about(cure.cure, by: cure.release)
     } else if let stranger = releases.bestCure(among: candidates, in: scope) {
-      doubt = "\(stranger.release.point.shortText) may break it"
+      doubt = "\(stranger.release.point.shortText) may break the cycle"
     } else {
       doubt =
         steps.lazy.compactMap(\.doubt).first ?? doubtAboutReplacements(in: steps, scope: scope)
@@ -81,7 +81,9 @@ final class CycleJudge {
       let replacement = step.property.map(replacements)?.first {
         releases.canReplace(lastOf: loop[...index], by: $0, in: scope)
       }
-      if let replacement { return "\(replacement.point.shortText) may replace one of its links" }
+      if let replacement {
+        return "\(replacement.point.shortText) may break the cycle by storing a new value"
+      }
     }
     return nil
   }

@@ -1,7 +1,8 @@
 /// An innocent explanation, which makes a finding only suspect.
 struct Doubt: ExpressibleByStringInterpolation {
-  static let onlyInTests = Doubt("only a test does this", isAboutTests: true)
-  static let handleEscapes: Doubt = "its handle is passed on, and other code may stop it"
+  static let onlyInTests = Doubt("this happens only in a test", isAboutTests: true)
+  static let handleEscapes: Doubt =
+    "the timer, token or task is passed to other code, which may stop it"
 
   let text: String
   let isAboutTests: Bool
@@ -13,25 +14,43 @@ struct Doubt: ExpressibleByStringInterpolation {
 
   init(stringLiteral text: String) { self.init(text) }
 
-  static func mayBeImmortal(_ owner: String) -> Doubt { "\(owner) may be meant to last for ever" }
+  static func mayBeImmortal(_ owner: String) -> Doubt {
+    "\(owner) may be meant to live as long as the app"
+  }
 
   /// For a release that can run, and is not sure to end the leak.
-  static func partlyEnded(by release: Release) -> Doubt {
+  static func about(_ cure: ReleaseFinder.Cure, by release: Release) -> Doubt {
     let site = release.point.shortText
-    return release.action.isPartial
-      ? "\(site) removes some elements, and may in time remove each"
-      : "\(site) ends it, though only on some paths"
+    let deinitNoun = release.point.function.file.deinitNoun
+    switch cure {
+    case .uncalled:
+      return "\(site) would end the leak, but no code was found that calls it"
+    case .partial where release.action.isPartial:
+      return "\(site) removes single elements, and may remove all of them in time"
+    case .partial:
+      return "\(site) ends the leak, but only under some condition"
+    case .onEvent:
+      return "\(site) ends the leak, but only if some event happens before the screen closes"
+    case .onRequest, .full:
+      return
+        "\(site) ends the leak if it runs; the same clean-up in \(deinitNoun) suggests that it may not"
+    }
   }
 }
 
 extension Step {
-  /// Why this reference may end by itself.
+  /// Why this reference may not exist, or may end by itself.
   var doubt: Doubt? {
+    if isAssumed {
+      return property == nil
+        ? "the view is assumed to be one of its owner's subviews"
+        : "the property has the right type, but may hold another object"
+    }
     if case .subscription(_, .unknown, _) = kind {
-      return "a subscription lets go of its closures if its publisher finishes"
+      return "the publisher may finish, and the subscription then releases its closures"
     }
     if property?.fact.traits.contains(.state) == true {
-      return "SwiftUI may let go of a view's state when the view goes"
+      return "SwiftUI may release a view's state when the view is removed"
     }
     return (frameworkRow?.doubt ?? frameworkField?.doubt).map { Doubt($0) }
   }

@@ -59,15 +59,15 @@ final class Evidence {
     partlySearchedFunctions = finder.partlySearchedFunctions
 
     doubtAboutMembers = contents.unreadSources.first.map {
-      "\($0), which could not be read, may declare it"
+      "it may be declared in \($0), which could not be read"
     }
     doubtAboutConnections =
-      contents.unreadNibs.isEmpty ? nil : "a nib that could not be read may connect it"
+      contents.unreadNibs.isEmpty ? nil : "it may be connected in a nib that could not be read"
   }
 
   var outlets: OutletLog { analysis.usage.outlets }
   var chains: ChainWriter { ChainWriter(project: project) }
-  var repairs: RepairAdvisor { RepairAdvisor(analysis: analysis) }
+  var repairs: RepairAdvisor { RepairAdvisor(analysis: analysis, counting: counting) }
 
   // MARK: Classes in nibs
 
@@ -81,7 +81,11 @@ final class Evidence {
       guard let part = current.declaration, let superclass = part.inherited.first,
         let parent = project.resolve(superclass, in: current.parent, file: part.file).nominal
       else { break }
-      if parent.kind == .external { return parent.inherits(FrameworkClasses.root) ? parent : nil }
+      if parent.kind == .external {
+        // A library's class may have any outlets and actions.
+        let isApples = FrameworkClasses.isApples(project.spelling(of: parent))
+        return isApples && parent.inherits(FrameworkClasses.root) ? parent : nil
+      }
       current = parent
     }
     return nil

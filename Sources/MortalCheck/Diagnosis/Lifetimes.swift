@@ -17,6 +17,8 @@ final class Lifetimes {
   private let clearedProperties: [Name: [Property]]
   /// For each instance of a class that a nib makes, the class of the nib's owner if it is known.
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
+  /// The classes of the controllers with which a main storyboard starts.
+  private let initialControllers: Set<TypeEntity>
   private var spans: [TypeEntity: Span] = [:]
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
@@ -24,6 +26,7 @@ final class Lifetimes {
   init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
     self.analysis = analysis
     declaredImmortal = immortal.union(nibs.flatMap(\.immortalClasses))
+    initialControllers = Set(nibs.flatMap(\.launchControllers))
     let removals = analysis.usage.releases.releases.filter {
       $0.action == .clear || $0.action.isRemoval
     }
@@ -89,9 +92,11 @@ final class Lifetimes {
 
   private func decideSpan(of type: TypeEntity) -> Span {
     if isImmortalByDeclaration(type) { return .immortal }
+    // A `shared…` method that the project adds to `UIView` says nothing about views in general.
+    if type.kind == .external, type.isView { return .mortal }
     let constructions = ([type] + type.descendants)
       .flatMap { analysis.usage.constructions[$0] ?? [] }
-      .filter { !$0.point.function.file.isTest }
+      .filter { !$0.point.function.file.isTest && $0.point.function.name != "previews" }
     // An owner that lasts may still load its nib more than once.
     let loadedSpans = nibOwners[type, default: []].map { owner in
       min(owner.map(span(of:)) ?? .mortal, .doubtful)
@@ -101,7 +106,9 @@ final class Lifetimes {
     let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
 
     if shortest == .mortal {
-      return isSingleton || constructions.contains(where: isRegisteredForGood) ? .doubtful : .mortal
+      let mayLast =
+        isSingleton || isRoot(type) || constructions.contains(where: isRegisteredForGood)
+      return mayLast ? .doubtful : .mortal
     }
     if hasPublicInitializer(type) { return .doubtful }
     // An author who writes a `deinit` for a part of another object expects it to run.
@@ -115,6 +122,11 @@ final class Lifetimes {
     declaredImmortal.contains(type.name)
       || type.declaration?.fact.traits.contains(.main) == true
       || type.lineage.contains { FrameworkClasses.immortal.contains($0.name) }
+  }
+
+  /// Whether a class's instance is most likely the root controller of the app's window.
+  private func isRoot(_ type: TypeEntity) -> Bool {
+    type.inherits(anyOf: FrameworkClasses.rootControllers) || initialControllers.contains(type)
   }
 
   /// Code outside the project can then make instances too.
@@ -161,8 +173,34 @@ final class Lifetimes {
     let isLazyGetter = function.file.isObjectiveC && construction.property?.name == function.name
     let isStoredOnce =
       isInitialValue || isLazyGetter || construction.property != nil && runsOnce(function)
-    let stored = isStoredOnce ? function.owner.map(span(of:)) ?? .mortal : .mortal
-    return isAtLaunch(construction.point) ? max(stored, .doubtful) : stored
+    let ownerSpan = function.owner.map(span(ofPartsOf:)) ?? .mortal
+    if isStoredOnce, ownerSpan != .mortal { return ownerSpan }
+    if isAtLaunch(construction.point) { return .doubtful }
+    return mayBeMadeOnce(construction) ? min(ownerSpan, .doubtful) : .mortal
+  }
+
+  /// The system can discard a scene, but most apps have just one, which stays until they end.
+  private func span(ofPartsOf owner: TypeEntity) -> Span {
+    max(
+      span(of: owner), owner.inherits(anyOf: FrameworkClasses.sceneDelegates) ? .doubtful : .mortal)
+  }
+
+  /// Whether a new object stays with its maker, unless the code that makes it runs again.
+  ///
+  /// An app's coordinator makes the next coordinator in that way, and a tab controller its tabs.
+  private func mayBeMadeOnce(_ construction: Construction) -> Bool {
+    let point = construction.point
+    guard !point.block.isInLoop, let owner = point.function.owner else { return false }
+    guard let property = construction.property else {
+      return owner.inherits(anyOf: FrameworkClasses.rootControllers) && !point.isDeferred
+        && runsOnce(point.function)
+    }
+    let type = analysis.type(of: property)
+    let callers = analysis.usage.calls.calls(to: point.function)
+    // Screens come and go, and each new one replaces the last.
+    return property.owner?.isRelated(to: owner) == true && !type.isCollection
+      && type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
+      && callers.count(where: { !$0.function.file.isTest }) == 1
   }
 
   /// What is made at launch, such as a window's root controller, mostly stays until the app ends.

@@ -14,8 +14,8 @@ struct TargetMembership {
 
 /// Tells whether anything loads a nib, or a scene of a storyboard.
 ///
-/// Only an Xcode project shows that all of an app is at hand. A nib with no such project around it
-/// is taken to be loaded.
+/// That can be told only if all of an app is at hand, which an Xcode project or an application
+/// delegate shows. Any other nib is taken to be loaded.
 final class NibLoading {
   private let nibs: [ProjectNib]
   private let analysis: Analysis
@@ -49,6 +49,10 @@ final class NibLoading {
   private lazy var packages = analysis.project.files.map { membership.absolute($0.path) }
     .filter { $0.components.last == "Package.swift" }.map(\.parent)
 
+  private lazy var hasApplicationDelegate = analysis.project.types.contains {
+    $0.kind == .class && $0.inherits(anyOf: ["UIApplicationDelegate", "NSApplicationDelegate"])
+  }
+
   init(nibs: [ProjectNib], analysis: Analysis, targets: TargetMembership) {
     self.nibs = nibs
     self.analysis = analysis
@@ -59,21 +63,30 @@ final class NibLoading {
   func doubt(about object: Int, in nib: ProjectNib) -> Doubt? {
     let path = membership.absolute(nib.path)
     let folders = membership.facts.projects.map(\.folder).filter(path.isInside)
-    guard !folders.isEmpty else { return nil }
+    guard !folders.isEmpty else { return doubt(withoutProject: nib) }
 
     let isInPackage = packages.contains { path.isInside($0) && !folders.contains($0) }
     if !isInPackage, membership.targets(containing: nib.path).isEmpty {
-      return "no target has \(nib.name)"
+      return "\(nib.name) is in no target"
     }
-    if !isAskedFor(nib) { return "nothing was seen to load \(nib.name)" }
+    if !isAskedFor(nib) { return "no code was found that loads \(nib.name)" }
     if let scene = nib[object].scene, !scenes(reachableIn: nib).contains(scene) {
-      return "no segue leads to its scene, and nothing was seen to ask for that"
+      return "no segue leads to this scene, and no code was found that loads it"
     }
     let containers = sequence(first: nib[object]) { $0.parent.map { nib[$0] } }
     if let cell = containers.first(where: \.isPrototype), !isAskedFor(cell, in: nib) {
-      return "nothing was seen to ask for its prototype cell"
+      return "no code was found that dequeues this prototype cell"
     }
     return nil
+  }
+
+  /// Many apps generate their Xcode project. Its settings may name a storyboard or the main nib, so
+  /// only the other nibs are judged.
+  private func doubt(withoutProject nib: ProjectNib) -> Doubt? {
+    guard nib.nib.scenes.isEmpty, !nib.resourceName.hasPrefix("Main"), hasApplicationDelegate,
+      !isAskedFor(nib)
+    else { return nil }
+    return "no code was found that loads \(nib.name)"
   }
 
   private func isAskedFor(_ nib: ProjectNib) -> Bool {

@@ -49,6 +49,12 @@ struct ProjectNib {
     return retained.flatMap { classes[$0.object].map(\.name) }
   }
 
+  /// The class of the first controller, if this is the storyboard that an app starts with.
+  var launchControllers: [TypeEntity] {
+    guard resourceName == "Main" else { return [] }
+    return nib.scenes.filter(\.isInitial).compactMap(\.controller).flatMap { classes[$0] }
+  }
+
   private func isApplication(_ keeper: Verdict.Keeper) -> Bool {
     guard case .sceneController(let index) = keeper else { return keeper == .application }
     return self[index].stockClass == "NSApplication"

@@ -44,7 +44,8 @@ extension Evidence {
     let candidates = ofGlobal + releases.candidates(for: steps, in: scope)
     let ownRemovals = candidates.filter { releases.isLeftToDeinit($0, in: scope) }
     let others = candidates.filter { !releases.isLeftToDeinit($0, in: scope) }
-    guard releases.bestCure(among: others, in: scope) == nil else { return nil }
+    let cure = releases.bestCure(among: others, in: scope)
+    guard cure == nil || cure?.cure == .uncalled else { return nil }
     // An object that takes out its entry has one of its own, whatever the key is.
     let grows = appends || !ownRemovals.isEmpty
     let strangersRemoval = releases.bestCure(among: ownRemovals, in: scope)?.release
@@ -55,18 +56,20 @@ extension Evidence {
         .onlyInTests
       } else if span != .mortal {
         .mayBeImmortal(name)
+      } else if let cure {
+        .about(cure.cure, by: cure.release)
       } else if let strangersRemoval {
-        "other classes get to \(strangersRemoval.point.shortText), and may take this entry out too"
+        "other classes also run \(strangersRemoval.point.shortText), which may remove this entry"
       } else if !grows {
-        "only the last \(name) is kept, until another takes its place"
+        "only the latest \(name) is kept, and the next one replaces it"
       } else if !isCaptured, candidates.isEmpty {
-        "it may be meant to keep each \(name)"
+        "the collection may be meant to keep every \(name)"
       } else {
         steps.lazy.compactMap(\.doubt).first
       }
     return RegisteredOwner(
       type: path.held, global: global, steps: steps, grows: grows,
-      unreachableReleases: strangersRemoval == nil ? candidates : [],
+      unreachableReleases: strangersRemoval == nil && cure == nil ? candidates : [],
       doubt: doubt)
   }
 

@@ -1,9 +1,15 @@
 /// Finds the code that lets go of a link of a chain, and tells whether that code ends the leak.
 struct ReleaseFinder {
-  /// What a release that can run does about a leak.
+  /// How surely a release ends a leak, from the least sure to the surest.
   enum Cure: Comparable {
+    /// It is in a method that nothing calls.
+    case uncalled
     /// It runs only on some paths, or it takes out only some elements.
     case partial
+    /// It stops a screen's timer or observer, but only after an event such as a tap.
+    case onEvent
+    /// It runs when some code asks for it. That counts as `full`, unless a `deinit` has it too.
+    case onRequest
     case full
   }
 
@@ -16,6 +22,8 @@ struct ReleaseFinder {
     /// For each function that makes some of its links, where it does.
     fileprivate let makers: [Function: [ProgramPoint]]
     fileprivate let callGraph: CallGraph
+    /// Whether the chain starts at a timer, an observer, a task or a session.
+    fileprivate let isHeldBySystem: Bool
 
     /// Where a function makes the chain's links, or calls a function that makes them.
     fileprivate func starts(in function: Function) -> [ProgramPoint] {
@@ -60,7 +68,8 @@ struct ReleaseFinder {
     let parties = retained + steps.compactMap(\.holder) + steps.compactMap(\.point.function.owner)
     return Scope(
       retained: Set(retained), parties: Set(parties),
-      makers: Dictionary(grouping: made, by: \.function), callGraph: callGraph)
+      makers: Dictionary(grouping: made, by: \.function), callGraph: callGraph,
+      isHeldBySystem: steps.first?.registration != nil)
   }
 
   private func releases(calling names: [Name]) -> [Release] {
@@ -127,7 +136,7 @@ struct ReleaseFinder {
       return releases(calling: row.releasingCalls).filter { mayRemove($0, step, in: scope) }
     case .subscription(_, _, let source?):
       return releases(of: source, in: scope).filter { $0.action == .complete && scope.involves($0) }
-    case .viewHierarchy where step.heldProperty != nil:
+    case .viewHierarchy where step.heldProperty != nil || step.isAssumed:
       let removals = releases(calling: [NibCalls.removeFromSuperview])
       return removals.filter { mayRemove($0, step, in: scope) }
     default:
@@ -270,13 +279,23 @@ struct ReleaseFinder {
 
   /// The release that does most about a leak, or `nil` if none can run.
   func bestCure(among candidates: [Release], in scope: Scope) -> (cure: Cure, release: Release)? {
-    var partial: Release?
+    var best: (cure: Cure, release: Release)?
     for release in candidates {
       guard let cure = cure(by: release, in: scope) else { continue }
       if cure == .full { return (cure, release) }
-      partial = partial ?? release
+      if best.map({ cure > $0.cure }) ?? true { best = (cure, release) }
     }
-    return partial.map { (.partial, $0) }
+    guard let best, best.cure == .onRequest else { return best }
+    // An author who also cleans up in `deinit` expects the object to die without being asked to.
+    let isLeftToDeinit = candidates.contains { isRunByDeinit($0, in: scope) }
+    return isLeftToDeinit ? best : (.full, best.release)
+  }
+
+  /// Whether the `deinit` of a retained object has a release, or calls the method that has it.
+  private func isRunByDeinit(_ release: Release, in scope: Scope) -> Bool {
+    let function = release.point.function
+    if function.kind == .deinitializer { return scope.retainsOwner(of: function) }
+    return callGraph.deinitializers(calling: function).contains(where: scope.retainsOwner)
   }
 
   /// Returns `nil` unless the release can run while the chain exists, and leave the chain broken.
@@ -289,7 +308,7 @@ struct ReleaseFinder {
     // A loop takes every element out, and so does a closure that takes out its own entry.
     let isOwnEntry = point.isDeferred && scope.makers[point.function] != nil
     let leavesOthers = release.action.isPartial && !point.block.isInLoop && !isOwnEntry
-    return leavesOthers && !drainsQueue(release, in: scope) ? .partial : reach
+    return leavesOthers && !drainsQueue(release, in: scope) ? min(.partial, reach) : reach
   }
 
   /// Whether a release takes the next element of a queue, in a method that is run again and again.
@@ -329,6 +348,7 @@ struct ReleaseFinder {
     var best: Cure?
     var pending: [(point: ProgramPoint, cure: Cure)] = [(release, .full)]
     var seen: [Function: Cure] = [:]
+    func note(_ cure: Cure) { best = max(best ?? cure, cure) }
     while best != .full, let (point, cureSoFar) = pending.popLast() {
       let function = point.function
       let isOfRetained = scope.retainsOwner(of: function)
@@ -339,7 +359,7 @@ struct ReleaseFinder {
 
       // A function that makes the chain may also end it, later or in another branch.
       if point.isDeferred || scope.makers[function] != nil {
-        best = max(best ?? cure, cure)
+        note(min(cure, point.isDeferred ? .onRequest : .full))
         continue
       }
       // Neither of these runs for an object that is being given up.
@@ -347,15 +367,49 @@ struct ReleaseFinder {
       if FrameworkClasses.reuseMethods.contains(function.name) { continue }
 
       guard hasOnlyKnownCallers(function) else {
-        best = max(best ?? cure, cure)
+        note(min(cure, likelihood(ofCallTo: function, in: scope)))
         continue
       }
-      if Self.isDeclaredInHeader(function) { best = best ?? .partial }
+      if Self.isDeclaredInHeader(function) { note(.partial) }
       if let earlier = seen[function], earlier >= cure { continue }
       seen[function] = cure
       pending += callGraph.calls(to: function).map { ($0, cure) }
     }
     return best
+  }
+
+  /// How surely a function runs before its object is given up, if its callers are not all known.
+  private func likelihood(ofCallTo function: Function, in scope: Scope) -> Cure {
+    guard function.kind == .method, let owner = function.owner else { return .onRequest }
+    let name = analysis.project.spelling(of: function.name).lowercased()
+    func hasWord(in words: [String]) -> Bool { words.contains { name.firstRange(of: $0) != nil } }
+    if hasWord(in: FrameworkClasses.departureWords) { return .full }
+    if isUncalled(function), analysis.usage.constructions[owner] != nil { return .uncalled }
+
+    let isOfScreen = scope.isHeldBySystem && owner.ownsViews && scope.retainsOwner(of: function)
+    let isEvent =
+      isOfScreen && !isInterface(function) && !hasWord(in: FrameworkClasses.closingWords)
+    return isEvent ? .onEvent : .onRequest
+  }
+
+  /// Whether a method is meant to be called by the project's own code, and none of that code does.
+  private func isUncalled(_ method: Function) -> Bool {
+    guard callGraph.calls(to: method).isEmpty, !callGraph.hasUnresolvedCall(named: method.name)
+    else { return false }
+    let traits = method.fact.traits
+    if method.file.isObjectiveC {
+      return Self.isDeclaredInHeader(method) && !traits.contains(.action)
+    }
+    // A method with parameters may meet a framework's protocol.
+    return method.parameters.isEmpty && traits.isDisjoint(with: [.public, .override, .exposed])
+  }
+
+  /// Whether a method is there for other classes to call, and not for a framework.
+  private func isInterface(_ method: Function) -> Bool {
+    if method.file.isObjectiveC { return Self.isDeclaredInHeader(method) }
+    let traits = method.fact.traits
+    return traits.isDisjoint(with: [.override, .exposed])
+      && (traits.contains(.public) || method.parameters.isEmpty)
   }
 
   /// Whether a release is on one branch, or has a branch after it that makes the chain again.

@@ -2,9 +2,10 @@ import MortalReport
 
 /// Decides which fixes are safe to make without asking, as far as the whole project shows.
 ///
-/// The planner of edits then checks what only the syntax shows. Only Swift is repaired.
+/// The planner of edits then checks what only the syntax shows.
 struct RepairAdvisor {
   let analysis: Analysis
+  let counting: ReferenceCounting
 
   private var project: Project { analysis.project }
 
@@ -75,16 +76,34 @@ struct RepairAdvisor {
   }
 
   func weakening(_ property: Property) -> Repair? {
-    guard !property.file.isObjectiveC, property.isStored, canBeWeak(property),
+    guard canChangeStrength(of: property), property.isStored, canBeWeak(property),
       property.fact.traits.isDisjoint(with: [.constant, .lazy]),
       !analysis.usage.releases.propertiesOfNewObjects.contains(property)
     else { return nil }
     return Repair(at: property.site.location, .declareWeak)
   }
 
+  func strengthening(_ property: Property) -> Repair? {
+    canChangeStrength(of: property) ? Repair(at: property.site.location, .declareStrong) : nil
+  }
+
+  /// An Objective-C property must be under ARC, and be the only declaration of its storage. A
+  /// redeclaration or an instance variable would have to change with it.
+  private func canChangeStrength(of property: Property) -> Bool {
+    guard property.file.isObjectiveC else { return true }
+    guard let owner = property.owner, counting.isAutomatic(in: owner) else { return false }
+    let names = [property.name, Name("_" + project.spelling(of: property))]
+    let family = owner.lineage + owner.descendants
+    let declarations = Set(family.flatMap(\.parts).map(\.file)).flatMap(\.facts.properties).filter {
+      names.contains($0.name) && !$0.traits.contains(.synthesized)
+    }
+    return declarations.count == 1
+  }
+
   /// Whether a property's type is a class, or a protocol that only classes adopt.
   private func canBeWeak(_ property: Property) -> Bool {
     guard let type = analysis.type(of: property).nominal else { return false }
+    if type.kind == .protocol, type.isInObjectiveC { return true }
     return type.kind == .class || !type.isValue && type.inherits(anyOf: Language.classBounds)
   }
 

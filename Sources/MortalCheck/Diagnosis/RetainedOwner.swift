@@ -71,7 +71,7 @@ extension Evidence {
     if path.held.declaration?.file.isTest == true || registration.point.function.file.isTest {
       doubt = .onlyInTests
     } else if let cure {
-      doubt = .partlyEnded(by: cure.release)
+      doubt = .about(cure.cure, by: cure.release)
     } else if candidates.isEmpty, releases.mayBeStoppedElsewhere(registration) {
       doubt = .handleEscapes
     } else if let lasting = zip(types, spans).first(where: { $1 != .mortal }) {
@@ -79,7 +79,7 @@ extension Evidence {
     } else if let master = path.master, registration.service != .session,
       !isMadeOnly(path.held, by: master)
     {
-      doubt = "other code may own that \(project.spelling(of: path.held)) too"
+      doubt = "other code may still need the \(project.spelling(of: path.held))"
     }
     return RetainedOwner(
       type: path.held, registration: registration, steps: path.steps,

@@ -1,10 +1,11 @@
-/// What the calls of Apple's frameworks, RxSwift and SwiftNIO retain. Any other retains nothing.
+/// What the calls of Apple's frameworks and SwiftNIO retain.
 enum FrameworkCalls {
   private typealias Row = FrameworkRow
 
   /// Of the rows for one call, the first that fits applies.
   static let rows: [FrameworkRow] = [
-    foundation, dispatch, streams, views, controls, animations, swiftUI, media, web, swiftNIO,
+    LibraryCalls.rows, foundation, dispatch, combine, views, controls, animations, swiftUI, media,
+    web, swiftNIO,
   ].flatMap(\.self)
 
   static let cancel = Name("cancel")
@@ -52,7 +53,7 @@ enum FrameworkCalls {
   /// How an `@Observable` object keeps the `onChange` closure of `withObservationTracking`.
   static let observation = FrameworkRow(
     "withObservationTracking", keeps: "onChange", by: .receiver, as: "observations",
-    doubt: "an observed object lets go of the closure at its next change")
+    doubt: "the observed object releases the closure at its next change")
 
   /// SwiftNIO's context of a channel handler keeps that handler for as long as it lives.
   static let handlerContext = FrameworkRow(
@@ -62,22 +63,27 @@ enum FrameworkCalls {
   static let containers: [Name: FrameworkRow] = [
     "navigationController": Row(
       "UINavigationController", keeps: "", by: .receiver, as: "viewControllers",
-      doubt: "a screen that is popped leaves its navigation controller"),
+      doubt: "the navigation controller releases the screen when the screen is popped"),
     "tabBarController": Row(
       "UITabBarController", keeps: "", by: .receiver, as: "viewControllers",
-      doubt: "its tab bar controller may be meant to last for ever"),
+      doubt: "the tab bar controller may be meant to live as long as the app"),
   ]
 
-  /// The row for an initialiser that is not in the table, and takes a closure under a label.
-  static let unlistedInitializer = FrameworkRow(
-    "an initialiser", keeps: "", by: .result, as: "closures",
-    doubt: "code that was not read is given the closure, and may not keep it")
+  /// The token of a block observer holds the block, even after the observer has been removed.
+  static let observerToken = FrameworkRow(
+    "addObserver", keeps: "", by: .result, as: "block",
+    doubt: "removing the observer may also make its token release the closure")
 
-  /// The row for a method that is not in the table, and whose name says that it stores a closure.
-  /// Either its receiver or the token that it returns may do that.
-  static let unlistedRegistration = FrameworkRow(
-    "a registration", keeps: "", by: .receiver, as: "closures",
-    doubt: "code that was not read is given the closure, and may not keep it")
+  /// How the source of a stream keeps a subscription that nothing can dispose of.
+  static let undisposedSubscription = FrameworkRow(
+    "a stream", keeps: "", by: .receiver, as: "subscriptions")
+
+  /// The function that gives an object a reference under a key, and its counterpart as a method.
+  static let association = (function: "objc_setAssociatedObject", method: "setAssociatedObject")
+
+  static func isRetaining(associationPolicy policy: String) -> Bool {
+    ["_RETAIN", "_COPY"].contains { policy.firstRange(of: $0) != nil }
+  }
 
   /// How a SwiftUI view keeps what one of its modifiers is given.
   static let viewModifier = FrameworkRow("a modifier", keeps: "", by: .result, as: "modifiers")
@@ -103,7 +109,7 @@ enum FrameworkCalls {
       quirks: .needsScheduling),
     Row(
       "addObserver", keeps: "using", by: .system(.observer), needs: "forName",
-      until: "removeObserver"),
+      until: "removeObserver", quirks: .tokenKeepsClosure),
     Row(
       "NSEvent.addLocalMonitorForEvents", keeps: "handler", by: .system(.observer),
       until: "removeMonitor"),
@@ -119,6 +125,9 @@ enum FrameworkCalls {
     Row(
       "URLSession", keeps: "delegate", by: .system(.session), needs: "delegate",
       until: "invalidateAndCancel finishTasksAndInvalidate"),
+    Row(
+      association.method, keeps: "_", by: .receiver, as: "associated objects",
+      doubt: "an associated object is released when its key is given another value"),
     Row("dataTask", keeps: "completionHandler", by: .system(.laterCall), until: "cancel"),
     Row("downloadTask", keeps: "completionHandler", by: .system(.laterCall), until: "cancel"),
     Row("uploadTask", keeps: "completionHandler", by: .system(.laterCall), until: "cancel"),
@@ -146,20 +155,12 @@ enum FrameworkCalls {
       "setCancelHandler", keeps: "handler", by: .receiver, as: "cancel handler", until: "cancel"),
   ]
 
-  private static let streams =
-    [
-      Row("sink", keeps: "receiveValue receiveCompletion", by: .subscription),
-      Row("assign", keeps: "on", by: .subscription, needs: "to"),
-      Row("store", keeps: "in", by: .argument),
-      Row("AnyCancellable", keeps: "_", by: .result),
-      Row("disposed", keeps: "by", by: .argument),
-    ]
-    + ["subscribe", "bind", "drive", "emit"].flatMap { call in
-      [
-        Row(call, keeps: "onNext onError onCompleted", by: .subscription, needs: "onNext"),
-        Row(call, keeps: "onError onCompleted", by: .subscription, before: "disposed"),
-      ]
-    }
+  private static let combine = [
+    Row("sink", keeps: "receiveValue receiveCompletion", by: .subscription),
+    Row("assign", keeps: "on", by: .subscription, needs: "to"),
+    Row("store", keeps: "in", by: .argument),
+    Row("AnyCancellable", keeps: "_", by: .result),
+  ]
 
   private static let views =
     ["addSubview", "insertSubview"].map {
@@ -217,12 +218,17 @@ enum FrameworkCalls {
     Row("UIAlertAction", keeps: "handler", by: .result, as: "handler"),
     Row(
       "UIAlertController.addAction", keeps: "_", by: .receiver, as: "actions",
-      doubt: "UIKit may drop an alert's handlers when it is dismissed"),
+      doubt: "UIKit may release the handlers when the alert is dismissed"),
     Row(
       "UICollectionViewCompositionalLayout", keeps: "sectionProvider", by: .result,
       as: "sectionProvider"),
     Row(
       "UICollectionView", keeps: "collectionViewLayout", by: .result, as: "collectionViewLayout"),
+    Row(
+      "UICollectionViewCompositionalLayout.list", keeps: "using", by: .result, as: "configuration"),
+    Row(
+      "UICollectionView.setCollectionViewLayout", keeps: "_", by: .receiver,
+      as: "collectionViewLayout", quirks: .runsTrailingClosure),
     Row("UICollectionView.CellRegistration", keeps: "handler", by: .result, as: "handler"),
     Row("UICollectionView.SupplementaryRegistration", keeps: "handler", by: .result, as: "handler"),
     Row("UIRefreshControl", keeps: "primaryAction", by: .result, as: "actions"),
@@ -251,7 +257,7 @@ enum FrameworkCalls {
     Row(
       "CALayer.add", keeps: "_", by: .receiver, needs: "forKey", as: "animations",
       until: "removeAnimation removeAllAnimations",
-      doubt: "a layer lets go of an animation that ends, unless isRemovedOnCompletion is false"),
+      doubt: "a layer releases an animation that ends, unless isRemovedOnCompletion is false"),
     Row(
       "CALayer.addSublayer", keeps: "_", by: .receiver, as: "sublayers",
       until: "removeFromSuperlayer"),

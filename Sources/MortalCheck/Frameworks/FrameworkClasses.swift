@@ -25,6 +25,17 @@ enum FrameworkClasses {
   static let launchWords = Set<Name>(
     words: "applicationDidFinishLaunching didFinishLaunchingWithOptions willConnectTo")
 
+  static let sceneDelegates: [Name] = ["UIWindowSceneDelegate", "UISceneDelegate"]
+  /// Controllers that are nearly always the root of a window.
+  static let rootControllers: [Name] = ["UITabBarController", "UISplitViewController"]
+
+  /// Parts of the names of methods that the frameworks call when a view or a controller goes away.
+  static let departureWords = """
+    disappear willmove didmove removefrom willclose shouldclose didenddisplaying
+    """.words
+  /// Parts of the names of methods that an app usually runs when it closes a screen.
+  static let closingWords = "close dismiss done cancel back finish complet exit destroy".words
+
   /// Methods that the frameworks call only on an object that is about to be used again.
   static let reuseMethods: [Name] = ["prepareForReuse"]
 
@@ -39,6 +50,9 @@ enum FrameworkClasses {
   static let views: [Name] = ["UIView", "NSView"]
   /// What a controller keeps through its views and its bars.
   static let hierarchyMembers = views + ["UIBarButtonItem", "UINavigationItem"]
+  /// What a controller or a view most likely keeps through its views, if its code sets one up.
+  static let likelyViewParts =
+    hierarchyMembers + ["UIGestureRecognizer", "WKUserContentController", "WKWebViewConfiguration"]
   static let viewControllers: [Name] = ["UIViewController", "NSViewController"]
   static let controllers = viewControllers + ["NSWindowController"]
   static let swiftUIView = Name("View")
@@ -75,7 +89,7 @@ enum FrameworkClasses {
     words: """
       navigationController tabBarController presentingViewController title dismiss present show
       frame bounds addSubview setNeedsLayout setNeedsDisplay layoutIfNeeded superview window
-      objectWillChange
+      objectWillChange rx reactive disposeBag
       """)
 
   private static let classPrefixes = ["UI", "NS", "WK", "MK", "AV"]
@@ -83,12 +97,12 @@ enum FrameworkClasses {
 
   /// The nearest ancestor of a class that the tables know, going by the class's name.
   ///
-  /// For example, `UIStackView` gives `UIView`, and `NSTimer` gives `NSObject`. A name that is not
-  /// from these frameworks gives `nil`.
+  /// For example, `UIStackView` gives `UIView`, and `NSTimer` gives `NSObject`. A library's
+  /// `MessagesViewController` gives `UIViewController`, and most other names give `nil`.
   static func superclass(of name: String) -> String? {
     if name == "BlockOperation" { return "Operation" }
     if name.hasPrefix("CA") { return coreAnimationSuperclass(of: name) }
-    guard classPrefixes.contains(where: name.hasPrefix) else { return nil }
+    guard isApples(name) else { return librarySuperclass(of: name) }
     switch name {
     case "NSObject", "NSObjectProtocol": return nil
     case "UIView", "NSView", "UIViewController", "NSViewController": return "NSObject"
@@ -107,6 +121,19 @@ enum FrameworkClasses {
     if name.hasPrefix("UI"), controlSuffixes.contains(where: name.hasSuffix) { return "UIControl" }
     if FrameworkOutlets.isView(name) { return isAppKit ? "NSView" : "UIView" }
     return "NSObject"
+  }
+
+  /// Whether a class's name has the prefix of one of Apple's frameworks.
+  static func isApples(_ name: String) -> Bool {
+    name.hasPrefix("CA") || classPrefixes.contains(where: name.hasPrefix)
+  }
+
+  private static func librarySuperclass(of name: String) -> String? {
+    if name.hasSuffix("ViewController") { return "UIViewController" }
+    if name.hasSuffix("TableViewCell") { return "UITableViewCell" }
+    if name.hasSuffix("CollectionViewCell") { return "UICollectionViewCell" }
+    // Eureka's rows.
+    return name.hasSuffix("Row") && name != "BaseRow" ? "BaseRow" : nil
   }
 
   private static func coreAnimationSuperclass(of name: String) -> String? {

@@ -6,7 +6,11 @@ final class FrameworkField: Sendable {
   /// Stands for a property that no table has, and that is given a closure. A closure cannot be
   /// weak.
   static let unlistedClosure = FrameworkField(
-    "", of: "", doubt: "code that was not read stores the closure, and may let go of it")
+    "", of: "", doubt: "the closure is stored by code outside the project, which may release it")
+
+  /// Stands for any other property that no table has.
+  static let unlisted = FrameworkField(
+    "", of: "", doubt: "one property is declared outside the project, and may not be strong")
 
   /// The classes that have the properties.
   let owners: [Name]
@@ -48,7 +52,8 @@ final class FrameworkField: Sendable {
 
   private typealias Field = FrameworkField
 
-  static let all: [FrameworkField] = [views, foundation, connections, media].flatMap(\.self)
+  static let all: [FrameworkField] = [views, foundation, connections, media, libraries].flatMap(
+    \.self)
 
   private static let views = [
     Field("view", of: "UIViewController NSViewController", type: "UIView"),
@@ -99,10 +104,10 @@ final class FrameworkField: Sendable {
     Field("fileHandleForReading fileHandleForWriting", of: "Pipe", type: "FileHandle"),
     Field(
       "terminationHandler", of: "Process",
-      doubt: "a process may let go of its handler when it has ended"),
+      doubt: "a process may release its handler when it has ended"),
     Field(
       "completionBlock", of: "Operation",
-      doubt: "an operation may let go of its completion block when it has finished"),
+      doubt: "an operation may release its completion block when it has finished"),
     Field("cancellationHandler pausingHandler resumingHandler", of: "Progress"),
   ]
 
@@ -120,5 +125,12 @@ final class FrameworkField: Sendable {
   private static let media = [
     Field("player", of: "AVPlayerViewController AVPlayerView AVPlayerLayer", type: "AVPlayer"),
     Field("inputNode outputNode mainMixerNode", of: "AVAudioEngine", type: "AVAudioNode"),
+  ]
+
+  private static let libraries = [
+    Field("mj_header mj_footer mj_trailer", of: "UIView"),
+    Field("rac_command", of: "UIView UIBarButtonItem NSView"),
+    Field("KVOController KVOControllerNonRetaining", of: "NSObject", type: "FBKVOController"),
+    Field("form", of: "FormViewController", type: "Form"),
   ]
 }

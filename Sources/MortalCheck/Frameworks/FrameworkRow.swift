@@ -37,6 +37,12 @@ final class FrameworkRow: Sendable {
     static let outlivesCancelling = Quirks(rawValue: 1 << 1)
     /// Its trailing closure is run at once or as a completion handler, and is not kept.
     static let runsTrailingClosure = Quirks(rawValue: 1 << 2)
+    /// Its subscription goes on even if the code drops the result. Combine's does not.
+    static let lastsUntilDisposed = Quirks(rawValue: 1 << 3)
+    /// It returns its receiver, so that calls can be chained.
+    static let returnsReceiver = Quirks(rawValue: 1 << 4)
+    /// The token that it returns holds the closure too.
+    static let tokenKeepsClosure = Quirks(rawValue: 1 << 5)
 
     let rawValue: UInt8
   }
@@ -49,7 +55,7 @@ final class FrameworkRow: Sendable {
   let title: String
   let holder: Holder
   let requiredLabel: Name?
-  let requiredNextCall: Name?
+  let nextCalls: [Name]
   let releasingCalls: [Name]
   let via: String?
   let rule: Rule?
@@ -68,15 +74,15 @@ final class FrameworkRow: Sendable {
   ///     trailing closure is retained too.
   ///   - holder: What retains them.
   ///   - requiredLabel: A label that the call must have.
-  ///   - requiredNextCall: A method that must be called on the result. It tells a common name such
-  ///     as `bind` apart from its namesakes.
+  ///   - nextCalls: Methods of which one must be called on the result. That tells a common name
+  ///     such as `bind` apart from its namesakes.
   ///   - via: The name of the reference in a chain, such as `subviews`.
   ///   - releasingCalls: The calls that make the holder let go, separated by spaces.
   ///   - rule: The rule that reports a cycle through this reference, in place of the usual rules.
   ///   - doubt: Why a cycle through this reference may be harmless.
   init(
     _ call: String, keeps labels: String, by holder: Holder, needs requiredLabel: Name? = nil,
-    before requiredNextCall: Name? = nil, as via: String? = nil, until releasingCalls: String = "",
+    before nextCalls: [Name] = [], as via: String? = nil, until releasingCalls: String = "",
     rule: Rule? = nil, doubt: String? = nil, quirks: Quirks = []
   ) {
     let parts = call.split(separator: ".").map { Name(String($0)) }
@@ -86,7 +92,7 @@ final class FrameworkRow: Sendable {
     self.keptLabels = labels.words.map { $0 == "_" ? .none : Name($0) }
     self.holder = holder
     self.requiredLabel = requiredLabel
-    self.requiredNextCall = requiredNextCall
+    self.nextCalls = nextCalls
     self.via = via
     self.releasingCalls = releasingCalls.words.map { Name($0) }
     self.rule = rule

@@ -45,18 +45,6 @@ enum Language {
   /// How the name of a delegate ends, in lower case.
   static let delegateSuffixes = ["delegate", "datasource"]
 
-  /// Whether a method's name says that it stores the closure that it is given, as `addListener`,
-  /// `observeValues` and `onChange` do.
-  static func suggestsRegistration(_ method: String) -> Bool {
-    if registeringPrefixes.contains(where: method.hasPrefix) { return true }
-    if method.hasPrefix("on") { return method.dropFirst(2).first?.isUppercase == true }
-    let stores = method.hasPrefix("add") || method.hasPrefix("set")
-    return stores && storedNouns.contains { method.firstRange(of: $0) != nil }
-  }
-
-  private static let registeringPrefixes = "observe subscribe listen register".words
-  private static let storedNouns = "Observer Listener Handler Callback Block Action".words
-
   /// A static property of a framework's class with such a name is an instance of that class.
   static let sharedInstances = Set<Name>(words: "shared default standard main current")
   /// The property of a property wrapper that has the value.

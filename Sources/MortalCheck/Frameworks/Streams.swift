@@ -1,14 +1,25 @@
-/// What the names of Combine, RxSwift and the asynchronous sequences say about their streams.
+/// What the names of Combine, asynchronous sequences and reactive libraries say about streams.
 enum Streams {
   /// Types, members and calls that give a stream with no end.
   static let endless = Set<Name>(
     words: """
       updates notifications publisher publish objectWillChange rx PassthroughSubject
-      CurrentValueSubject PublishSubject BehaviorSubject PublishRelay BehaviorRelay
+      CurrentValueSubject PublishSubject BehaviorSubject PublishRelay BehaviorRelay reactive
+      MutableProperty rac_valuesForKeyPath rac_valuesAndChangesForKeyPath rac_textSignal
+      rac_signalForControlEvents rac_signalForSelector rac_gestureSignal rac_addObserverForName
       """)
 
   /// Members whose own members are all streams with no end, as in `button.rx.tap`.
-  static let namespaces: [Name] = ["rx"]
+  static let namespaces: [Name] = ["rx", "reactive"]
+
+  /// Calls that give a stream of notifications. The notification centre keeps its subscriptions.
+  static let notifications: [Name] = ["rac_addObserverForName", "notification"]
+
+  /// Members that signal the death of their object.
+  ///
+  /// A stream that runs until `self` dies never ends if its subscription holds `self`.
+  static let deathSignals = Set<Name>(
+    words: "rac_willDeallocSignal deallocated deallocating lifetime")
 
   /// Types, members and operators whose streams end by themselves.
   static let finite = Set<Name>(
@@ -29,6 +40,9 @@ enum Streams {
       subscribe dropFirst drop combineLatest merge zip scan handleEvents share eraseToAnyPublisher
       switchToLatest replaceError replaceNil mapError catch autoconnect prepend values buffer
       withLatestFrom asObservable asDriver distinctUntilChanged skip observeOn flatMapLatest do
+      observe subscribeOn startWith withUnretained asSignal flatMapFirst catchError retry debug
+      orEmpty changed filterNil unwrap skipNil skipRepeats signal producer flattenMap doNext ignore
+      deliverOn deliverOnMainThread
       """)
 
   /// Publishers that go on as long as their first argument.

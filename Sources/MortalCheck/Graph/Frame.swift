@@ -20,6 +20,35 @@ final class Frame {
     return methods
   }()
 
+  /// For each slot whose value is stored in a property, that property.
+  private lazy var propertiesByValue: [Slot: Name] = {
+    var properties: [Slot: Name] = [:]
+    for instruction in body {
+      if case .store(let name, _, let value?) = instruction.operation { properties[value] = name }
+    }
+    return properties
+  }()
+
+  /// The slots whose values are stored, passed on or returned.
+  private lazy var usedSlots: Set<Slot> = {
+    var slots: Set<Slot> = []
+    for instruction in body {
+      switch instruction.operation {
+      case .store(_, _, let value?), .write(_, let value?), .declare(_, let value?, _, _),
+        .insert(let value?, _), .cast(let value?, _):
+        slots.insert(value)
+      case .either(let first, let second): slots.formUnion([first, second])
+      case .call(_, let indices, _), .collection(let indices):
+        slots.formUnion(arguments(indices).compactMap(\.value))
+      // A body's only expression counts as returned, even if the function returns nothing.
+      case .return(let value) where function.fact.result.isKnown || function.kind == .initialValue:
+        slots.insert(value)
+      default: break
+      }
+    }
+    return slots
+  }()
+
   init(_ function: Function) {
     self.function = function
     body = function.file.facts.instructions[function.fact.body.range]
@@ -60,6 +89,12 @@ final class Frame {
 
   /// The method that is called on the current instruction's result: `b` in `a().b()`.
   var methodCalledOnResult: Name? { methodsByReceiver[slot] }
+
+  /// The property that the current instruction's result is stored in: `b` in `b = a()`.
+  var propertyStoringResult: Name? { propertiesByValue[slot] }
+
+  /// Whether the code does nothing with the current instruction's result.
+  var dropsResult: Bool { methodCalledOnResult == nil && !usedSlots.contains(slot) }
 
   // MARK: Values
 

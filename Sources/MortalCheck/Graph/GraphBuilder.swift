@@ -61,6 +61,25 @@ final class GraphBuilder {
     return object
   }
 
+  /// The node of a value that is about to be given a reference.
+  ///
+  /// A value that came from an unread field gets its node now.
+  func holder(_ value: Value) -> Node? {
+    guard value.object == nil, let field = value.unreadField else { return value.object }
+    if let known = knownValue(ofField: field.name, of: field.base)?.object { return known }
+    let object = graph.addObject(.field(field.name, of: field.base))
+    let step = step(.frameworkField(field.name, .unlisted), in: graph[field.base].type.nominal)
+    noteExisting(field.base, holds: object, by: step)
+    remember(Value(object: object), asField: field.name, of: field.base)
+    return object
+  }
+
+  /// Whether the function has made a value or got it from a call, and the value holds something.
+  func isNewHolder(_ value: Value) -> Bool {
+    guard let object = value.object, case .fresh = graph[object].origin else { return false }
+    return graph.hasEdges(from: object)
+  }
+
   /// Notes that a value goes to code that is not followed.
   func noteEscape(of value: Value) {
     noteHandles(in: value, storedIn: nil)
@@ -115,6 +134,21 @@ final class GraphBuilder {
   func mutate(_ source: Node, toHold target: Node, by step: Step, isStrong: Bool = true) -> Int {
     hasMutated = true
     return link(source, to: target, by: step, isStrong: isStrong)
+  }
+
+  /// Adds the references that code outside the project makes from one value to some others.
+  func retain(_ values: [Value], in holder: Value, by kind: Step.Kind) {
+    for value in values {
+      guard let object = value.object, let source = self.holder(holder) else { continue }
+      // Of the views in `[title, button]`, only one that holds something can be on a cycle.
+      let part = literalParts(of: value)?.first { $0.object.map(graph.hasEdges) == true }
+      let held = part ?? value
+      var step = step(kind, in: holder.type.nominal)
+      step.heldType = held.type.nominal
+      step.heldProperty = held.property
+      step.heldField = frameworkField(holding: held)
+      mutate(source, toHold: object, by: step)
+    }
   }
 
   /// Adds a reference that a callee makes.

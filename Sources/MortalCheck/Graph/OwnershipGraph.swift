@@ -200,6 +200,20 @@ struct OwnershipGraph {
     }
   }
 
+  /// The other objects from which strong edges lead to an object, the nearest first.
+  func holders(of target: Node) -> [Node] {
+    var sources: [Node: [Node]] = [:]
+    for edge in edges where edge.isStrong { sources[edge.target, default: []].append(edge.source) }
+    var queue = [target]
+    var seen: Set = [target]
+    var position = 0
+    while position < queue.count {
+      queue += sources[queue[position], default: []].filter { seen.insert($0).inserted }
+      position += 1
+    }
+    return Array(queue.dropFirst())
+  }
+
   /// The strong edges that lie on some cycle.
   func edgesOnCycles() -> [Edge] {
     var adjacency = [[Node]](repeating: [], count: objects.count)

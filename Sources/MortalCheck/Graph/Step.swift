@@ -37,6 +37,8 @@ struct Step {
   var isRead = false
   /// Whether a protocol was taken for the types that adopt it.
   var isInferred = false
+  /// Whether no code shows this reference, and only the types make it likely.
+  var isAssumed = false
   /// For an element, whether it is stored under a key, and so may take the place of another.
   var isKeyed = false
   /// For a reference that a framework makes, the type of the held object.

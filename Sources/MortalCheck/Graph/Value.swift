@@ -15,8 +15,19 @@ struct Value {
     case method
   }
 
+  /// A property that neither the project nor a table declares.
+  struct UnreadField {
+    let base: Node
+    let name: Name
+  }
+
   /// Its node in the function's graph. A value that can hold no object has none.
   var object: Node?
+  /// For a value with no node, the field through which it was reached.
+  ///
+  /// Both `button.rx` and `button.rx.tap` have the field `rx` of `button`. Most such values never
+  /// come to hold anything, so they get a node only when they do.
+  var unreadField: UnreadField?
   var type = ValueType()
   var meaning = Meaning.instance
   /// The property that it was read from, or that holds the collection that it was read from.
@@ -47,6 +58,12 @@ struct Value {
 
   /// Whether it is `nil` or an empty collection.
   var isNothing: Bool { constant == .nothing }
+
+  /// The ``unreadField`` of one of its members.
+  func unreadField(named name: Name) -> UnreadField? {
+    guard !UnreadCode.backReferences.contains(name) else { return nil }
+    return object.map { UnreadField(base: $0, name: name) } ?? unreadField
+  }
 
   static func metatype(_ type: ValueType, name: Name = .none) -> Value {
     Value(type: type, meaning: .metatype, name: name)

@@ -9,6 +9,7 @@ final class Analysis {
   let project: Project
   let frameworks: FrameworkTable
   let selectors: SelectorBridge
+  let initializers: InitializerIndex
   let usage = Usage()
   /// The functions whose effects on their callers were too many or too long to pass on in full.
   private(set) var truncatedFunctions: Set<Function> = []
@@ -16,11 +17,14 @@ final class Analysis {
   private(set) var tooDeepCallCount = 0
   private(set) var cyclicSubgraphs: [CyclicSubgraph] = []
   private(set) var referencePaths: [ReferencePath] = []
+  private(set) var handovers: [Handover] = []
 
   /// By the number of each function.
   private var summaries: [Summary?]
   /// By the number of each property.
   private var propertyTypes: [ValueType?]
+  /// For each class that has been asked about, its strong properties by their types.
+  private var propertiesByType: [TypeEntity: [TypeEntity: Property]] = [:]
   /// The functions that are being analysed, the innermost last.
   private var callStack: [Function] = []
   /// The calls that were met before the callee's summary was complete.
@@ -30,6 +34,7 @@ final class Analysis {
     self.project = project
     self.frameworks = frameworks
     selectors = SelectorBridge(project: project)
+    initializers = InitializerIndex(project: project)
     summaries = Array(repeating: nil, count: project.functionCount)
     propertyTypes = Array(repeating: nil, count: project.propertyCount)
     for file in project.files {
@@ -71,6 +76,7 @@ final class Analysis {
       if outcome.isTruncated { truncatedFunctions.insert(function) }
       if let subgraph = outcome.graph.cyclicSubgraph() { cyclicSubgraphs.append(subgraph) }
       referencePaths += outcome.graph.referencePaths()
+      handovers += outcome.graph.handovers()
     }
     summaries[function.number] = summary
     return summary
@@ -106,9 +112,47 @@ final class Analysis {
     return type
   }
 
-  /// Whether a property has storage of its own, or a wrapper of the project's that keeps its value.
+  /// Whether a property's setter keeps the value as an associated object, as in a category.
+  func isAssociated(_ property: Property) -> Bool {
+    guard !property.isStored, property.strength == .strong, let setter = property.setter else {
+      return false
+    }
+    let association = Name(FrameworkCalls.association.method)
+    let body = setter.file.facts.instructions[setter.fact.body.range]
+    // A setter that wraps the value in something else may be making it weak.
+    return body.contains { instruction in
+      guard case .call(association, let arguments, _) = instruction.operation,
+        let value = setter.file.facts.arguments[arguments.range].first?.value,
+        case .read(let variable) = body[body.startIndex + Int(value)].operation,
+        case .declare(_, let source?, _, _) = body[body.startIndex + Int(variable)].operation,
+        case .parameter = body[body.startIndex + Int(source)].operation
+      else { return false }
+      return true
+    }
+  }
+
+  /// The strong property in which instances of a class can keep an object of some type.
+  func property(of owner: TypeEntity, thatCanKeep type: TypeEntity) -> Property? {
+    let properties = propertiesByType[owner] ?? strongProperties(of: owner)
+    propertiesByType[owner] = properties
+    return type.lineage.lazy.compactMap { properties[$0] }.first
+  }
+
+  private func strongProperties(of owner: TypeEntity) -> [TypeEntity: Property] {
+    var properties: [TypeEntity: Property] = [:]
+    for property in owner.lineage.flatMap(\.storedProperties) {
+      guard property.isStored, property.strength == .strong, !property.isStatic,
+        let type = type(of: property).entity, !type.isValue, properties[type] == nil
+      else { continue }
+      // A property of a type such as `NSObject` or `UIView` could have any object.
+      if type.kind != .external || type.isList { properties[type] = property }
+    }
+    return properties
+  }
+
+  /// Whether a property has storage of its own, or something else keeps its value for it.
   func isStored(_ property: Property) -> Bool {
-    if property.isStored { return true }
+    if property.isStored || isAssociated(property) { return true }
     guard property.fact.wrapper != .none else { return false }
     let reference = TypeReference(name: property.fact.wrapper)
     let wrapper = project.resolve(reference, in: property.owner, file: property.file).nominal

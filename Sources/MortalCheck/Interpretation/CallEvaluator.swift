@@ -60,11 +60,14 @@ struct CallEvaluator: InterpreterPart {
     }
     if base.type.isCollection, let result = result(of: call, onCollection: base) { return result }
     if let target = method(call, of: base) { return summaries.apply(target, call, on: base) }
-    if call.name == .initializer, let type = base.type.nominal {
+    if call.name == .initializer, let type = base.type.nominal, !type.isPlainValue {
       // As in `super.init(rootViewController:)`.
       var instance = base
       if builder.isReceiver(base) { instance.type.entity = function.owner }
       return initialize(instance, asFrameworkClass: type, arguments: call.arguments)
+    }
+    if call.name == .initializer, isObjectiveC, let instance = constructUnknownClass(by: call) {
+      return instance
     }
     let replacement = resolver.replacementOfFrameworkMethod(
       call.name, call.arguments, on: base.type.nominal, at: frame.point)
@@ -194,6 +197,18 @@ struct CallEvaluator: InterpreterPart {
       return instance
     }
     return initialize(instance, asFrameworkClass: entity, arguments: call.arguments)
+  }
+
+  /// Models `[[someClass alloc] initWith…]`, if the selector tells which class that is.
+  private func constructUnknownClass(by call: Call) -> Value? {
+    guard let initializer = analysis.initializers.initializer(labels: call.arguments.map(\.label))
+    else { return nil }
+    context.usage.calls.addCall(to: initializer, at: frame.point)
+    let target = CallResolver.Target(
+      callee: initializer, parameterIndices: Array(call.arguments.indices), isInferred: true)
+    let instance = builder.fresh(ValueType(entity: initializer.owner))
+    _ = summaries.apply(target, call, on: instance)
+    return instance
   }
 
   private func initialize(

@@ -8,6 +8,10 @@ struct FrameworkModel {
   let streams: StreamModel
   let work: WorkTracker
 
+  var guesses: UnreadCodeModel {
+    UnreadCodeModel(project: resolver.project, builder: builder, locals: locals)
+  }
+
   /// Models a call of a function that the project does not declare, and returns its result.
   ///
   /// - Parameter instance: The new object, if the call is an initialiser.
@@ -22,9 +26,7 @@ struct FrameworkModel {
 
     noteArguments(ofUnlistedCall: call, on: base)
     guard var instance else { return result(ofUnlistedCall: call, on: base) }
-    // A trailing closure is as likely to be run at once, as by `Promise { … }`.
-    let closures = call.arguments.filter { $0.label != .none && $0.value.type.isFunction }
-    retain(closures.map(\.value), in: instance, by: .framework(FrameworkCalls.unlistedInitializer))
+    guesses.initialize(instance, by: call)
     instance.duration = StreamModel.duration(of: call.name)
     return instance
   }
@@ -48,8 +50,9 @@ struct FrameworkModel {
   }
 
   /// Whether the function's first parameter is a list view, as in the methods of its delegate.
-  private var startsWithList: Bool {
+  var startsWithList: Bool {
     let function = builder.frame.function
+    guard !function.parameters.isEmpty else { return false }
     return resolver.project.resolve(function.parameter(0).type, in: function).nominal?.isList
       == true
   }
@@ -101,28 +104,28 @@ struct FrameworkModel {
     if closure.type.isFunction {
       result.registration = locals.result(ofCalling: closure).registration
     }
-    if let token = registerClosures(of: call, with: base) { result.object = token.object }
+    if let holder = guesses.result(of: call, on: base) { result.object = holder }
+    // In Objective-C, a message with no arguments most likely reads a property.
+    if call.arguments.isEmpty, builder.frame.function.file.isObjectiveC {
+      result.unreadField = base.unreadField(named: call.name)
+    }
     if base.type.isCollection, Language.transformers.contains(call.name) {
-      let transformed = builder.collection(of: [locals.result(ofCalling: closure)])
+      let transformed = transform(base, into: locals.result(ofCalling: closure))
       result.object = transformed.object
       result.type = transformed.type
     }
     return result
   }
 
-  /// Returns the token, if the call's name says that it stores the closures that it is given.
-  private func registerClosures(of call: Call, with base: Value) -> Value? {
-    let closures = call.arguments.filter {
-      $0.value.type.isFunction && !FrameworkCalls.completionLabels.contains($0.label)
+  /// The collection that `map` or one of its kind gives, if its closure returns `element`.
+  private func transform(_ collection: Value, into element: Value) -> Value {
+    // As in `compactMap { $0 }`.
+    if let object = element.object,
+      case .field(AccessPath.element, of: collection.object) = builder.graph[object].origin
+    {
+      return builder.copy(collection)
     }
-    guard !closures.isEmpty, base.duration != .finite,
-      Language.suggestsRegistration(resolver.project.spelling(of: call.name))
-    else { return nil }
-    let token = builder.fresh()
-    for holder in [base, token] {
-      retain(closures.map(\.value), in: holder, by: .framework(FrameworkCalls.unlistedRegistration))
-    }
-    return token
+    return builder.collection(of: [element])
   }
 
   /// SwiftUI's `View`, if a type is that protocol or a struct that adopts it.
@@ -136,7 +139,8 @@ struct FrameworkModel {
     let modified = builder.fresh(ValueType(entity: type))
     if let object = modified.object { builder.link(object, to: view, by: nil) }
     if FrameworkCalls.keepingModifiers.contains(call.name) {
-      retain(call.arguments.map(\.value), in: modified, by: .framework(FrameworkCalls.viewModifier))
+      builder.retain(
+        call.arguments.map(\.value), in: modified, by: .framework(FrameworkCalls.viewModifier))
     }
     return modified
   }
@@ -146,7 +150,8 @@ struct FrameworkModel {
       let reader = call.firstValue.object.flatMap(locals.finishedClosure)
     else { return }
     for observed in reader.observed {
-      retain([call.arguments[1].value], in: observed, by: .framework(FrameworkCalls.observation))
+      builder.retain(
+        [call.arguments[1].value], in: observed, by: .framework(FrameworkCalls.observation))
     }
   }
 
@@ -160,29 +165,53 @@ struct FrameworkModel {
     var result = result
     switch row.holder {
     case .receiver:
-      retain(kept, in: base, by: .framework(row))
+      builder.retain(kept, in: base, by: .framework(row))
+      if row.quirks.contains(.returnsReceiver) { return base }
     case .result:
-      retain(kept, in: result, by: .framework(row))
+      builder.retain(kept, in: result, by: .framework(row))
     case .argument:
       for bag in kept {
         builder.noteHandles(in: base, storedIn: bag.property)
-        retain([base], in: bag, by: .element)
+        builder.retain([base], in: bag, by: .element)
       }
     case .subscription:
       // A subscription lets go of its closures when its stream ends.
       guard base.duration != .finite else { break }
       let operators = streams.operatorClosures(of: base).map { Value(object: $0) }
       let kind = Step.Kind.subscription(row, base.duration, source: base.property)
-      retain(kept + operators, in: result, by: kind)
+      builder.retain(kept + operators, in: result, by: kind)
+      if row.quirks.contains(.lastsUntilDisposed), builder.frame.dropsResult {
+        leaveUndisposed(result, of: base, holding: kept + operators, by: row)
+      }
       // `assign(to: &$text)` hands the subscription to the property's wrapper.
       if kept.isEmpty, call.firstValue.duration == .endless {
-        retain([result], in: call.firstValue, by: .element)
+        builder.retain([result], in: call.firstValue, by: .element)
       }
     case .system(let listedService):
       guard let service = Self.service(of: call, listedAs: listedService) else { break }
       result.registration = register(kept, by: row, with: service)
+      if row.quirks.contains(.tokenKeepsClosure) {
+        builder.retain(kept, in: result, by: .framework(FrameworkCalls.observerToken))
+      }
     }
     return result
+  }
+
+  /// A subscription that nothing can dispose of lasts as long as the source of its stream.
+  private func leaveUndisposed(
+    _ subscription: Value, of stream: Value, holding closures: [Value], by row: FrameworkRow
+  ) {
+    if streams.isOfNotifications(stream) {
+      register(closures, by: row, with: .observer)
+      return
+    }
+    var source = stream
+    // The stream `button.rx.tap` lasts as long as `button`, whatever `rx` is.
+    if stream.object == nil, stream.duration != .unknown, let owner = stream.unreadField?.base {
+      source = Value(object: owner, type: builder.graph[owner].type)
+    }
+    builder.retain(
+      [subscription], in: source, by: .framework(FrameworkCalls.undisposedSubscription))
   }
 
   /// A timer that does not repeat is only a later call. Returns `nil` if that is not known.
@@ -192,23 +221,6 @@ struct FrameworkModel {
     guard let repeats = call.value(labelled: FrameworkCalls.repeatsLabel) else { return service }
     guard let constant = repeats.constant else { return nil }
     return constant == .true ? service : .laterCall
-  }
-
-  private func retain(_ values: [Value], in holder: Value, by kind: Step.Kind) {
-    guard let source = holder.object else { return }
-    for value in values {
-      guard let object = value.object else { continue }
-      // Of the views in `[title, button]`, only one that holds something can be on a cycle.
-      let part = builder.literalParts(of: value)?.first {
-        $0.object.map(builder.graph.hasEdges) == true
-      }
-      let held = part ?? value
-      var step = builder.step(kind, in: holder.type.nominal)
-      step.heldType = held.type.nominal
-      step.heldProperty = held.property
-      step.heldField = builder.frameworkField(holding: held)
-      builder.mutate(source, toHold: object, by: step)
-    }
   }
 
   /// Makes the system hold some values.

@@ -33,6 +33,13 @@ struct ReferencePath {
   var registration: Registration? { steps.first?.registration }
 }
 
+/// An object puts itself in a strong property of another object.
+struct Handover {
+  /// The type of the object that hands itself over.
+  let type: TypeEntity
+  let property: Property
+}
+
 /// The finished graph of one function, and the conclusions that can be drawn from it.
 struct FunctionGraph {
   private typealias Edge = OwnershipGraph.Edge
@@ -78,6 +85,17 @@ struct FunctionGraph {
     let edges = graph.edgesOnCycles()
     guard !edges.isEmpty else { return nil }
     return CyclicSubgraph(function: function, graph: graph, edges: edges, result: result)
+  }
+
+  /// Each strong property of another object that the function puts its receiver in.
+  func handovers() -> [Handover] {
+    guard mayHaveCycles, let type = function.owner, type.kind == .class else { return [] }
+    return graph.edges.compactMap { edge in
+      guard edge.target == receiver, edge.source != receiver, edge.isStrong, !edge.isRead,
+        let property = edge.steps.last?.property
+      else { return nil }
+      return Handover(type: type, property: property)
+    }
   }
 
   // MARK: Effects on callers

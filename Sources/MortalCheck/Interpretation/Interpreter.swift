@@ -32,6 +32,7 @@ final class Interpreter: InterpreterPart {
       writer.storeInitialValue(result, ofType: resultType)
     }
     writer.cutRelinkedEdges()
+    OwnerAssumer(context: context).addReferences(result: result.object)
 
     let graph = FunctionGraph(builtBy: builder, result: result.object)
     let effects = graph.effects()

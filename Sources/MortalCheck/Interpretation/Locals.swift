@@ -26,6 +26,8 @@ final class Locals {
     /// For each variable that it has captured, the index of that edge.
     var captureEdges: [Slot: Int] = [:]
     var results: [Value] = []
+    /// The closures that are written directly in it, and that run at some other time.
+    var innerClosures: [Node] = []
     /// Its first endless loop.
     var loop: EndlessLoop?
     /// The strong variable in which it holds the function's receiver all through that loop.
@@ -40,7 +42,7 @@ final class Locals {
     /// Whether there is anything to know about it once it has ended.
     fileprivate var isNotable: Bool {
       !results.isEmpty || loop != nil || !sureCalls.isEmpty || !observed.isEmpty
-        || undrainedGroup != nil
+        || undrainedGroup != nil || !innerClosures.isEmpty
     }
   }
 
@@ -176,7 +178,10 @@ final class Locals {
   /// Ends the innermost closure, and returns it as a value.
   func endClosure() -> Value {
     guard let closure = openClosures.popLast() else { return Value() }
-    if !closure.isInline { frame.deferredClosureDepth -= 1 }
+    if !closure.isInline {
+      frame.deferredClosureDepth -= 1
+      updateClosure { $0.innerClosures.append(closure.object) }
+    }
     if closure.isNotable { finishedClosures[closure.object] = closure }
     // An empty closure only declares its parameters.
     let isEmpty = (closure.firstSlot + 1..<frame.slot).allSatisfy {

@@ -165,7 +165,9 @@ struct MemberReader: InterpreterPart {
   private func read(
     _ property: Property, of base: Value, isInferred: Bool = false, isProjected: Bool = false
   ) -> Value {
-    if let getter = property.computingGetter { return call(getter, on: base) }
+    if let getter = property.computingGetter, !analysis.isAssociated(property) {
+      return call(getter, on: base)
+    }
     var value = placeholder(for: property)
     guard let source = base.object, isProjected || !value.type.isPlain else { return value }
     if let known = builder.knownValue(ofField: property.name, of: source) {
@@ -258,6 +260,9 @@ struct MemberReader: InterpreterPart {
 
   /// Follows one field of a callee's access path.
   func field(_ name: Name, of base: Value) -> Value {
-    name == AccessPath.element ? builder.element(of: base) : member(name, of: base)
+    if name == AccessPath.element { return builder.element(of: base) }
+    var value = member(name, of: base)
+    value.object = builder.holder(value)
+    return value
   }
 }

@@ -76,13 +76,19 @@ struct MemberWriter: InterpreterPart {
     let listed = names.frameworkField(name, of: base.type)
     if listed == nil { handOver(value) }
     if value.isNothing { return context.releases.noteClearing(ofFrameworkField: name) }
-    guard let field = listed ?? (value.type.isFunction ? .unlistedClosure : nil) else { return }
-    guard let source = base.object,
+    guard let field = listed ?? unlistedField(name, holding: value) else { return }
+    guard let source = builder.holder(base),
       let object = converter.coerce(value, to: names.type(of: field)).object
     else { return builder.noteEscape(of: value) }
     let step = builder.step(.frameworkField(name, field), in: base.type.nominal)
     builder.mutate(source, toHold: object, by: step)
     builder.remember(value, asField: name, of: source)
+  }
+
+  /// A closure cannot be weak, and a new object would die at once in a weak property.
+  private func unlistedField(_ name: Name, holding value: Value) -> FrameworkField? {
+    if value.type.isFunction { return .unlistedClosure }
+    return builder.isNewHolder(value) && !UnreadCode.backReferences.contains(name) ? .unlisted : nil
   }
 
   // MARK: Storing
@@ -113,7 +119,9 @@ struct MemberWriter: InterpreterPart {
     if access != .initialization {
       context.releases.noteStore(of: value, in: property, as: target, of: base)
     }
-    if access == .accessors, let setter = property.setter, setter !== function {
+    if access == .accessors, let setter = property.setter, setter !== function,
+      !analysis.isAssociated(property)
+    {
       summaries.apply(setter, to: base, arguments: [BoundArgument(parameter: 0, value: value)])
       // An Objective-C setter does its own storing, so the property still has the handle.
       if property.isStored { builder.noteHandles(in: value, storedIn: property) }
@@ -165,7 +173,13 @@ struct MemberWriter: InterpreterPart {
     builder.noteHandles(in: value, storedIn: collection.property)
     guard collection.type.isCollection else {
       builder.noteEscape(of: value)
-      guard let setter = collection.type.nominal?.subscriptSetter else { return }
+      guard let setter = collection.type.nominal?.subscriptSetter else {
+        // As in `disposables += subscription`.
+        if collection.type.nominal?.kind == .external {
+          context.frameworks.guesses.add([value], to: collection)
+        }
+        return
+      }
       // The new value comes after the subscript's own parameters.
       let argument = BoundArgument(parameter: setter.parameters.count - 1, value: value)
       summaries.apply(setter, to: collection, arguments: [argument])

@@ -32,9 +32,11 @@ struct ObjectiveCExpressions {
   func readOperand() -> Operand {
     body.nested {
       let position = cursor.position
+      let isBinding = cursor.text == "RAC"
       var operand = readUnary()
       if cursor.accept("=") {
         let value = lower()
+        if isBinding { return lowerBinding(of: value, at: position) }
         body.assign(value, to: operand, at: position)
         return .value(value)
       }
@@ -46,6 +48,13 @@ struct ObjectiveCExpressions {
       }
       return cursor.accept("?") ? .value(lowerChoice(after: operand)) : operand
     } ?? .value(nil)
+  }
+
+  /// ReactiveObjC's `RAC(object, keyPath) = signal` subscribes to the signal.
+  private func lowerBinding(of signal: Slot?, at position: Position) -> Operand {
+    let signature = ObjectiveCNames.Signature(name: "setKeyPath", labels: ["onObject"])
+    body.call(signature, with: [nil], on: body.base(.value(signal)), at: position)
+    return .value(nil)
   }
 
   /// Lowers the rest of `a ? b : c`, or of `a ?: c`.
@@ -231,6 +240,7 @@ struct ObjectiveCExpressions {
   private func lowerCall(of function: String, at position: Position) -> Slot? {
     let makesTimer = cursor.text(ahead: 1) == "DISPATCH_SOURCE_TYPE_TIMER"
     let runsBlock = ObjectiveCNames.synchronousFunctions.contains(function)
+    let lastWord = cursor.groupContents.last?.text ?? ""
     var values: [Slot?] = []
     cursor.inGroup("(") {
       cursor.forEachItem {
@@ -241,6 +251,17 @@ struct ObjectiveCExpressions {
     if makesTimer { return body.call("makeTimerSource", on: .unknown, at: position) }
     if ObjectiveCNames.manualReleases.contains(function) {
       return body.call("release", on: .unknown, at: position)
+    }
+    if function == FrameworkCalls.association.function, values.count == 4,
+      FrameworkCalls.isRetaining(associationPolicy: lastWord)
+    {
+      let method = ObjectiveCNames.Signature(name: FrameworkCalls.association.method, labels: [""])
+      return body.call(method, with: [values[2]], on: body.base(.value(values[0])), at: position)
+    }
+    if function == "RACObserve", let observed = values.first {
+      // The macro passes `self` as the observer, so a block around it captures `self`.
+      if let variable = code.variable(.receiver) { body.load(.variable(variable, position)) }
+      return body.call("rac_valuesForKeyPath", on: body.base(.value(observed)), at: position)
     }
     if let method = ObjectiveCNames.dispatchMethods[function], let first = values.first {
       let base = first.map(Instruction.Base.value) ?? .unknown

@@ -1,49 +1,35 @@
 import MortalReport
-internal import SwiftSyntax
 
-/// Turns repairs into the smallest edits of one Swift file, and so keeps its formatting.
+/// Knows how to write repairs in one language.
+protocol SourceEditor {
+  /// The changes for a repair. There are none if the syntax shows that it might not compile.
+  ///
+  /// - Parameter offset: Where the closure or the name that is to be repaired begins.
+  func changes(for repair: Repair.Kind, at offset: Int) -> [TextChange]
+}
+
+/// Turns repairs into the smallest edits of one file, and so keeps its formatting.
 struct EditPlanner {
-  // SwiftSyntax has types of the same names.
-  typealias SourceEdit = MortalReport.SourceEdit
-  typealias SourceLocation = MortalReport.SourceLocation
-
   private static let byteOrderMark = Array("\u{feff}".utf8)
 
-  private let tree: SourceFileSyntax
+  private let editor: any SourceEditor
   private let lines: FactBuilder
   /// How many bytes come before the code. Positions do not count a byte-order mark.
   private let codeStart: Int
-  private let lineEnd: String
 
   /// - Parameter bytes: A file that has been parsed before, with no error.
-  init(bytes: [UInt8]) {
+  init(bytes: [UInt8], isObjectiveC: Bool) {
     codeStart = bytes.starts(with: Self.byteOrderMark) ? Self.byteOrderMark.count : 0
     let code = Array(bytes.dropFirst(codeStart))
-    tree = SwiftExtractor.tree(of: code)
+    editor = isObjectiveC ? ObjectiveCEditor(code: code) : SwiftEditor(code: code)
     lines = FactBuilder(source: code)
-    let fromFirstLineEnd = code.drop { $0 != UInt8(ascii: "\n") && $0 != UInt8(ascii: "\r") }
-    lineEnd = ["\r\n", "\r"].first { fromFirstLineEnd.starts(with: $0.utf8) } ?? "\n"
   }
 
-  /// The edits for a repair. There are none if the syntax shows that it might not compile.
   func edits(for repair: Repair) -> [SourceEdit] {
     let place = repair.location
     let position = Position(line: Int32(place.line), column: Int32(place.column ?? 1))
-    guard let offset = lines.offset(of: position),
-      let token = tree.token(at: AbsolutePosition(utf8Offset: offset))
-    else { return [] }
-
-    let changes: [TextChange]
-    switch repair.kind {
-    case .captureWeakly(let captures, let isKnownVoid):
-      let closure = token.parent?.as(ClosureExprSyntax.self)
-      let editor = closure.map { ClosureEditor(closure: $0, lineEnd: lineEnd) }
-      changes = editor?.weaken(captures, isKnownVoid: isKnownVoid) ?? []
-    case .wrapMethod(let labels): changes = Self.wrap(method: token, labels: labels)
-    case .declareWeak: changes = Self.declareWeak(token)
-    case .declareStrong: changes = Self.declareStrong(token)
-    }
-    return changes.map { edit(for: $0, in: place.file) }
+    guard let offset = lines.offset(of: position) else { return [] }
+    return editor.changes(for: repair.kind, at: offset).map { edit(for: $0, in: place.file) }
   }
 
   private func edit(for change: TextChange, in file: String) -> SourceEdit {
@@ -56,72 +42,4 @@ struct EditPlanner {
       start: location(range.lowerBound), end: location(range.upperBound),
       bytes: (codeStart + range.lowerBound)..<(codeStart + range.upperBound), text: change.text)
   }
-
-  // MARK: Methods
-
-  /// Replaces `send` or `self.send`, where that is assigned or is an argument.
-  private static func wrap(method token: TokenSyntax, labels: [String]) -> [TextChange] {
-    guard let reference = token.parent?.as(DeclReferenceExprSyntax.self) else { return [] }
-    var expression = Syntax(reference)
-    if let access = reference.parent?.as(MemberAccessExprSyntax.self) {
-      guard access.base?.trimmedDescription == "self" else { return [] }
-      expression = Syntax(access)
-    }
-    // In a closure, `self` may be optional already, and `$0` has another meaning.
-    guard !expression.ancestors.contains(where: { $0.is(ClosureExprSyntax.self) }),
-      expression.parent?.is(LabeledExprSyntax.self) == true
-        || expression.previousToken(viewMode: .sourceAccurate)?.tokenKind == .equal
-    else { return [] }
-    let arguments = labels.enumerated().map { index, label in
-      label.isEmpty ? "$\(index)" : "\(label): $\(index)"
-    }
-    let call = "self?.\(token.text)(\(arguments.joined(separator: ", ")))"
-    return [TextChange(range: expression.textRange, text: "{ [weak self] in \(call) }")]
-  }
-
-  // MARK: Properties
-
-  /// The declaration of a property, if it declares no other.
-  private static func declaration(of name: TokenSyntax) -> VariableDeclSyntax? {
-    let declaration = name.ancestors.lazy.compactMap { $0.as(VariableDeclSyntax.self) }.first
-    return declaration?.bindings.count == 1 ? declaration : nil
-  }
-
-  /// Only an optional `var` can be weak.
-  private static func declareWeak(_ name: TokenSyntax) -> [TextChange] {
-    guard let declaration = declaration(of: name), declaration.bindingSpecifier.text == "var",
-      let type = declaration.bindings.first?.typeAnnotation?.type,
-      type.is(OptionalTypeSyntax.self) || type.is(ImplicitlyUnwrappedOptionalTypeSyntax.self),
-      // A wrapper such as `@Published` cannot be weak.
-      declaration.attributes.allSatisfy({ ["@IBOutlet", "@objc"].contains($0.trimmedDescription) })
-    else { return [] }
-    if let unowned = declaration.modifiers.first(where: { $0.name.text == "unowned" }) {
-      return [TextChange(range: unowned.textRange, text: "weak")]
-    }
-    return [.insert("weak ", at: declaration.bindingSpecifier.textRange.lowerBound)]
-  }
-
-  private static func declareStrong(_ name: TokenSyntax) -> [TextChange] {
-    guard let weak = declaration(of: name)?.modifiers.first(where: { $0.name.text == "weak" })
-    else { return [] }
-    let hasComment = weak.trailingTrivia.contains { !$0.isWhitespace }
-    let end = hasComment ? weak.textRange.upperBound : weak.endPosition.utf8Offset
-    return [TextChange(range: weak.textRange.lowerBound..<end, text: "")]
-  }
-}
-
-extension TextChange {
-  static func insert(_ text: String, at offset: Int) -> TextChange {
-    TextChange(range: offset..<offset, text: text)
-  }
-}
-
-extension SyntaxProtocol {
-  /// The offsets of its text, without the space and the comments around that.
-  var textRange: Range<Int> {
-    positionAfterSkippingLeadingTrivia.utf8Offset..<endPositionBeforeTrailingTrivia.utf8Offset
-  }
-
-  /// The nodes around it, the nearest first.
-  var ancestors: some Sequence<Syntax> { sequence(first: Syntax(self), next: \.parent).dropFirst() }
 }

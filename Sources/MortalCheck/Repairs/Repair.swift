@@ -1,6 +1,6 @@
 import MortalReport
 
-/// A change to Swift source that mends a finding, before it is turned into edits of the text.
+/// A change to the source that mends a finding, before it is turned into edits of the text.
 struct Repair: Sendable {
   struct Capture: Sendable {
     let name: String
@@ -31,4 +31,8 @@ struct Repair: Sendable {
 struct TextChange {
   let range: Range<Int>
   let text: String
+
+  static func insert(_ text: String, at offset: Int) -> TextChange {
+    TextChange(range: offset..<offset, text: text)
+  }
 }

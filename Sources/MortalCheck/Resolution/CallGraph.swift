@@ -6,10 +6,14 @@ final class CallGraph {
   private var callsByCallee: [Function: [ProgramPoint]] = [:]
   /// The same by caller, for the callees that have been asked about.
   private var groupedCalls: [Function: [Function: [ProgramPoint]]] = [:]
+  private var deinitializersByCallee: [Function: [Function]] = [:]
   private var unresolvedNames: Set<Name> = []
 
   func addCall(to callee: Function, at point: ProgramPoint) {
     callsByCallee[callee, default: []].append(point)
+    if point.function.kind == .deinitializer {
+      deinitializersByCallee[callee, default: []].append(point.function)
+    }
   }
 
   /// Notes a use of a method that may lead to any method of that name: a call through a protocol,
@@ -19,6 +23,10 @@ final class CallGraph {
   func countUnfollowedCall() { unfollowedCallCount += 1 }
 
   func calls(to callee: Function) -> [ProgramPoint] { callsByCallee[callee] ?? [] }
+
+  func deinitializers(calling callee: Function) -> [Function] {
+    deinitializersByCallee[callee] ?? []
+  }
 
   /// It may be asked only when every call has been added.
   func calls(to callee: Function, from caller: Function) -> [ProgramPoint] {

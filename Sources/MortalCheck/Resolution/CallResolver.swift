@@ -132,7 +132,7 @@ struct CallResolver {
   ) -> FrameworkRow? {
     frameworks.rows(for: name).first { row in
       if row.type != .none, type?.inherits(row.type) != true { return false }
-      if let required = row.requiredNextCall, nextCall() != required { return false }
+      if !row.nextCalls.isEmpty { return nextCall().map(row.nextCalls.contains) == true }
       if let required = row.requiredLabel { return arguments.contains { $0.label == required } }
       return arguments.contains { row.keeps(label: $0.label, isTrailing: $0.isTrailing) }
     }

@@ -28,8 +28,7 @@ enum ActionMissingRule: SourceRule {
           action, at: action.destination, of: type, fault: "has no such method", in: nib,
           to: &groups)
       }
-      return groups.map { group in group.finding { finding(for: $0, in: group, evidence: evidence) }
-      }
+      return groups.map { $0.finding(in: evidence, each: finding) }
     }
   }
 
@@ -41,7 +40,7 @@ enum ActionMissingRule: SourceRule {
     let selector = action.label
     let name = evidence.project.spelling(of: type)
     let site = nib.location(line: action.line)
-    let consequence = nib.isForMac ? "the control does nothing" : "sending it crashes"
+    let consequence = nib.isForMac ? "the control does nothing" : "sending the action crashes"
     let links = [
       nib.link(action, phrase: "sends \(selector) from a \(nib[action.source].className)"),
       evidence.chains.link(from: type, via: selector, phrase: group.fault, at: type.site),
@@ -69,7 +68,7 @@ enum ActionMissingRule: SourceRule {
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
-    return isRewired ? "its code changes some controls' actions, perhaps this one too" : nil
+    return isRewired ? "the class changes some actions in code, and may replace this one" : nil
   }
 
   /// A gesture recogniser gets touches only from the view that has it.
@@ -77,7 +76,7 @@ enum ActionMissingRule: SourceRule {
     guard nib[sender].stockClass.hasSuffix("GestureRecognizer"), nib[sender].parent == nil,
       !nib.outlets.contains(where: { $0.destination == sender })
     else { return nil }
-    return "no view has the gesture recogniser that would send it"
+    return "the gesture recogniser that sends this action is attached to no view"
   }
 
   /// Whether a class may get an action from a framework.

@@ -30,7 +30,7 @@ extension Fix.Change {
     let remark = names.contains("self") ? " (an instance variable uses self too)" : ""
     let advice =
       "declare \(copies.joined(separator: " and ")) before the block, "
-      + "and use only \(names.count == 1 ? "that" : "those") in it\(remark)"
+      + "and use only the weak \(names.count == 1 ? "copy" : "copies") in the block\(remark)"
     return Fix.Change(.captureWeakly, subject, at: point.location, advice: advice)
   }
 

@@ -36,9 +36,13 @@ struct BrokenConnections {
   }
 
   /// Joins the findings of the single connections. A baseline must know each of them.
-  func finding(each: (Nib.Connection) -> SourceFinding) -> SourceFinding {
-    var joined = each(connections[0])
-    for connection in connections.dropFirst() { joined.finding.join(each(connection).finding) }
+  func finding(
+    in evidence: Evidence, each: (Nib.Connection, BrokenConnections, Evidence) -> SourceFinding
+  ) -> SourceFinding {
+    var joined = each(connections[0], self, evidence)
+    for connection in connections.dropFirst() {
+      joined.finding.join(each(connection, self, evidence).finding)
+    }
     return joined
   }
 }

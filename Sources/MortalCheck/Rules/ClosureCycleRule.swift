@@ -5,7 +5,13 @@ enum ClosureCycleRule: SourceRule {
   static let rule = Rule.closureCycle
 
   static func findings(in evidence: Evidence) -> [SourceFinding] {
-    evidence.cycles.filter { $0.rule == nil && $0.blamesClosure }.map { cycle in
+    // An observer that is never removed has a finding of its own, at the same closure.
+    let observers = Set(evidence.retainedOwners(by: .observer).map(\.blamed.point.site))
+    let cycles = evidence.cycles.filter { cycle in
+      cycle.rule == nil && cycle.blamesClosure
+        && (cycle.doubt == nil || !observers.contains(cycle.blamed.point.site))
+    }
+    return cycles.map { cycle in
       finding(
         statement(about: cycle, in: evidence), for: cycle, in: evidence,
         fix: fix(for: cycle, in: evidence.project), repair: evidence.repairs.repair(of: cycle))
@@ -15,7 +21,7 @@ enum ClosureCycleRule: SourceRule {
   private static func statement(about cycle: Cycle, in evidence: Evidence) -> String {
     let owner = evidence.chains.links(cycle.steps)[0].shortHolder
     guard let property = evidence.chains.lastProperty(in: cycle.steps) else {
-      return "\(owner) keeps \(subject(of: cycle)) that keeps it"
+      return "\(owner) and \(subject(of: cycle)) keep each other alive"
     }
     return "\(property) holds \(subject(of: cycle)) that keeps its owner, \(owner)"
   }
@@ -42,7 +48,7 @@ enum ClosureCycleRule: SourceRule {
       let isObjectiveC = cycle.blamed.point.function.file.isObjectiveC
       let rewrite =
         isObjectiveC
-        ? "declare \(name) __weak in the place of __block" : "use a local func or a weak var"
+        ? "declare \(name) __weak instead of __block" : "use a local func or a weak var"
       return Fix(
         change(.restructure, rewrite), change(.clear, "set \(name) to nil when the work ends"))
     }

@@ -19,7 +19,8 @@ struct IgnoreComments {
         if rulesByLine[line] == nil, !known.contains(comment.rule) {
           let name = evidence.project.spelling(of: comment.rule)
           notes.append(
-            "the mortal:ignore for \(file.path):\(comment.line) names '\(name)', which is no rule")
+            "the mortal:ignore for \(file.path):\(comment.line) names '\(name)', which is not a rule"
+          )
         }
         rulesByLine[line, default: []].append(comment.rule)
       }

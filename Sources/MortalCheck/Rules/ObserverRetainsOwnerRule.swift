@@ -10,7 +10,7 @@ enum ObserverRetainsOwnerRule: SourceRule {
       let site = point.location
       return [
         Fix.Change(.restructure, at: site, advice: "add a handler that refers to the owner weakly"),
-        Fix.Change(.endWork, at: site, advice: "remove it when the work ends"),
+        Fix.Change(.endWork, at: site, advice: "remove the handler when the work ends"),
       ]
     }
     let ofRegistries = evidence.registeredOwners().map { finding(for: $0, in: evidence) }
@@ -31,7 +31,7 @@ enum ObserverRetainsOwnerRule: SourceRule {
       : Fix(
         Fix.Change(
           .endWork, at: owner.registration.point.location,
-          advice: "remove the observer when its owner goes"))
+          advice: "remove the observer when its owner is freed"))
     return finding(
       "\(observer) keeps \(name) alive, and is never removed" + owner.unreachableReleases.remark,
       at: owner.blamed.point.location, chain: evidence.chain(to: owner), fix: fix,
@@ -51,11 +51,11 @@ enum ObserverRetainsOwnerRule: SourceRule {
       owner.grows
       ? "the shared \(registry) only grows, and keeps each \(name) alive"
       : "the shared \(registry) keeps \(name) alive, and is never cleared"
-    var changes = [Fix.Change.endWork("take it out of \(registry)", at: owner.blamed.point)]
+    var changes = [Fix.Change.endWork("remove the entry from \(registry)", at: owner.blamed.point)]
     if owner.steps.last?.isClosure == true {
       changes.insert(.weakenCapture(in: owner.steps, project: evidence.project), at: 0)
     }
-    let links = [chains.link(fromGlobal: owner.global)] + chains.links(owner.steps)
+    let links = [chains.link(through: owner.global)] + chains.links(owner.steps)
     return finding(
       statement + owner.unreachableReleases.remark, at: owner.blamed.point.location,
       chain: .path(links, to: name), fix: Fix(changes), doubt: owner.doubt,
@@ -66,13 +66,14 @@ enum ObserverRetainsOwnerRule: SourceRule {
     forContinuationsIn list: Property, addedAt point: ProgramPoint, in evidence: Evidence
   ) -> SourceFinding {
     let name = evidence.project.spelling(of: list)
-    var link = evidence.chains.link(fromGlobal: list)
+    var link = evidence.chains.link(through: list)
     link.phrase += "[…]"
     let advice = "remove each continuation from \(name) in its onTermination"
     return finding(
       "\(evidence.chains.qualifiedName(of: list)) only grows, and keeps each stream that it feeds",
       at: point.location, chain: .path([link], to: "a stream's continuation"),
       fix: Fix(Fix.Change(.removeElement, name, at: point.location, advice: advice)),
-      doubt: point.function.file.isTest ? .onlyInTests : "its streams may last as long as it does")
+      doubt: point.function.file.isTest
+        ? .onlyInTests : "the streams may be meant to live as long as the collection")
   }
 }

@@ -132,7 +132,7 @@ enum OutletCycleRule: SourceRule {
     let owner = nib[loop[0].holder].className
     let site = property.site.location
     return finding(
-      "the strong outlet '\(name)' refers back to \(owner), which keeps its holder", at: site,
+      "the strong outlet '\(name)' refers back to \(owner), which closes a retain cycle", at: site,
       chain: .loop(loop.map { link($0, in: nib) }),
       fix: Fix(.declareWeak(property, in: evidence.project)),
       doubt: evidence.nibLoading.doubt(about: loop[0].holder, in: nib),

@@ -21,8 +21,7 @@ enum OutletMissingPropertyRule: SourceRule {
         BrokenConnections.add(
           outlet, at: outlet.source, of: type, fault: fault, in: nib, to: &groups)
       }
-      return groups.map { group in group.finding { finding(for: $0, in: group, evidence: evidence) }
-      }
+      return groups.map { $0.finding(in: evidence, each: finding) }
     }
   }
 
@@ -49,7 +48,7 @@ enum OutletMissingPropertyRule: SourceRule {
     let consequence = nib.isForMac ? "logs a failure" : "crashes"
     let doubt =
       evidence.doubtAboutMembers ?? evidence.nibLoading.doubt(about: group.object, in: nib)
-      ?? (nib.isForMac ? "on the Mac, the rest of the nib loads all the same" : nil)
+      ?? (nib.isForMac ? "on macOS, the rest of the nib still loads" : nil)
     return finding(
       "the \(subject) connected, but \(name) \(group.fault); loading \(consequence)", at: site,
       chain: .path(links, to: nib[outlet.destination].className), fix: fix, doubt: doubt)

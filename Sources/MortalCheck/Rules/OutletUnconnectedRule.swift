@@ -88,7 +88,7 @@ enum OutletUnconnectedRule: SourceRule {
     ]
     let fix = Fix(
       Fix.Change(.reconnect, name, at: links[0].location, advice: "connect \(name) in \(nib.name)"),
-      Fix.Change(.restructure, name, at: outlet.site.location, advice: "remove it"))
+      Fix.Change(.restructure, name, at: outlet.site.location, advice: "remove the outlet"))
     return finding(
       "the outlet '\(name)' is used at \(use.shortText), but nothing connects or assigns it",
       at: outlet.site.location, chain: .path(links, to: "nil"), fix: fix,

@@ -74,7 +74,8 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     }
     guard !isKnownToPlaceholder else { return nil }
     return finding(
-      aboutTopLevelObject(of: outlet) + ", so it has no owner", for: outlet, evidence: evidence,
+      aboutTopLevelObject(of: outlet) + ", so that object has no owner", for: outlet,
+      evidence: evidence,
       doubt: "the objects of the main nib are never released")
   }
 
@@ -87,13 +88,13 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     let dropsObjects =
       owner.inherits("UIViewController") || evidence.outlets.ownersThatDropObjects.contains(owner)
     return finding(
-      aboutTopLevelObject(of: outlet) + ", so it is freed after loading", for: outlet,
+      aboutTopLevelObject(of: outlet) + ", which is freed after loading", for: outlet,
       evidence: evidence,
       doubt: dropsObjects ? nil : "the code that loads the nib may keep its objects")
   }
 
   private static func aboutTopLevelObject(of outlet: Outlet) -> String {
-    "only the weak outlet '\(outlet.connection.label)' refers to a top-level object"
+    "the weak outlet '\(outlet.connection.label)' is the only reference to a top-level object"
   }
 
   /// A view or a constraint dies when it is detached, so it cannot be attached again later.
@@ -112,8 +113,8 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     }
     guard let removal, let laterNeed else { return nil }
     return finding(
-      "the weak outlet '\(outlet.connection.label)' can lose its object at \(removal.shortText), "
-        + "and needs it again at \(laterNeed.shortText)",
+      "the weak outlet '\(outlet.connection.label)' can become nil at \(removal.shortText), "
+        + "and is used again at \(laterNeed.shortText)",
       for: outlet, evidence: evidence, doubt: nil)
   }
 
@@ -133,6 +134,6 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     return finding(
       statement, at: site.location, chain: .path(links, to: target), fix: Fix(change),
       doubt: doubt ?? evidence.nibLoading.doubt(about: outlet.connection.source, in: outlet.nib),
-      repair: isObjectiveC ? nil : Repair(at: site.location, .declareStrong))
+      repair: evidence.repairs.strengthening(outlet.property))
   }
 }

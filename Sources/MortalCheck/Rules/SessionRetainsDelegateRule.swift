@@ -17,7 +17,7 @@ enum SessionRetainsDelegateRule: SourceRule {
       let change =
         owner.master == nil
         ? Fix.Change.endWork(action, at: point)
-        : Fix.Change(.endWork, at: point.location, advice: action + " when its owner goes")
+        : Fix.Change(.endWork, at: point.location, advice: action + " when its owner is freed")
       return finding(
         "\(session) keeps \(name) alive, and is never invalidated"
           + owner.unreachableReleases.remark,

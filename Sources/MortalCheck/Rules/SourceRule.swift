@@ -84,7 +84,8 @@ extension SourceRule {
       }
       let place = evidence.chains.lastProperty(in: cycle.steps).map { " in \($0)" } ?? ""
       return finding(
-        "\(owner) owns \(subject)\(place) that keeps it alive", for: cycle, in: evidence, fix: fix,
+        "\(owner) owns \(subject)\(place) that keeps \(owner) alive", for: cycle, in: evidence,
+        fix: fix,
         repair: evidence.repairs.repair(of: cycle))
     }
   }
@@ -98,7 +99,8 @@ extension SourceRule {
       let name = evidence.project.spelling(of: owner.type)
       let method = evidence.project.spelling(of: owner.registration.point.function)
       let stop = Fix.Change(
-        .restructure, at: owner.registration.point.location, advice: "give it a way to stop")
+        .restructure, at: owner.registration.point.location,
+        advice: "add a condition that stops the repetition")
       return finding(
         "\(method) schedules itself for ever, and so keeps \(name) alive"
           + owner.unreachableReleases.remark,

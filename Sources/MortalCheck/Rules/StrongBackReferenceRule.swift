@@ -5,6 +5,11 @@ enum StrongBackReferenceRule: SourceRule {
   static let rule = Rule.strongBackReference
 
   static func findings(in evidence: Evidence) -> [SourceFinding] {
+    let ofDelegates = evidence.strongDelegates().map { finding(for: $0, in: evidence) }
+    return findingsOfCycles(in: evidence) + ofDelegates
+  }
+
+  private static func findingsOfCycles(in evidence: Evidence) -> [SourceFinding] {
     evidence.cycles.compactMap { cycle in
       guard cycle.rule == nil, cycle.blamed.property != nil || cycle.blamed.frameworkField != nil
       else { return nil }
@@ -17,6 +22,23 @@ enum StrongBackReferenceRule: SourceRule {
         fix: fix(for: cycle.blamed, named: backReference.via, in: evidence),
         repair: evidence.repairs.repair(ofBackReference: cycle))
     }
+  }
+
+  private static func finding(for delegate: StrongDelegate, in evidence: Evidence) -> SourceFinding
+  {
+    let property = delegate.property
+    let name = evidence.chains.qualifiedName(of: property)
+    let link = evidence.chains.link(through: property)
+    let client = delegate.client.map(evidence.project.spelling(of:))
+    let statement =
+      client.map { "\(name) is strong, and \($0) stores itself there" }
+      ?? "\(name) is strong, so it leaks any delegate that owns the \(link.holder)"
+    let doubt: Doubt =
+      client.map { "no code was found by which \($0) keeps the \(link.holder)" }
+      ?? "no code in the project sets this property, so no cycle was seen"
+    return finding(
+      statement, at: property.site.location, chain: .path([link], to: client ?? "its delegate"),
+      fix: Fix(.declareWeak(property, in: evidence.project)), doubt: doubt)
   }
 
   private static func fix(for step: Step, named name: String, in evidence: Evidence) -> Fix {

@@ -22,9 +22,10 @@ enum TaskRetainsOwnerRule: SourceRule {
     let task = evidence.describe(owner.registration, as: "a", "task")
     let closure = owner.steps.last(where: \.isClosure) ?? owner.blamed
     let advice =
-      "capture [weak self], and hold it strongly only inside the loop at \(loop.point.shortText)"
+      "capture [weak self], and unwrap self only inside the loop at \(loop.point.shortText)"
     return finding(
-      "\(task) keeps \(name) alive all through an endless loop" + owner.unreachableReleases.remark,
+      "\(task) keeps \(name) alive during a loop that never ends"
+        + owner.unreachableReleases.remark,
       at: owner.blamed.point.location, chain: evidence.chain(to: owner),
       fix: Fix(Fix.Change(.captureWeakly, "self", at: closure.point.location, advice: advice)),
       doubt: owner.doubt?.isAboutTests == true
@@ -49,11 +50,11 @@ enum TaskRetainsOwnerRule: SourceRule {
       phrase: "waits for", at: task.loop?.point.location)
     let advice = "store the task, and cancel it in deinit"
     return finding(
-      "nothing can cancel this task, so it goes on listening when its \(owner) has gone", at: site,
+      "nothing can cancel this task, so it keeps running after its \(owner) is freed", at: site,
       chain: .path([link], to: "its stream's next element"),
       fix: Fix(Fix.Change(.endWork, at: site, advice: advice)),
       doubt: function.file.isTest
-        ? .onlyInTests : "it may end with its stream, or at the next element")
+        ? .onlyInTests : "the task may end when its stream ends, or at the next element")
   }
 
   private static func finding(for group: UndrainedGroup, in evidence: Evidence) -> SourceFinding {
@@ -65,11 +66,11 @@ enum TaskRetainsOwnerRule: SourceRule {
       phrase: "keeps, until the loop at \(group.loop.shortText) ends", at: site)
     let fix = Fix(
       Fix.Change(.restructure, name, at: site, advice: "use a discarding task group"),
-      Fix.Change(.restructure, name, at: site, advice: "take results from \(name) in the loop"))
+      Fix.Change(.restructure, name, at: site, advice: "call \(name).next() in the loop"))
     var doubt: Doubt? = group.duration == .endless ? nil : "the loop's sequence may end soon"
     if function.file.isTest { doubt = .onlyInTests }
     return finding(
-      "an endless loop adds tasks to \(name) and takes no result, so each finished task stays",
+      "an endless loop adds tasks to \(name) and reads no result, so finished tasks pile up",
       at: site, chain: .path([link], to: "every finished child task"), fix: fix, doubt: doubt)
   }
 }

@@ -20,10 +20,11 @@ enum TopLevelLeakRule: SourceRule {
         "load with loadNibNamed:owner:topLevelObjects: or instantiateWithOwner:topLevelObjects:, "
         + "and keep the objects"
       return finding(
-        "\(call) gives each top-level object an extra retain, and nothing releases it", at: site,
+        "\(call) gives each top-level object an extra retain, and nothing releases those objects",
+        at: site,
         chain: .path([link], to: "the nib's top-level objects"),
         fix: Fix(Fix.Change(.restructure, call, at: site, advice: advice)),
-        doubt: span == .mortal ? nil : Doubt.mayBeImmortal("its owner"))
+        doubt: span == .mortal ? nil : Doubt.mayBeImmortal("the nib's owner"))
     }
   }
 

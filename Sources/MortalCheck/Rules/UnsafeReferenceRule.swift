@@ -21,7 +21,7 @@ enum UnsafeReferenceRule: SourceRule {
     guard let last = links.last else { return nil }
     links[links.count - 1].phrase += " (unowned)"
     if case .global(let property) = path.holder {
-      links.insert(evidence.chains.link(fromGlobal: property), at: 0)
+      links.insert(evidence.chains.link(through: property), at: 0)
     }
 
     let name = last.via
@@ -73,7 +73,9 @@ enum UnsafeReferenceRule: SourceRule {
     if evidence.lifetimes.span(of: path.held) != .mortal {
       return Doubt.mayBeImmortal(evidence.project.spelling(of: path.held))
     }
-    if case .unsafeProperty = path.holder { return "its holder may never outlive it" }
+    if case .unsafeProperty = path.holder {
+      return "the object with this property may always be freed before its delegate"
+    }
     guard let registration = path.registration else { return nil }
     if evidence.releases.mayBeStoppedElsewhere(registration) { return Doubt.handleEscapes }
     return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"

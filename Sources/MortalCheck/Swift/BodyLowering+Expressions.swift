@@ -152,7 +152,8 @@ extension BodyLowering {
 
   /// Lowers operands and operators, which the parser leaves in one flat list.
   ///
-  /// Only assignment, `+=`, `?:`, `??` and `as` pass a reference on.
+  /// Only assignment, `+=`, `?:`, `??`, `as` and the operators that join collections pass a
+  /// reference on.
   @discardableResult
   private func lowerOperators(_ parts: ArraySlice<ExprSyntax>) -> Slot? {
     guard let first = parts.first else { return nil }
@@ -196,14 +197,36 @@ extension BodyLowering {
         value = isCast ? cast(value, to: reader.reference(to: type)) : nil
         continue
       }
-      let isCoalescing = Self.symbol(of: parts[index]) == "??"
+      let symbol = Self.symbol(of: parts[index]) ?? ""
+      if LibraryCalls.appendingOperators.contains(symbol) {
+        value = emitCall(symbol, with: lower(right), on: value, at: parts[index])
+        continue
+      }
+      let isCoalescing = symbol == "??"
       if isCoalescing || right.is(NilLiteralExprSyntax.self) {
         noteUnwrapping(of: lastOperand, isChecked: true)
       }
       lastOperand = lower(right)
-      value = isCoalescing ? code.either(value, lastOperand) : nil
+      // The sum of two arrays holds what either of them holds.
+      let joinsArrays = symbol == "+" && (isLiteral(value) || isLiteral(lastOperand))
+      value = isCoalescing || joinsArrays ? code.either(value, lastOperand) : nil
     }
     return value
+  }
+
+  private func isLiteral(_ collection: Slot?) -> Bool {
+    guard let collection, case .collection = code[collection] else { return false }
+    return true
+  }
+
+  /// Emits the call of a method that the source spells as an operator or as a function.
+  private func emitCall(
+    _ method: String, with argument: Slot?, on receiver: Slot?, at node: some SyntaxProtocol
+  ) -> Slot {
+    let arguments = builder.facts.arguments.appendIndexed(contentsOf: [Argument(value: argument)])
+    let base = receiver.map(Instruction.Base.value) ?? .unknown
+    return code.emit(
+      .call(builder.name(method), arguments: arguments, of: base), at: reader.position(of: node))
   }
 
   private static func symbol(of part: ExprSyntax) -> String? {
@@ -288,11 +311,39 @@ extension BodyLowering {
     _ call: FunctionCallExprSyntax, named token: TokenSyntax, on base: Instruction.Base
   ) -> Slot {
     let name = reader.name(token)
+    if let result = lowerConfiguring(call, named: name, on: base) { return result }
+    if name == Self.association, let result = lowerAssociation(call) { return result }
     var iterated: Slot?
     if case .value(let slot) = base, Language.iterators.contains(name) { iterated = slot }
     let values = lowerArguments(of: call, iterating: iterated)
     let arguments = builder.facts.arguments.appendIndexed(contentsOf: values)
     return code.emit(.call(name, arguments: arguments, of: base), at: reader.position(of: token))
+  }
+
+  /// Lowers `Button().then { $0.title = … }`, which runs its closure on the new object.
+  private func lowerConfiguring(
+    _ call: FunctionCallExprSyntax, named name: Name, on base: Instruction.Base
+  ) -> Slot? {
+    guard let closure = call.trailingClosure, call.arguments.isEmpty,
+      LibraryCalls.configuringMethods.contains(name), case .value(let object) = base,
+      case .call(let type, _, _) = code[object], type.isCapitalized,
+      !LibraryCalls.promises.contains(type)
+    else { return nil }
+    _ = lower(closure, calledAtOnceWith: object)
+    return object
+  }
+
+  private static let association = Name(FrameworkCalls.association.function)
+
+  /// Lowers `objc_setAssociatedObject(holder, key, value, policy)`, if the policy retains.
+  private func lowerAssociation(_ call: FunctionCallExprSyntax) -> Slot? {
+    let arguments = call.arguments.map(\.expression)
+    guard arguments.count == 4 else { return nil }
+    let policy = arguments[3].trimmedDescription
+    guard FrameworkCalls.isRetaining(associationPolicy: policy) else { return nil }
+    let holder = lower(arguments[0])
+    let value = lower(arguments[2])
+    return emitCall(FrameworkCalls.association.method, with: value, on: holder, at: call)
   }
 
   private func lowerInvocation(_ call: FunctionCallExprSyntax, of closure: Slot?) -> Slot? {
@@ -349,9 +400,12 @@ extension BodyLowering {
 
   // MARK: Closures
 
-  /// - Parameter collection: The collection on whose elements the closure is run.
+  /// - Parameters:
+  ///   - collection: The collection on whose elements the closure is run.
+  ///   - object: The one argument with which the closure is run at once.
   private func lower(
-    _ closure: ClosureExprSyntax, iterating collection: Slot? = nil, isCalledAtOnce: Bool = false
+    _ closure: ClosureExprSyntax, iterating collection: Slot? = nil, isCalledAtOnce: Bool = false,
+    calledAtOnceWith object: Slot? = nil
   ) -> Slot {
     // The code around a closure evaluates its capture list. So an outer closure captures `self`
     // strongly in order to give it to an inner `[weak self]`.
@@ -360,8 +414,8 @@ extension BodyLowering {
       guard let initializer = capture.initializer else { return lowerIdentifier(capture.name) }
       return lower(initializer.value)
     }
-    let element = collection.map { code.emit(.element(of: $0)) }
-    let isInline = isCalledAtOnce || collection != nil
+    let element = collection.map { code.emit(.element(of: $0)) } ?? object
+    let isInline = isCalledAtOnce || element != nil
     return inClosure(named: .none, isInline: isInline, at: reader.position(of: closure)) {
       for (capture, value) in zip(captures, capturedValues) {
         code.declareCapture(reader.name(capture.name), as: value, strength: Self.strength(capture))

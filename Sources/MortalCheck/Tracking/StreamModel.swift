@@ -5,8 +5,13 @@ import MortalGraph
 /// In `subject.map { … }.sink { … }`, the subscription retains both closures for as long as the
 /// subject goes on. So a stream carries its duration and its operators' closures to its subscriber.
 final class StreamModel {
-  /// For each stream that an operator gave, the closures of that operator and the ones before it.
-  private var pipelines: [[Node]] = []
+  /// What a stream has gathered on its way through some operators.
+  private struct Pipeline {
+    var closures: [Node] = []
+    var isOfNotifications = false
+  }
+
+  private var pipelines: [Pipeline] = []
 
   /// The duration of the stream that a member or a call gives.
   static func duration(of name: Name, on base: Value = Value()) -> StreamDuration {
@@ -31,6 +36,7 @@ final class StreamModel {
   /// The value of a member that the project does not declare, in case it is a stream.
   static func member(_ name: Name, of base: Value) -> Value {
     var value = Value(name: name, duration: duration(of: name, on: base))
+    value.unreadField = base.unreadField(named: name)
     if base.property != nil, Streams.operators.contains(name) { value.property = base.property }
     return value
   }
@@ -43,11 +49,21 @@ final class StreamModel {
     let isCombiner = Streams.combiners.contains(call.name)
     var result = Value()
     result.duration = isCombiner ? call.firstValue.duration : Self.duration(of: call.name, on: base)
-    guard Streams.operators.contains(call.name) || Streams.finite.contains(call.name) else {
-      return result
+    let endsWithDeath = Streams.deathSignals.contains(call.firstValue.name)
+    if endsWithDeath { result.duration = base.duration }
+    if Streams.deathSignals.contains(call.name) { result.name = call.name }
+
+    let isOperator = Streams.operators.contains(call.name) || Streams.finite.contains(call.name)
+    if isOperator || result.duration == .endless {
+      result.unreadField = base.unreadField(named: call.name)
     }
+    if Streams.notifications.contains(call.name), result.duration == .endless {
+      result.pipeline = pipelines.appendIndexed(Pipeline(isOfNotifications: true))
+    }
+    guard isOperator else { return result }
     let closures = call.arguments.compactMap { $0.value.type.isFunction ? $0.value.object : nil }
-    let pipeline = closures + operatorClosures(of: base)
+    let pipeline = Pipeline(
+      closures: closures + operatorClosures(of: base), isOfNotifications: isOfNotifications(base))
     result.pipeline = pipelines.appendIndexed(pipeline)
     if base.duration != .unknown { result.property = base.property }
     return result
@@ -56,6 +72,11 @@ final class StreamModel {
   /// The closures that a subscription to a stream retains, beside its own.
   func operatorClosures(of stream: Value) -> [Node] {
     guard let pipeline = stream.pipeline else { return [] }
-    return pipelines[Int(pipeline)]
+    return pipelines[Int(pipeline)].closures
+  }
+
+  /// Whether a stream's elements come from a notification centre.
+  func isOfNotifications(_ stream: Value) -> Bool {
+    stream.pipeline.map { pipelines[Int($0)].isOfNotifications } ?? false
   }
 }
