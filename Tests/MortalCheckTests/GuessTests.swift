@@ -14,6 +14,7 @@ import Testing
           func d() { changeToken = database.watch { self.d() } }  // expect closure-cycle suspect
           func e() { chart.footer = PagingFooter { self.e() } }  // expect closure-cycle suspect
           func f() { chart.addMarker(Marker(action: { self.f() })) }  // expect closure-cycle suspect
+          func k() { let item = menu.makeItem(); item.onTap = { item.close() } }  // expect closure-cycle suspect
           func g() { chart.superview.onSelect = { self.g() } }
           func h() { chart.addOperation { self.h() } }
           func i() { total = queue.sync { self.i() } }

@@ -380,16 +380,15 @@ struct ReleaseFinder {
 
   /// How surely a function runs before its object is given up, if its callers are not all known.
   private func likelihood(ofCallTo function: Function, in scope: Scope) -> Cure {
+    // An owner that is not retained stops its part when it dies.
+    if function.kind == .deinitializer { return .full }
     guard function.kind == .method, let owner = function.owner else { return .onRequest }
-    let name = analysis.project.spelling(of: function.name).lowercased()
-    func hasWord(in words: [String]) -> Bool { words.contains { name.firstRange(of: $0) != nil } }
-    if hasWord(in: FrameworkClasses.departureWords) { return .full }
     if isUncalled(function), analysis.usage.constructions[owner] != nil { return .uncalled }
+    let words = analysis.project.spelling(of: function.name).camelCaseWords
+    if !FrameworkClasses.endingWords.isDisjoint(with: words) { return .full }
 
     let isOfScreen = scope.isHeldBySystem && owner.ownsViews && scope.retainsOwner(of: function)
-    let isEvent =
-      isOfScreen && !isInterface(function) && !hasWord(in: FrameworkClasses.closingWords)
-    return isEvent ? .onEvent : .onRequest
+    return isOfScreen && !isInterface(function) ? .onEvent : .onRequest
   }
 
   /// Whether a method is meant to be called by the project's own code, and none of that code does.

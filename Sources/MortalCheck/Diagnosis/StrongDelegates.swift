@@ -17,7 +17,7 @@ extension Evidence {
       guard !seen.contains(property),
         handover.type.declaration?.file.isTest == false,
         lifetimes.span(of: handover.type) == .mortal,
-        isNamedLikeDelegate(property) || refersToScreen(property, of: handover.type)
+        isNamedLikeOwner(property) || refersToScreen(property, of: handover.type)
       else { continue }
       seen.insert(property)
       delegates.append(StrongDelegate(property: property, client: handover.type))
@@ -32,6 +32,10 @@ extension Evidence {
   private func isNamedLikeDelegate(_ property: Property) -> Bool {
     let name = project.spelling(of: property).lowercased()
     return Language.delegateSuffixes.contains(where: name.hasSuffix)
+  }
+
+  private func isNamedLikeOwner(_ property: Property) -> Bool {
+    isNamedLikeDelegate(property) || Language.ownerNames.contains(property.name)
   }
 
   /// Whether a controller gives itself to a helper. A helper seldom owns the screen that it serves.

@@ -48,4 +48,9 @@ extension String {
   var words: [String] { split(whereSeparator: \.isWhitespace).map(String.init) }
   var capitalizedFirst: String { prefix(1).uppercased() + dropFirst() }
   var lowercasedFirst: String { prefix(1).lowercased() + dropFirst() }
+
+  /// `viewDidLoad` gives `view`, `did` and `load`.
+  var camelCaseWords: [String] {
+    map { $0.isUppercase ? " " + $0.lowercased() : String($0) }.joined().words
+  }
 }

@@ -59,11 +59,14 @@ enum FrameworkCalls {
   static let handlerContext = FrameworkRow(
     "ChannelHandlerContext", keeps: "", by: .receiver, as: "handler")
 
+  /// Why a navigation controller's reference to a screen may end.
+  static let popping = "the navigation controller releases the screen when the screen is popped"
+
   /// For a view controller's weak properties that lead to its container, how that keeps it.
   static let containers: [Name: FrameworkRow] = [
     "navigationController": Row(
       "UINavigationController", keeps: "", by: .receiver, as: "viewControllers",
-      doubt: "the navigation controller releases the screen when the screen is popped"),
+      doubt: popping),
     "tabBarController": Row(
       "UITabBarController", keeps: "", by: .receiver, as: "viewControllers",
       doubt: "the tab bar controller may be meant to live as long as the app"),
@@ -183,6 +186,9 @@ enum FrameworkCalls {
         "UINavigationController", keeps: "rootViewController", by: .result, as: "viewControllers"),
       Row(
         "UITabBarController.setViewControllers", keeps: "_", by: .receiver, as: "viewControllers"),
+      Row(
+        "UINavigationController.setViewControllers", keeps: "_", by: .receiver,
+        as: "viewControllers", doubt: popping),
       Row(
         "UIPageViewController.setViewControllers", keeps: "_", by: .receiver,
         as: "viewControllers", quirks: .runsTrailingClosure),

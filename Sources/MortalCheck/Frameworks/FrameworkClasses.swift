@@ -29,12 +29,13 @@ enum FrameworkClasses {
   /// Controllers that are nearly always the root of a window.
   static let rootControllers: [Name] = ["UITabBarController", "UISplitViewController"]
 
-  /// Parts of the names of methods that the frameworks call when a view or a controller goes away.
-  static let departureWords = """
-    disappear willmove didmove removefrom willclose shouldclose didenddisplaying
-    """.words
-  /// Parts of the names of methods that an app usually runs when it closes a screen.
-  static let closingWords = "close dismiss done cancel back finish complet exit destroy".words
+  /// Words in the names of methods that run when a screen or some work ends, such as
+  /// `viewWillDisappear`, `didMoveToSuperview` and `backTapped`.
+  static let endingWords = Set(
+    """
+    disappear move superview displaying close dismiss done cancel back finish finished complete
+    completed exit
+    """.words)
 
   /// Methods that the frameworks call only on an object that is about to be used again.
   static let reuseMethods: [Name] = ["prepareForReuse"]

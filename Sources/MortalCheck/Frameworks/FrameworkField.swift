@@ -62,6 +62,7 @@ final class FrameworkField: Sendable {
     Field("tabBar", of: "UITabBarController", type: "UITabBar"),
     Field("toolbarItems", of: "UIViewController"),
     Field("viewControllers", of: "UITabBarController"),
+    Field("viewControllers", of: "UINavigationController", doubt: FrameworkCalls.popping),
     Field("tableView", of: "UITableViewController", type: "UITableView"),
     Field("collectionView", of: "UICollectionViewController", type: "UICollectionView"),
     Field("refreshControl", of: "UITableViewController UIView", type: "UIRefreshControl"),

@@ -44,6 +44,8 @@ enum Language {
 
   /// How the name of a delegate ends, in lower case.
   static let delegateSuffixes = ["delegate", "datasource"]
+  /// Other names of a property that refers to its holder's owner.
+  static let ownerNames: [Name] = ["parent", "owner", "coordinator", "parentCoordinator"]
 
   /// A static property of a framework's class with such a name is an instance of that class.
   static let sharedInstances = Set<Name>(words: "shared default standard main current")

@@ -30,6 +30,9 @@ enum UnreadCode {
       navigationDelegate uiDelegate UIDelegate sourceView sourceItem
       """)
 
+  /// Labels of an object that is referred to weakly.
+  static let weakLabels = backReferences.union(["item", "toItem", "observer"])
+
   /// Labels of a closure that is called once, and is then released.
   static let oneShotLabels = Set<Name>(
     words: """
@@ -55,7 +58,7 @@ enum UnreadCode {
   static func storesObject(method: String) -> Bool {
     let name = withoutCategoryPrefix(method)
     return addingPrefixes.contains(where: name.hasPrefix)
-      && !workNouns.contains { name.firstRange(of: $0) != nil }
+      && !(workNouns + weakNouns).contains { name.firstRange(of: $0) != nil }
   }
 
   /// Whether a type's name says that it stores its initialiser's trailing closure.
@@ -83,6 +86,8 @@ enum UnreadCode {
   private static let workNouns = """
     Operation Task Animation Keyframe Barrier Request Job TextField
     """.words
+  /// An object that is added under such a name is usually held weakly.
+  private static let weakNouns = "Delegate Observer Target Listener".words
   private static let keeperNouns = """
     Action Command Handler Observer Listener Provider Recognizer Timer Button Item DataSource
     Header Footer Control Monitor Watcher Debouncer Throttler Disposable HostingConfiguration

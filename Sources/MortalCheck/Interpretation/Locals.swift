@@ -117,6 +117,7 @@ final class Locals {
       variable.closureDepth < openClosures.count, variable.strength != .weak
     else { return }
     let isStrong = variable.strength == .strong
+    if !variable.isMutable { giveObject(toVariable: slot) }
     let target = variable.isMutable && isStrong ? box(of: variable, at: slot) : frame[slot].object
     guard let target else { return }
 
@@ -133,6 +134,17 @@ final class Locals {
         openClosures[depth].captureEdges[slot] = edge
       }
     }
+  }
+
+  /// A value of unknown type needs an object once a closure captures it, since the value may be
+  /// given that closure, as in `item.onTap = { item.close() }`.
+  private func giveObject(toVariable slot: Slot) {
+    var value = frame[slot]
+    guard value.object == nil, !value.type.isKnown, case .instance = value.meaning,
+      value.duration == .unknown
+    else { return }
+    value.object = builder.holder(value) ?? builder.fresh().object
+    frame.assign(value, toVariable: slot)
   }
 
   /// Whether the current instruction reads a variable only for an inner closure's `[weak …]`.

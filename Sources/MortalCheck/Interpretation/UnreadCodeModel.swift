@@ -12,7 +12,7 @@ struct UnreadCodeModel {
   func initialize(_ instance: Value, by call: Call) {
     for argument in call.arguments {
       let value = argument.value
-      guard value.type.isFunction || builder.isNewHolder(value) else { continue }
+      guard value.type.isFunction || isPart(argument) else { continue }
       let isBareClosure = argument.label == .none && value.type.isFunction
       let kept = isBareClosure ? keptParts(of: value, by: call.name) : [value]
       builder.retain(kept, in: instance, by: .framework(UnreadCode.initializer))
@@ -56,10 +56,12 @@ struct UnreadCodeModel {
   }
 
   private func mayBeKept(_ argument: Call.Operand) -> Bool {
-    guard argument.value.type.isFunction || builder.isNewHolder(argument.value) else {
-      return false
-    }
-    return !UnreadCode.oneShotLabels.contains(argument.label)
+    if argument.value.type.isFunction { return !UnreadCode.oneShotLabels.contains(argument.label) }
+    return isPart(argument)
+  }
+
+  private func isPart(_ argument: Call.Operand) -> Bool {
+    builder.isNewHolder(argument.value) && !UnreadCode.weakLabels.contains(argument.label)
   }
 
   /// Whether a call on this receiver most likely makes an object from its arguments.
