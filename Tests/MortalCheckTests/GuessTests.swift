@@ -15,6 +15,9 @@ import Testing
           func e() { chart.footer = PagingFooter { self.e() } }  // expect closure-cycle suspect
           func f() { chart.addMarker(Marker(action: { self.f() })) }  // expect closure-cycle suspect
           func k() { let item = menu.makeItem(); item.onTap = { item.close() } }  // expect closure-cycle suspect
+          func l() { chart.setFormatter { self.l() } }  // expect closure-cycle suspect
+          func m() { chart.setMarkers([Marker(action: { self.m() })], animated: true) }  // expect closure-cycle suspect
+          func n() { chart.setImage(url) { self.n() } }
           func g() { chart.superview.onSelect = { self.g() } }
           func h() { chart.addOperation { self.h() } }
           func i() { total = queue.sync { self.i() } }
@@ -53,6 +56,49 @@ import Testing
         }
         class Visitor {
           func playerDidStart(_ sender: Player) { sender.onEnd = { print(self) } }
+        }
+        """)
+  }
+
+  @Test func aWeakDelegateIsAssumedToOwnItsHolder() throws {
+    try expectMarkedFindings(
+      in: """
+        protocol Sizer: AnyObject {}
+        class Layout {
+          weak var delegate: Sizer?, neighbour: Sizer?
+          var width, height: (() -> Void)?
+          func a() { if let delegate { width = { print(delegate) } } }  // expect closure-cycle suspect
+          func b() { if let neighbour { height = { print(neighbour) } } }
+        }
+        """)
+  }
+
+  @Test func aProtocolsPropertyMayStoreAClosure() throws {
+    try expectMarkedFindings(
+      in: """
+        protocol Source: AnyObject { var onReady: (() -> Void)? { get set } }
+        class Owner {
+          let source: Source
+          func start() { source.onReady = { self.start() } }  // expect closure-cycle suspect
+        }
+        """)
+  }
+
+  @Test func aClassThatAWholeAppNeverMakesMayLast() throws {
+    try expectMarkedFindings(
+      in: """
+        class App: UIResponder, UIApplicationDelegate { func open() { show(Page()) } }
+        class Plugin { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle suspect
+        class Page { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle proved
+        """)
+  }
+
+  @Test func anUnownedCaptureIsDoubtedUnlessItsWorkWaits() throws {
+    try expectMarkedFindings(
+      in: """
+        class Owner {
+          func a() { queue.async { [unowned self] in a() } }  // expect unsafe-reference suspect
+          func b() { queue.asyncAfter(deadline: soon) { [unowned self] in a() } }  // expect unsafe-reference probable
         }
         """)
   }

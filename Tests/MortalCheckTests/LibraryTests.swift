@@ -20,6 +20,17 @@ import Testing
         """)
   }
 
+  @Test func aStoredStreamKeepsItsOperatorsClosures() throws {
+    try expectMarkedFindings(
+      in: """
+        class Model {
+          lazy var a: Observable<String> = source.map { self.format($0) }  // expect closure-cycle probable
+          lazy var b: AnyPublisher<Int, Never> = { source.filter { self.fits($0) }.eraseToAnyPublisher() }()  // expect closure-cycle probable
+          lazy var c: [String] = source.map { self.format($0) }
+        }
+        """)
+  }
+
   @Test func eurekaKeepsRowsAndTheirCallbacks() throws {
     try expectMarkedFindings(
       in: """

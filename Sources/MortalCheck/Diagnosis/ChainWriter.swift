@@ -112,6 +112,8 @@ struct ChainWriter {
         return link(holder, via: "subviews", phrase: "keeps among its views")
       }
       return link(holder, via: outlet, phrase: "keeps \(outlet) among its views")
+    case .ownership:
+      return link(type ?? .anonymous("the delegate"), via: "parts", phrase: "is assumed to own")
     case .framework(let row):
       let role = row.holder == .result ? "result" : "receiver"
       let holder = type ?? .anonymous("the \(role) of \(row.title)")

@@ -41,6 +41,7 @@ struct Doubt: ExpressibleByStringInterpolation {
 extension Step {
   /// Why this reference may not exist, or may end by itself.
   var doubt: Doubt? {
+    if case .ownership = kind { return "the delegate may not own the object that calls it" }
     if isAssumed {
       return property == nil
         ? "the view is assumed to be one of its owner's subviews"

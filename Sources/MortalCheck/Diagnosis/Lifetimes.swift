@@ -19,6 +19,7 @@ final class Lifetimes {
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   /// The classes of the controllers with which a main storyboard starts.
   private let initialControllers: Set<TypeEntity>
+  private lazy var hasApplicationDelegate = analysis.project.hasApplicationDelegate
   private var spans: [TypeEntity: Span] = [:]
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
@@ -103,7 +104,7 @@ final class Lifetimes {
     }
     let instanceSpans = constructions.map(span(of:)) + loadedSpans
     let isSingleton = hasSharedInstance(type)
-    let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
+    let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : span(ofUnmade: type))
 
     if shortest == .mortal {
       let mayLast =
@@ -122,6 +123,15 @@ final class Lifetimes {
     declaredImmortal.contains(type.name)
       || type.declaration?.fact.traits.contains(.main) == true
       || type.lineage.contains { FrameworkClasses.immortal.contains($0.name) }
+  }
+
+  /// A class that no code of a whole app makes is often made once, by a macro or as a plug-in.
+  ///
+  /// Views and controllers are often made by name, and come and go.
+  private func span(ofUnmade type: TypeEntity) -> Span {
+    let isLibrarys = type.declaration?.fact.traits.contains(.public) == true
+    let isHidden = hasApplicationDelegate && type.kind == .class && !isLibrarys && !type.ownsViews
+    return isHidden ? .doubtful : .mortal
   }
 
   /// Whether a class's instance is most likely the root controller of the app's window.

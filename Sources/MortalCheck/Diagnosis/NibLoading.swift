@@ -49,9 +49,7 @@ final class NibLoading {
   private lazy var packages = analysis.project.files.map { membership.absolute($0.path) }
     .filter { $0.components.last == "Package.swift" }.map(\.parent)
 
-  private lazy var hasApplicationDelegate = analysis.project.types.contains {
-    $0.kind == .class && $0.inherits(anyOf: ["UIApplicationDelegate", "NSApplicationDelegate"])
-  }
+  private lazy var hasApplicationDelegate = analysis.project.hasApplicationDelegate
 
   init(nibs: [ProjectNib], analysis: Analysis, targets: TargetMembership) {
     self.nibs = nibs

@@ -17,7 +17,8 @@ extension Evidence {
       guard !seen.contains(property),
         handover.type.declaration?.file.isTest == false,
         lifetimes.span(of: handover.type) == .mortal,
-        isNamedLikeOwner(property) || refersToScreen(property, of: handover.type)
+        Language.refersToOwner(project.spelling(of: property))
+          || refersToScreen(property, of: handover.type)
       else { continue }
       seen.insert(property)
       delegates.append(StrongDelegate(property: property, client: handover.type))
@@ -27,15 +28,6 @@ extension Evidence {
       delegates.append(StrongDelegate(property: property, client: nil))
     }
     return delegates.filter { couldBeWeak($0.property) }
-  }
-
-  private func isNamedLikeDelegate(_ property: Property) -> Bool {
-    let name = project.spelling(of: property).lowercased()
-    return Language.delegateSuffixes.contains(where: name.hasSuffix)
-  }
-
-  private func isNamedLikeOwner(_ property: Property) -> Bool {
-    isNamedLikeDelegate(property) || Language.ownerNames.contains(property.name)
   }
 
   /// Whether a controller gives itself to a helper. A helper seldom owns the screen that it serves.
@@ -50,7 +42,8 @@ extension Evidence {
       || property.file.isObjectiveC && property.file.facts.instructions.isEmpty
     guard isVisible, property.owner?.kind == .class, !property.isOutlet,
       property.fact.traits.isDisjoint(with: [.constant, .readOnly, .instanceVariable]),
-      analysis.usage.releases.storeCounts[property] == nil, isNamedLikeDelegate(property)
+      analysis.usage.releases.storeCounts[property] == nil,
+      Language.isDelegate(project.spelling(of: property))
     else { return false }
     return analysis.type(of: property).nominal?.kind == .protocol
   }

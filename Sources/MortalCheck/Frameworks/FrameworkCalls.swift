@@ -8,6 +8,8 @@ enum FrameworkCalls {
     web, swiftNIO,
   ].flatMap(\.self)
 
+  /// The call that puts a closure on a dispatch queue with no delay.
+  static let enqueue = Name("async")
   static let cancel = Name("cancel")
   /// Calls that end a subscription, a timer or other work, and so free its closures.
   static let cancellingCalls = Set<Name>(words: "cancel forceCancel invalidate dispose")
@@ -80,6 +82,9 @@ enum FrameworkCalls {
   /// How the source of a stream keeps a subscription that nothing can dispose of.
   static let undisposedSubscription = FrameworkRow(
     "a stream", keeps: "", by: .receiver, as: "subscriptions")
+
+  /// How a stream holds the closures of its operators.
+  static let streamOperators = FrameworkRow("an operator", keeps: "", by: .result, as: "operators")
 
   /// The function that gives an object a reference under a key, and its counterpart as a method.
   static let association = (function: "objc_setAssociatedObject", method: "setAssociatedObject")

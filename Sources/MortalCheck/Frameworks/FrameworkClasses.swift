@@ -25,6 +25,7 @@ enum FrameworkClasses {
   static let launchWords = Set<Name>(
     words: "applicationDidFinishLaunching didFinishLaunchingWithOptions willConnectTo")
 
+  static let applicationDelegates: [Name] = ["UIApplicationDelegate", "NSApplicationDelegate"]
   static let sceneDelegates: [Name] = ["UIWindowSceneDelegate", "UISceneDelegate"]
   /// Controllers that are nearly always the root of a window.
   static let rootControllers: [Name] = ["UITabBarController", "UISplitViewController"]

@@ -6,7 +6,7 @@ final class FrameworkField: Sendable {
   /// Stands for a property that no table has, and that is given a closure. A closure cannot be
   /// weak.
   static let unlistedClosure = FrameworkField(
-    "", of: "", doubt: "the closure is stored by code outside the project, which may release it")
+    "", of: "", doubt: "the closure is stored by code that was not read, which may release it")
 
   /// Stands for any other property that no table has.
   static let unlisted = FrameworkField(
@@ -118,7 +118,9 @@ final class FrameworkField: Sendable {
       stateUpdateHandler pathUpdateHandler viabilityUpdateHandler betterPathUpdateHandler
       newConnectionHandler browseResultsChangedHandler
       """, of: "NWConnection NWListener NWBrowser NWPathMonitor", endsWithCancelling: true),
-    Field("exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true),
+    Field(
+      "exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true,
+      doubt: "the other process may invalidate the connection, which then releases the object"),
     Field(
       "interruptionHandler invalidationHandler", of: "NSXPCConnection", endsWithCancelling: true),
   ]
@@ -131,7 +133,9 @@ final class FrameworkField: Sendable {
   private static let libraries = [
     Field("mj_header mj_footer mj_trailer", of: "UIView"),
     Field("rac_command", of: "UIView UIBarButtonItem NSView"),
-    Field("KVOController KVOControllerNonRetaining", of: "NSObject", type: "FBKVOController"),
+    Field(
+      "KVOController KVOControllerNonRetaining kvoController kvoControllerNonRetaining",
+      of: "NSObject", type: "FBKVOController"),
     Field("form", of: "FormViewController", type: "Form"),
   ]
 }

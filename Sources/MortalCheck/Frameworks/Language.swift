@@ -42,10 +42,16 @@ enum Language {
   /// A static property holds a singleton if its name begins like this.
   static let sharedPrefixes = "shared default standard main instance singleton".words
 
-  /// How the name of a delegate ends, in lower case.
-  static let delegateSuffixes = ["delegate", "datasource"]
-  /// Other names of a property that refers to its holder's owner.
-  static let ownerNames: [Name] = ["parent", "owner", "coordinator", "parentCoordinator"]
+  /// Whether a property is named like a delegate or a data source.
+  static func isDelegate(_ property: String) -> Bool {
+    ["delegate", "datasource"].contains(where: property.lowercased().hasSuffix)
+  }
+
+  /// Whether a property's name says that it refers to its holder's owner.
+  static func refersToOwner(_ property: String) -> Bool {
+    isDelegate(property)
+      || ["parent", "owner", "coordinator", "parentCoordinator"].contains(property)
+  }
 
   /// A static property of a framework's class with such a name is an instance of that class.
   static let sharedInstances = Set<Name>(words: "shared default standard main current")

@@ -49,12 +49,13 @@ enum Streams {
   static let combiners = Set<Name>(
     words: "CombineLatest CombineLatest3 CombineLatest4 Merge Merge3 Merge4")
 
-  /// The types whose extensions can add a method to a stream.
+  /// The types of streams, and the protocols whose extensions can add a method to a stream.
   static let publisherTypes = Set<Name>(
     words: """
       Publisher AnyPublisher Subject PassthroughSubject CurrentValueSubject ObservableType
       Observable ObservableConvertibleType SharedSequence SharedSequenceConvertibleType Driver
-      PrimitiveSequence PrimitiveSequenceType InfallibleType ControlEvent ControlProperty
+      PrimitiveSequence PrimitiveSequenceType InfallibleType ControlEvent ControlProperty Signal
+      SignalProducer RACSignal
       """)
   /// The types whose extensions can add a method to a subscription.
   static let subscriptionTypes = Set<Name>(words: "Cancellable AnyCancellable Disposable")

@@ -54,6 +54,11 @@ enum UnreadCode {
     return starts(name, with: "set") && closureNouns.contains { name.firstRange(of: $0) != nil }
   }
 
+  /// Whether a method is named like a setter. A closure that is its only argument is stored.
+  static func isSetter(method: String) -> Bool {
+    starts(withoutCategoryPrefix(method), with: "set")
+  }
+
   /// Whether a method's name says that it stores an object, as `addRow` and `append` do.
   static func storesObject(method: String) -> Bool {
     let name = withoutCategoryPrefix(method)
@@ -80,7 +85,7 @@ enum UnreadCode {
   }
 
   private static let registeringPrefixes = "observe subscribe listen register bind".words
-  private static let addingPrefixes = "add append insert register attach".words
+  private static let addingPrefixes = "add append insert register attach set".words
   private static let closureNouns = "Observer Listener Handler Callback Block Action".words
   /// A closure that is added under such a name runs once, and is then released.
   private static let workNouns = """

@@ -20,6 +20,8 @@ struct Step {
     case wrapper
     /// A view that its controller or its list retains as a subview.
     case viewHierarchy
+    /// The way back from an object's weak delegate, which most likely owns the object.
+    case ownership
     /// A reference that a framework's call makes.
     case framework(FrameworkRow)
     /// A subscription's hold on its closures. `source` is the property that has the publisher.

@@ -72,6 +72,13 @@ final class Project {
     lookup.topLevel[name, default: []].filter { $0.kind == .class }
   }
 
+  /// Whether the project has an app's entry point, and so most likely all of that app's code.
+  var hasApplicationDelegate: Bool {
+    types.contains {
+      $0.kind == .class && $0.inherits(anyOf: FrameworkClasses.applicationDelegates)
+    }
+  }
+
   /// Whether some file outside the tests has a type's name, and neither declares nor extends it.
   func isMentionedElsewhere(_ type: TypeEntity) -> Bool {
     let ownFiles = Set(type.parts.map(\.file).filter { !$0.isTest })

@@ -63,6 +63,21 @@ struct FrameworkModel {
     builder.link(source, to: object, by: builder.step(.viewHierarchy, in: list.type.nominal))
   }
 
+  /// A value as an object that holds its operators' closures, if its type shows it to be a stream.
+  ///
+  /// Until then, `map { … }` might have been an array's, which keeps no closure.
+  func stream(_ value: Value, as type: ValueType) -> Value? {
+    guard value.pipeline != nil, value.object == nil, let name = type.nominal?.name,
+      Streams.publisherTypes.contains(name)
+    else { return nil }
+    var stream = value
+    stream.type = type
+    stream.object = builder.fresh(type).object
+    let closures = streams.operatorClosures(of: value).map { Value(object: $0) }
+    builder.retain(closures, in: stream, by: .framework(FrameworkCalls.streamOperators))
+    return stream
+  }
+
   // MARK: Calls with no row
 
   func noteArguments(ofUnlistedCall call: Call, on base: Value) {

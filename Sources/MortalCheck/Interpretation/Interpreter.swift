@@ -143,7 +143,12 @@ final class Interpreter: InterpreterPart {
   }
 
   private func addResult(_ value: Value) {
-    if locals.isInClosure { return locals.updateClosure { $0.results.append(value) } }
+    if locals.isInClosure {
+      // As in `lazy var names: Observable<String> = { … }()`.
+      let isInitialValue = function.kind == .initialValue && frame.deferredClosureDepth == 0
+      let stream = isInitialValue ? context.frameworks.stream(value, as: declaredResultType) : nil
+      return locals.updateClosure { $0.results.append(stream ?? value) }
+    }
     if function.kind != .initialValue, function.fact.result.isKnown {
       value.registration?.noteHandle(storedIn: nil)
     }

@@ -134,6 +134,10 @@ struct MemberWriter: InterpreterPart {
     guard let object = value.object, !target.type.isPlain else { return }
     builder.graph[object].construction?.property = property
     guard let source = base.object, analysis.isStored(property) else {
+      // The adopters of the protocol are not known, or do not all store the property alike.
+      if property.owner?.kind == .protocol, value.type.isFunction {
+        builder.retain([value], in: base, by: .frameworkField(property.name, .unlistedClosure))
+      }
       return builder.noteEscape(of: value)
     }
 

@@ -1,6 +1,6 @@
 import MortalGraph
 
-/// Adds the references from `self` that a function does not show, but that its types make likely.
+/// Adds the references to and from `self` that a function does not show, but that its types make likely.
 ///
 /// A controller that gives a closure to a view nearly always has that view on its screen, even if
 /// the view came from a nib or from a call that was not followed. A cycle through an assumed
@@ -16,6 +16,22 @@ struct OwnerAssumer: InterpreterPart {
     for object in strangers(holding: receiver) {
       guard let step = step(from: owner, to: object, isResult: object == result) else { continue }
       builder.noteExisting(receiver, holds: object, by: step)
+    }
+    for delegate in weakDelegates(of: receiver, type: owner) {
+      let step = builder.step(.ownership, in: builder.graph[delegate].type.nominal)
+      builder.noteExisting(delegate, holds: receiver, by: step)
+    }
+  }
+
+  /// The objects that the function has read from the receiver's weak references to its owner.
+  ///
+  /// Such a reference is weak because it would close a cycle. A closure that captures the object
+  /// closes the same cycle.
+  private func weakDelegates(of receiver: Node, type: TypeEntity) -> [Node] {
+    builder.graph.objects.indices.map { Node($0) }.filter { node in
+      guard case .field(let name, receiver) = builder.graph[node].origin else { return false }
+      return type.property(name)?.strength == .weak
+        && Language.refersToOwner(project.spelling(of: name))
     }
   }
 

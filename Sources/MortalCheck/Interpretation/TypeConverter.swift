@@ -34,6 +34,7 @@ struct TypeConverter: InterpreterPart {
       // The name was that of an inherited property, which a method happens to share.
       return Value()
     default:
+      if let stream = context.frameworks.stream(value, as: type) { return stream }
       if type.isCollection { coerceParts(of: value, to: type.element) }
       return value
     }

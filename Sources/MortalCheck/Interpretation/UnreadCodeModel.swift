@@ -38,7 +38,8 @@ struct UnreadCodeModel {
     if UnreadCode.storesObject(method: method) { add(objects, to: base) }
 
     let closures = arguments.filter(\.type.isFunction)
-    if !closures.isEmpty, UnreadCode.storesClosure(method: method) {
+    let isSetter = call.arguments.count == 1 && UnreadCode.isSetter(method: method)
+    if !closures.isEmpty, isSetter || UnreadCode.storesClosure(method: method) {
       builder.retain(closures, in: base, by: .framework(UnreadCode.registration))
       return newHolder(of: closures, by: UnreadCode.registration)
     }

@@ -50,10 +50,8 @@ enum UnsafeReferenceRule: SourceRule {
     }
     if case .survivor = path.holder { return isAutomatic }
     if case .unsafeProperty = path.holder {
-      let name = path.steps.last?.property.map(evidence.project.spelling(of:))?.lowercased() ?? ""
-      guard isAutomatic, Language.delegateSuffixes.contains(where: name.hasSuffix) else {
-        return false
-      }
+      let name = path.steps.last?.property.map(evidence.project.spelling(of:)) ?? ""
+      guard isAutomatic, Language.isDelegate(name) else { return false }
     }
     if evidence.lifetimes.span(of: path.held) == .immortal { return false }
     if path.steps.contains(where: \.point.function.file.isTest) { return false }
@@ -68,6 +66,13 @@ enum UnsafeReferenceRule: SourceRule {
     return !candidates.contains { evidence.releases.canRun($0, in: scope) }
   }
 
+  /// Whether a method of the object itself gives the closure to `async`. The object is alive at
+  /// that moment. In a completion handler, it may have been freed long before.
+  private static func isQueuedAtOnce(_ path: ReferencePath, by registration: Registration) -> Bool {
+    registration.row.call == FrameworkCalls.enqueue && path.steps.count == 2
+      && !registration.point.isDeferred
+  }
+
   private static func doubt(about path: ReferencePath, in evidence: Evidence) -> Doubt? {
     if case .survivor = path.holder { return nil }
     if evidence.lifetimes.span(of: path.held) != .mortal {
@@ -78,6 +83,9 @@ enum UnsafeReferenceRule: SourceRule {
     }
     guard let registration = path.registration else { return nil }
     if evidence.releases.mayBeStoppedElsewhere(registration) { return Doubt.handleEscapes }
+    if isQueuedAtOnce(path, by: registration) {
+      return "the closure is queued with no delay, so the object is rarely freed before it runs"
+    }
     return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"
   }
 }
