@@ -17,6 +17,18 @@ import Testing
     "<view id='view'><subviews>\(labels.map { "<label id='\($0)'/>" }.joined())</subviews></view>"
   }
 
+  @Test(arguments: [("valueChanged", "suspect"), ("editingChanged", "probable")])
+  func anActionThatATextFieldNeverSendsIsOnlySuspect(event: String, confidence: String) throws {
+    let action = "<action selector='gone:' destination='-1' eventType='\(event)' id='a'/>"
+    let field = "<textField id='field'><connections>\(action)</connections></textField>"
+    let outcome = try check([
+      "Screen.xib": xib(
+        outlets: ["view"], objects: "<view id='view'><subviews>\(field)</subviews></view>"),
+      "Screen.swift": "class Screen: UIViewController {}",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
   @Test func outletsMayComeFromAncestorsExtensionsAndObjectiveC() throws {
     let labels = ["property", "variable", "setter", "added", "renamed", "hidden", "imageView"]
     let outcome = try check([

@@ -63,7 +63,7 @@ enum ActionMissingRule: SourceRule {
     if let doubt = evidence.doubtAboutMembers { return doubt }
     // An action is sent only if its control is loaded, and that may be a prototype cell's.
     let doubts = group.connections.map {
-      evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSender: $0.source, in: nib)
+      evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSenderOf: $0, in: nib)
     }
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
     let isRewired = group.type.lineage.contains(
@@ -71,8 +71,14 @@ enum ActionMissingRule: SourceRule {
     return isRewired ? "the class changes some actions in code, and may replace this one" : nil
   }
 
-  /// A gesture recogniser gets touches only from the view that has it.
-  private static func doubt(aboutSender sender: Int, in nib: ProjectNib) -> Doubt? {
+  /// Why the sender of an action may never send it.
+  private static func doubt(aboutSenderOf action: Nib.Connection, in nib: ProjectNib) -> Doubt? {
+    let sender = action.source
+    // A text field reports its changes as `editingChanged`.
+    if nib[sender].stockClass == "UITextField", action.detail == "valueChanged" {
+      return "a text field does not send the event valueChanged by itself"
+    }
+    // A gesture recogniser gets touches only from the view that has it.
     guard nib[sender].stockClass.hasSuffix("GestureRecognizer"), nib[sender].parent == nil,
       !nib.outlets.contains(where: { $0.destination == sender })
     else { return nil }
