@@ -84,15 +84,6 @@ import Testing
         """)
   }
 
-  @Test func aClassThatAWholeAppNeverMakesMayLast() throws {
-    try expectMarkedFindings(
-      in: """
-        class App: UIResponder, UIApplicationDelegate { func open() { show(Page()) } }
-        class Plugin { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle suspect
-        class Page { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle proved
-        """)
-  }
-
   @Test func anUnownedCaptureIsDoubtedUnlessItsWorkWaits() throws {
     try expectMarkedFindings(
       in: """
@@ -145,6 +136,7 @@ import Testing
     ("override func viewWillDisappear(_ animated: Bool) { timer?.invalidate() }", nil),
     ("@IBAction func closeTapped() { timer?.invalidate() }", nil),
     ("public func pause() { timer?.invalidate() }", nil),
+    ("override func destroy() { timer?.invalidate() }", nil),
     ("@IBAction func pauseTapped() { timer?.invalidate() }", "only if some event happens"),
     ("func pause() { timer?.invalidate() }", "no code was found that calls it"),
     ("public func pause() { timer?.invalidate() }; deinit { pause() }", "same clean-up in deinit"),

@@ -19,7 +19,6 @@ final class Lifetimes {
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   /// The classes of the controllers with which a main storyboard starts.
   private let initialControllers: Set<TypeEntity>
-  private lazy var hasApplicationDelegate = analysis.project.hasApplicationDelegate
   private var spans: [TypeEntity: Span] = [:]
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
@@ -104,7 +103,7 @@ final class Lifetimes {
     }
     let instanceSpans = constructions.map(span(of:)) + loadedSpans
     let isSingleton = hasSharedInstance(type)
-    let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : span(ofUnmade: type))
+    let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
 
     if shortest == .mortal {
       let mayLast =
@@ -123,15 +122,6 @@ final class Lifetimes {
     declaredImmortal.contains(type.name)
       || type.declaration?.fact.traits.contains(.main) == true
       || type.lineage.contains { FrameworkClasses.immortal.contains($0.name) }
-  }
-
-  /// A class that no code of a whole app makes is often made once, by a macro or as a plug-in.
-  ///
-  /// Views and controllers are often made by name, and come and go.
-  private func span(ofUnmade type: TypeEntity) -> Span {
-    let isLibrarys = type.declaration?.fact.traits.contains(.public) == true
-    let isHidden = hasApplicationDelegate && type.kind == .class && !isLibrarys && !type.ownsViews
-    return isHidden ? .doubtful : .mortal
   }
 
   /// Whether a class's instance is most likely the root controller of the app's window.

@@ -386,6 +386,7 @@ struct ReleaseFinder {
     if isUncalled(function), analysis.usage.constructions[owner] != nil { return .uncalled }
     let words = analysis.project.spelling(of: function.name).camelCaseWords
     if !FrameworkClasses.endingWords.isDisjoint(with: words) { return .full }
+    if !FrameworkClasses.teardownWords.isDisjoint(with: words) { return .onRequest }
 
     let isOfScreen = scope.isHeldBySystem && owner.ownsViews && scope.retainsOwner(of: function)
     return isOfScreen && !isInterface(function) ? .onEvent : .onRequest

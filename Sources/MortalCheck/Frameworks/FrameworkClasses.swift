@@ -38,6 +38,9 @@ enum FrameworkClasses {
     completed exit
     """.words)
 
+  /// Words in the names of methods by which an owner tells a screen to clean up.
+  static let teardownWords = Set("destroy tear teardown clean cleanup dispose invalidate".words)
+
   /// Methods that the frameworks call only on an object that is about to be used again.
   static let reuseMethods: [Name] = ["prepareForReuse"]
 
