@@ -39,9 +39,9 @@ enum CheckCommand {
       + [fix, dryRun, since, includeTests, configuration, cache, noCache],
     discussion: """
       Reports retain cycles, timers and observers that keep their owner alive, and
-      broken outlets and actions. A path can be a folder, an Xcode project, a Swift or
-      Objective-C file, a xib, a storyboard or a nib. A cycle can span several files,
-      so the rest of a single file's project is read too.
+      broken outlets and actions. A path can be a folder, an Xcode project, a Swift
+      or Objective-C file, a xib, a storyboard or a nib. A cycle can span several
+      files, so the rest of a single file's project is read too.
 
       EXAMPLE:
         mortal check .
