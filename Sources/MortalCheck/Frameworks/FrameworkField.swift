@@ -6,7 +6,11 @@ final class FrameworkField: Sendable {
   /// Stands for a property that no table has, and that is given a closure. A closure cannot be
   /// weak.
   static let unlistedClosure = FrameworkField(
-    "", of: "", doubt: "code that was not read stores the closure, and may let go of it")
+    "", of: "", doubt: "the closure is stored by code that was not read, which may release it")
+
+  /// Stands for any other property that no table has.
+  static let unlisted = FrameworkField(
+    "", of: "", doubt: "one property is declared outside the project, and may not be strong")
 
   /// The classes that have the properties.
   let owners: [Name]
@@ -48,7 +52,8 @@ final class FrameworkField: Sendable {
 
   private typealias Field = FrameworkField
 
-  static let all: [FrameworkField] = [views, foundation, connections, media].flatMap(\.self)
+  static let all: [FrameworkField] = [views, foundation, connections, media, libraries].flatMap(
+    \.self)
 
   private static let views = [
     Field("view", of: "UIViewController NSViewController", type: "UIView"),
@@ -57,6 +62,7 @@ final class FrameworkField: Sendable {
     Field("tabBar", of: "UITabBarController", type: "UITabBar"),
     Field("toolbarItems", of: "UIViewController"),
     Field("viewControllers", of: "UITabBarController"),
+    Field("viewControllers", of: "UINavigationController", doubt: FrameworkCalls.popping),
     Field("tableView", of: "UITableViewController", type: "UITableView"),
     Field("collectionView", of: "UICollectionViewController", type: "UICollectionView"),
     Field("refreshControl", of: "UITableViewController UIView", type: "UIRefreshControl"),
@@ -99,10 +105,10 @@ final class FrameworkField: Sendable {
     Field("fileHandleForReading fileHandleForWriting", of: "Pipe", type: "FileHandle"),
     Field(
       "terminationHandler", of: "Process",
-      doubt: "a process may let go of its handler when it has ended"),
+      doubt: "a process may release its handler when it has ended"),
     Field(
       "completionBlock", of: "Operation",
-      doubt: "an operation may let go of its completion block when it has finished"),
+      doubt: "an operation may release its completion block when it has finished"),
     Field("cancellationHandler pausingHandler resumingHandler", of: "Progress"),
   ]
 
@@ -112,7 +118,9 @@ final class FrameworkField: Sendable {
       stateUpdateHandler pathUpdateHandler viabilityUpdateHandler betterPathUpdateHandler
       newConnectionHandler browseResultsChangedHandler
       """, of: "NWConnection NWListener NWBrowser NWPathMonitor", endsWithCancelling: true),
-    Field("exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true),
+    Field(
+      "exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true,
+      doubt: "the other process may invalidate the connection, which then releases the object"),
     Field(
       "interruptionHandler invalidationHandler", of: "NSXPCConnection", endsWithCancelling: true),
   ]
@@ -120,5 +128,14 @@ final class FrameworkField: Sendable {
   private static let media = [
     Field("player", of: "AVPlayerViewController AVPlayerView AVPlayerLayer", type: "AVPlayer"),
     Field("inputNode outputNode mainMixerNode", of: "AVAudioEngine", type: "AVAudioNode"),
+  ]
+
+  private static let libraries = [
+    Field("mj_header mj_footer mj_trailer", of: "UIView"),
+    Field("rac_command", of: "UIView UIBarButtonItem NSView"),
+    Field(
+      "KVOController KVOControllerNonRetaining kvoController kvoControllerNonRetaining",
+      of: "NSObject", type: "FBKVOController"),
+    Field("form", of: "FormViewController", type: "Form"),
   ]
 }

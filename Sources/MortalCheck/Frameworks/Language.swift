@@ -42,20 +42,16 @@ enum Language {
   /// A static property holds a singleton if its name begins like this.
   static let sharedPrefixes = "shared default standard main instance singleton".words
 
-  /// How the name of a delegate ends, in lower case.
-  static let delegateSuffixes = ["delegate", "datasource"]
-
-  /// Whether a method's name says that it stores the closure that it is given, as `addListener`,
-  /// `observeValues` and `onChange` do.
-  static func suggestsRegistration(_ method: String) -> Bool {
-    if registeringPrefixes.contains(where: method.hasPrefix) { return true }
-    if method.hasPrefix("on") { return method.dropFirst(2).first?.isUppercase == true }
-    let stores = method.hasPrefix("add") || method.hasPrefix("set")
-    return stores && storedNouns.contains { method.firstRange(of: $0) != nil }
+  /// Whether a property is named like a delegate or a data source.
+  static func isDelegate(_ property: String) -> Bool {
+    ["delegate", "datasource"].contains(where: property.lowercased().hasSuffix)
   }
 
-  private static let registeringPrefixes = "observe subscribe listen register".words
-  private static let storedNouns = "Observer Listener Handler Callback Block Action".words
+  /// Whether a property's name says that it refers to its holder's owner.
+  static func refersToOwner(_ property: String) -> Bool {
+    isDelegate(property)
+      || ["parent", "owner", "coordinator", "parentCoordinator"].contains(property)
+  }
 
   /// A static property of a framework's class with such a name is an instance of that class.
   static let sharedInstances = Set<Name>(words: "shared default standard main current")

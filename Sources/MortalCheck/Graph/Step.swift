@@ -20,6 +20,8 @@ struct Step {
     case wrapper
     /// A view that its controller or its list retains as a subview.
     case viewHierarchy
+    /// The way back from an object's weak delegate, which most likely owns the object.
+    case ownership
     /// A reference that a framework's call makes.
     case framework(FrameworkRow)
     /// A subscription's hold on its closures. `source` is the property that has the publisher.
@@ -37,6 +39,8 @@ struct Step {
   var isRead = false
   /// Whether a protocol was taken for the types that adopt it.
   var isInferred = false
+  /// Whether no code shows this reference, and only the types make it likely.
+  var isAssumed = false
   /// For an element, whether it is stored under a key, and so may take the place of another.
   var isKeyed = false
   /// For a reference that a framework makes, the type of the held object.

@@ -28,8 +28,7 @@ enum ActionMissingRule: SourceRule {
           action, at: action.destination, of: type, fault: "has no such method", in: nib,
           to: &groups)
       }
-      return groups.map { group in group.finding { finding(for: $0, in: group, evidence: evidence) }
-      }
+      return groups.map { $0.finding(in: evidence, each: finding) }
     }
   }
 
@@ -41,7 +40,7 @@ enum ActionMissingRule: SourceRule {
     let selector = action.label
     let name = evidence.project.spelling(of: type)
     let site = nib.location(line: action.line)
-    let consequence = nib.isForMac ? "the control does nothing" : "sending it crashes"
+    let consequence = nib.isForMac ? "the control does nothing" : "sending the action crashes"
     let links = [
       nib.link(action, phrase: "sends \(selector) from a \(nib[action.source].className)"),
       evidence.chains.link(from: type, via: selector, phrase: group.fault, at: type.site),
@@ -64,20 +63,26 @@ enum ActionMissingRule: SourceRule {
     if let doubt = evidence.doubtAboutMembers { return doubt }
     // An action is sent only if its control is loaded, and that may be a prototype cell's.
     let doubts = group.connections.map {
-      evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSender: $0.source, in: nib)
+      evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSenderOf: $0, in: nib)
     }
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
-    return isRewired ? "its code changes some controls' actions, perhaps this one too" : nil
+    return isRewired ? "the class changes some actions in code, and may replace this one" : nil
   }
 
-  /// A gesture recogniser gets touches only from the view that has it.
-  private static func doubt(aboutSender sender: Int, in nib: ProjectNib) -> Doubt? {
+  /// Why the sender of an action may never send it.
+  private static func doubt(aboutSenderOf action: Nib.Connection, in nib: ProjectNib) -> Doubt? {
+    let sender = action.source
+    // A text field reports its changes as `editingChanged`.
+    if nib[sender].stockClass == "UITextField", action.detail == "valueChanged" {
+      return "a text field does not send the event valueChanged by itself"
+    }
+    // A gesture recogniser gets touches only from the view that has it.
     guard nib[sender].stockClass.hasSuffix("GestureRecognizer"), nib[sender].parent == nil,
       !nib.outlets.contains(where: { $0.destination == sender })
     else { return nil }
-    return "no view has the gesture recogniser that would send it"
+    return "the gesture recogniser that sends this action is attached to no view"
   }
 
   /// Whether a class may get an action from a framework.
