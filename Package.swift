@@ -137,11 +137,12 @@ let package = Package(
 
     // The command.
     .target(
-      name: "MortalAgentLibrary", dependencies: ["MortalLinux"],
+      // `Agent` is a link to CMortalAgent, since SwiftPM 6.2 complains of resources elsewhere.
+      name: "MortalAgentLibrary", dependencies: ["MortalLinux"], exclude: ["Agent/include"],
       resources: [
         "agent.h", "layout.h", "frame_rules.c", "hooks.c", "look.c", "start.c", "tables.c",
         "tests.c", "walk.c",
-      ].map { .embedInCode("../CMortalAgent/" + $0) }),
+      ].map { .embedInCode("Agent/" + $0) }),
     .target(
       name: "MortalHeapCLI", dependencies: ["MortalAgentLibrary", "MortalHeap", "MortalHeapReader"]),
     .executableTarget(
