@@ -225,6 +225,17 @@ struct ServiceTests {
     #expect(try JSONReport.answering("why", "Session", file).findings.first?.count == 101)
   }
 
+  /// It is of `Fixtures/Holders`, built with Swift 6.2.3 and read on an arm64 kernel.
+  @Test func aSnapshotFromArm64Opens() throws {
+    let report = try JSONReport.answering("leaks", "Tests/Fixtures/Snapshots/arm64.snapshot")
+    let stuck = report.findings.filter { $0.rule == "stuck-task" }
+    #expect(report.complete)
+    #expect(report.findings.count == 13)
+    #expect(stuck.compactMap(\.line).sorted() == [7, 15, 20])
+    let onX8664 = try Workspace.text(of: "Tests/Fixtures/Snapshots/version-1.txt")
+    #expect(stuck.allSatisfy { onX8664.contains($0.fingerprint) })
+  }
+
   @Test(arguments: [("swept", "allocator"), ("static", "tasks")])
   func aSnapshotOfVersion1ThatWasTakenBlindIsIncomplete(name: String, missing: String) throws {
     let result = try mortal("leaks", "Tests/Fixtures/Snapshots/version-1-\(name).snapshot")
