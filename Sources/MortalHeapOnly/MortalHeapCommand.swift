@@ -5,10 +5,11 @@ import MortalHeapCLI
 enum MortalHeapCommand {
   static func main() {
     let others = [WatchCommand.command, ExportCommand.command]
-    let root = Command(
+    var root = Command(
       name: "mortal-heap", overview: "Find out why Swift objects are never freed.",
       example: "mortal-heap leaks 1",
       subcommands: [RunCommand.command, TestCommand.command] + HeapCommands.all + others)
+    root.absentSubcommands = ["archive", "check", "nib"]
     root.main()
   }
 }

@@ -33,7 +33,7 @@ enum CheckCommand {
     name: "dry-run", help: "With --fix, print a diff and change no file.")
 
   private static let syntax = Syntax(
-    name: "mortal check", overview: "Find lifetime faults in sources and nibs, with no build.",
+    name: "mortal check", overview: "Find retain cycles and broken outlets, with no build.",
     operands: "<path> ...",
     options: ReportOptions.options(writingTo: .standardOutput)
       + [fix, dryRun, since, includeTests, configuration, cache, noCache],

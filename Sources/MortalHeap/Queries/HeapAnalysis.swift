@@ -1,3 +1,4 @@
+import MortalGraph
 import MortalHeapGraph
 import MortalReport
 import MortalSystem
@@ -27,6 +28,16 @@ package struct HeapAnalysis {
       inconsistentObjects: results.leaked.ownership.inconsistent.count)
     // The test frameworks themselves leak a little in every run.
     if namingTests { findings.removeAll(where: \.isMinor) }
+    noteLostBlocks(results.fewLostBlocks, in: results.heap)
+  }
+
+  private mutating func noteLostBlocks(_ blocks: [Node], in heap: HeapGraph) {
+    guard !blocks.isEmpty else { return }
+    let bytes = blocks.reduce(0) { $0 + heap[$1].bytes }
+    notes.append(
+      "nothing points at \(blocks.count.counting("block")) of raw memory (\(bytes.asByteCount)) in "
+        + "\(program.name). So few may be an effect of optimisation; run a debug build to see each one"
+    )
   }
 
   /// Telling authors apart and ordering tables take time, which a heap with no finding is spared.

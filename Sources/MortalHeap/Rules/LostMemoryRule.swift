@@ -100,9 +100,11 @@ struct LostMemoryRule {
       heap.rootQuality == .complete
       || Set(records.map(\.stack)).allSatisfy { names?.test(behind: $0) != nil }
     let isClear = isExact && place.isProgramsToFree && isSettled
-    guard isClear || Self.isWorthReporting(Array(groups.joined()), in: heap) else { return [] }
+    let isTooSmall = !isClear && !Self.isWorthReporting(Array(groups.joined()), in: heap)
+    if isTooSmall, !isExact || !place.isProgramsToFree { return [] }
 
     var path = path(for: groups)
+    path.isOnlyCounted = isTooSmall
     path.lostAt = place
     if place.isProgramsToFree, groups.count >= Self.fewestBlocks,
       records.count >= Self.fewestSamples

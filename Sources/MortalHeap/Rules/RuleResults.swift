@@ -8,6 +8,8 @@ struct RuleResults {
   private(set) var leaks: [Leak]
   /// What a root keeps, and should not.
   private(set) var paths: [RetainPath]
+  /// Blocks that the program may have lost, and that are too few to make a finding.
+  let fewLostBlocks: [Node]
 
   var heap: HeapGraph { leaked.heap }
 
@@ -27,9 +29,11 @@ struct RuleResults {
       }
     }
 
+    let lost = LostMemoryRule.paths(in: leaked, stackNames: stackNames)
+    fewLostBlocks = lost.filter(\.isOnlyCounted).flatMap(\.retained)
     paths =
       DanglingRule.paths(in: retention) + DeepDeinitRule.paths(in: heap)
-      + LostMemoryRule.paths(in: leaked, stackNames: stackNames)
+      + lost.filter { !$0.isOnlyCounted }
     // These search the whole heap, which is of no use if no work is pending.
     let hasFinishedChildren = heap.types.contains { $0.mark == .finishedChild }
     guard hasFinishedChildren || !retention.roots(where: \.isPendingWork).isEmpty else { return }

@@ -216,8 +216,8 @@ struct PathAdvice {
   private var forUnheldStart: Fix {
     guard start.kind == .raw else {
       return Fix(
-        .init(.investigate, advice: "'mortal leaks' shows the leak"),
-        cause: "nothing in use holds it")
+        .init(.investigate, advice: "run 'mortal leaks' to see why"),
+        cause: "it has leaked, since nothing in use holds it")
     }
     return Fix(
       .init(.release, advice: "look for a malloc or an allocate() with no matching free"),

@@ -47,7 +47,8 @@ struct TaskAdvice {
       return Fix(
         .init(
           .captureWeakly, at: location,
-          advice: "capture that object weakly, with no guard let that keeps it across the await"),
+          advice: "capture that object weakly, and do not unwrap it with guard let before the await"
+        ),
         .init(.endWork, advice: "end the task before letting go of the object"),
         cause: "the task owns the only object that can resume it")
     }

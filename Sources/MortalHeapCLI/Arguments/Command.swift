@@ -6,6 +6,8 @@ package struct Command: Sendable {
 
   let syntax: Syntax
   let subcommands: [Command]
+  /// The subcommands that only the full `mortal` has.
+  package var absentSubcommands: [String] = []
   private let action: @Sendable (Arguments) throws -> ExitStatus
 
   package init(_ syntax: Syntax, action: @escaping @Sendable (Arguments) throws -> ExitStatus) {
@@ -50,6 +52,10 @@ package struct Command: Sendable {
 
   private func subcommand(named word: String) throws(UsageError) -> Command {
     if let command = subcommands.first(where: { $0.word == word }) { return command }
+    if absentSubcommands.contains(word) {
+      throw UsageError(
+        message: "\(syntax.name) has no '\(word)'. Use 'mortal \(word)'.", syntax: syntax)
+    }
     var advice = Suggestion.sentence(for: word, among: subcommands.map(\.word) + ["help"])
     if advice.isEmpty, let first = subcommands.first {
       advice =

@@ -5,7 +5,7 @@ import MortalSystem
 enum Completeness {
   static let option = Option(
     name: "allow-incomplete",
-    help: "Do not exit with 2 when part of a program could not be read.")
+    help: "Do not exit with 2 when some memory or a file could not be read.")
 
   /// The status of a command that has no findings to fail on.
   static func status(with gaps: [Gap], _ arguments: Arguments) -> ExitStatus {

@@ -76,9 +76,18 @@ struct StackCode {
     let isMain =
       text.hasPrefix(SymbolName.asyncMain)
       || text.hasSuffix("_main") && location?.file.hasSuffix(".swift") == true
+    let function =
+      if text.isEmpty {
+        "\(image.name)+0x\(offset)"
+      } else if isMain {
+        "main"
+      } else if symbol.isInternalToRuntime {
+        "the Swift runtime"
+      } else {
+        text
+      }
     return Call(
-      function: text.isEmpty ? "\(image.name)+0x\(offset)" : isMain ? "main" : text,
-      module: image.name, location: isToolchain ? nil : location,
+      function: function, module: image.name, location: isToolchain ? nil : location,
       author: isToolchain ? .toolchain : isUsers ? .user : .dependency,
       kind: kind(ofC: symbol, hasName: !text.isEmpty))
   }

@@ -27,6 +27,12 @@ extension SymbolName {
 
   package var isOfRuntime: Bool { Self.runtimePrefixes.contains(where: stem.hasPrefix) }
 
+  /// Whether it is one of the runtime's C++ functions, whose mangled name would tell a user
+  /// nothing.
+  package var isInternalToRuntime: Bool {
+    ["_ZN5swift", "_ZNK5swift"].contains(where: stem.hasPrefix)
+  }
+
   /// Whether it only allocates for its caller.
   package var isAllocator: Bool {
     Self.wrappers.contains(stem) || Self.allocatorPrefixes.contains(where: stem.hasPrefix)

@@ -5,13 +5,18 @@ import Foundation
 #endif
 
 /// Loses memory in several ways. Its first argument is the library of `C/frameless.c`. With `wait`,
-/// it loses 100 MB instead, prints `ready`, and waits for its input to end.
+/// it loses 100 MB instead, prints `ready`, and waits for its input to end. With `few`, it loses
+/// only 20 blocks.
 @main enum Stacks {
   static func main() async {
     #if LINKED
       MortalAgent.start()
     #endif
     guard !CommandLine.arguments.contains("wait") else { return loseAndWait() }
+    guard !CommandLine.arguments.contains("few") else {
+      for _ in 0..<20 { loseCopy() }
+      return
+    }
     for _ in 0..<100 {
       loseBuffer()
       loseCopy()

@@ -75,6 +75,14 @@ enum LosingProgram {
     #expect(firm.map { $0.allocations?.first?.frames.first?.function } == ["make_table"])
   }
 
+  @Test func aNoteCountsAFewLostBlocksOfAnOptimisedBuild() throws {
+    let command = try LosingProgram.command(["-O"]).prefix(1) + ["few"]
+    let report = try JSONReport.of(Array(command), options: ["--stacks"]).report
+    #expect(report.findings.isEmpty)
+    #expect(
+      report.notes.map { $0.contains(/nothing points at \d+ blocks of raw memory/) } == [true])
+  }
+
   @Test func aSnapshotKeepsTheStacks() throws {
     let file = Workspace.newFolder().appending(path: "heap.snapshot").path
     let run = try Child.run(

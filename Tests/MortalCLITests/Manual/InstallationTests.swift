@@ -38,6 +38,7 @@ import Testing
     let wall = Workspace.products.appending(path: "LeakyWall").path
     let result = try Child.run(["env", "-i", alone, "run", "--", wall])
     #expect(result.status == 1 && result.errors.contains("mortal: 5 findings"), "\(result)")
+    #expect(try Child.run([alone, "check", "."]).errors.contains("Use 'mortal check'"))
   }
 
   @Test(arguments: [
