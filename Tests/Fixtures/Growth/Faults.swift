@@ -155,5 +155,5 @@ enum Queues {
 
 /// Loses 2 GB, of which it touches little.
 @inline(never) func sparse() {
-  for _ in 0..<2500 { write(-1, malloc(256 << 10), 1) }
+  for _ in 0..<13_000 { write(-1, malloc(64 << 10), 1) }
 }
