@@ -153,7 +153,7 @@ enum Queues {
   for size in 100..<1300 { _ = filledBlock(of: size * 3) }
 }
 
-/// Loses 2 GB, of which it touches little.
+/// Loses 625 MB, of which it touches little.
 @inline(never) func sparse() {
-  for _ in 0..<13_000 { write(-1, malloc(64 << 10), 1) }
+  for _ in 0..<10_000 { write(-1, malloc(64 << 10), 1) }
 }

@@ -87,9 +87,24 @@ import Testing
     #expect(results[1].status == 1 && results[1].output.contains("App.swift:11:"), "\(results[1])")
     #expect(results[1].output.contains("1 finding, and 1 silenced"))
 
-    let stacks = try Child.run(
-      ["swift", "package", "mortal", "run", "--stacks", "--", ".build/debug/App"],
-      directory: folder.appending(path: "App"))
-    #expect((stacks.output + stacks.errors).contains(/allocated: .*App.swift/), "\(stacks)")
+    try checkOtherCommands(in: folder.appending(path: "App"))
+  }
+
+  private func checkOtherCommands(in package: URL) throws {
+    func swift(_ words: String...) throws -> String {
+      let result = try Child.run(["swift"] + words, directory: package)
+      return result.output + result.errors
+    }
+    let stacks = try swift("package", "mortal", "run", "--stacks", "--", ".build/debug/App")
+    #expect(stacks.contains(/allocated: .*App.swift/))
+
+    let tests = try swift("run", "--skip-build", "mortal", "test")
+    #expect(tests.contains("mortal: no leaks in AppPackageTests.xctest"))
+
+    let service = try GrowingService("sessions")
+    let growth = try swift(
+      "run", "--skip-build", "mortal", "watch", service.id, "--between", service.load, "--rounds",
+      "2")
+    #expect(growth.contains("a round: Store.sessions"))
   }
 }
