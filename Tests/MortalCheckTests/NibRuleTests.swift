@@ -24,7 +24,7 @@ import Testing
     let outcome = try check([
       "Screen.xib": xib(
         outlets: ["view"], objects: "<view id='view'><subviews>\(field)</subviews></view>"),
-      "Screen.swift": "class Screen: UIViewController {}",
+      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }
@@ -251,9 +251,67 @@ import Testing
     let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
-      "Screen.swift": "class Screen: UIViewController { func f() { item.action = #selector(f) } }",
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBAction func renamed() {}
+        func f() { item.action = #selector(f) }
+      }
+      """,
     ])
     #expect(outcome.findings.map(\.confidence) == [.suspect])
+  }
+
+  @Test(arguments: [
+    ("@IBAction func renamed() {}", "probable"), ("", "suspect"),
+    ("@IBAction func save() {}; func f() { save() }", "suspect"),
+  ])
+  func aMissingActionIsFirmIfAnotherActionIsUnused(members: String, confidence: String) throws {
+    let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
+      "Screen.swift": "class Screen: UIViewController { \(members) }",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test func theOwnerMayBeOfASubclassThatHasTheOutlet() throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view", "badge"], objects: view(with: ["badge"])),
+      "Screen.swift": """
+      class Screen: UIViewController {}
+      class Inbox: Screen { @IBOutlet var badge: UILabel? }
+      """,
+    ])
+    #expect(outcome.findings.map(\.confidence) == [.suspect])
+  }
+
+  @Test(arguments: [
+    ("if isWide { label.sizeToFit() }", "suspect"), ("style(label)", "suspect"),
+    ("if isWide { label.sizeToFit() }; label.sizeToFit()", "probable"),
+  ])
+  func anUnconnectedOutletIsFirmIfItsUseIsSureToTrap(use: String, confidence: String) throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: view(with: [])),
+      "Screen.swift":
+        "class Screen: UIViewController { @IBOutlet var label: UILabel!; func f() { \(use) } }",
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 outlet-unconnected \(confidence)"])
+  }
+
+  @Test(arguments: [("", "probable"), ("static let shared = Screen()", "suspect")])
+  func outletsMayFormACycleInAnOwnerThatLasts(member: String, confidence: String) throws {
+    let field = """
+      <view id='view' customClass='Field'>
+      <connections><outlet property='next' destination='view' id='n'/></connections></view>
+      """
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: field),
+      "Screen.swift": """
+      class Field: UIView { @IBOutlet var next: UIView? }
+      class Screen: UIViewController { \(member) }
+      """,
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 outlet-cycle \(confidence)"])
   }
 
   @Test func aFindingInANibIsSilencedAtItsClass() throws {
@@ -289,7 +347,7 @@ import Testing
       """
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"], objects: objects),
-      "Screen.swift": "class Screen: UIViewController {}",
+      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }

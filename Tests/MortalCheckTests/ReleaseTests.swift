@@ -336,4 +336,21 @@ import Testing
     ])
     #expect(outcome.findings.count == count)
   }
+
+  @Test(arguments: [
+    (#""save""#, #""save""#, 0), (#""save""#, #""log""#, 1), ("Names.save", "Names.log", 1),
+    ("Names.save", "Names.save", 0), (#""save""#, "name", 0),
+  ])
+  func aMessageHandlerIsRemovedByItsOwnName(added: String, removed: String, count: Int) throws {
+    let source = """
+      enum Names { static let save = "save"; static let log = "log" }
+      class Page: UIViewController {
+        let content = WKUserContentController()
+        override func viewDidLoad() { content.add(self, name: \(added)) }
+        public func close(name: String) { content.removeScriptMessageHandler(forName: \(removed)) }
+      }
+      """
+    let lines = try check(["App.swift": source]).lines
+    #expect(lines == Array(repeating: "App.swift:4 observer-retains-owner suspect", count: count))
+  }
 }

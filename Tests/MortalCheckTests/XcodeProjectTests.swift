@@ -37,7 +37,7 @@ import Testing
     let bodies = scenes.map { id in
       let segue =
         id == "first" && scenes.contains("next")
-        ? "<segue destination='next' kind='show' id='g'/>" : ""
+        ? "<segue destination='next' kind='show' identifier='onward' id='g'/>" : ""
       return """
         <scene sceneID='s\(id)'><objects><viewController id='\(id)' storyboardIdentifier='\(id)ID' customClass='Screen'><view key='view' id='v\(id)'/><connections><outlet property='title' destination='v\(id)' id='a\(id)'/><outlet property='icon' destination='v\(id)' id='b\(id)'/>\(segue)</connections></viewController></objects></scene>
         """
@@ -118,15 +118,17 @@ import Testing
     #expect(outcome.findings.map(\.doubt) == [doubt])
   }
 
-  @Test func eachSceneThatCanBeReachedIsOneFirmFinding() throws {
+  @Test(arguments: [("onward", "probable"), ("other", "suspect")])
+  func eachSceneThatCanBeReachedIsOneFirmFinding(segue: String, confidence: String) throws {
     let outcome = try check([
       "App.xcodeproj/project.pbxproj": project(members: ["Main.storyboard"]),
-      "Listed/Main.swift": screen + "let identifier = \"namedID\"",
+      "Listed/Main.swift": screen + "let identifiers = [\"namedID\", \"\(segue)\"]",
       "Listed/Main.storyboard": storyboard(scenes: ["first", "next", "named", "lost"]),
       "Info.plist":
         "<plist><dict><key>UIMainStoryboardFile</key><string>Main</string></dict></plist>",
     ])
-    #expect(outcome.findings.map(\.confidence) == [.probable, .probable, .probable, .suspect])
+    let confidences = outcome.findings.map(\.confidence.rawValue)
+    #expect(confidences == ["probable", confidence, "probable", "suspect"])
     #expect(outcome.findings[0].message.hasPrefix("the outlets 'title' and 'icon' are connected"))
   }
 

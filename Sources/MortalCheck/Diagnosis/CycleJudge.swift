@@ -3,6 +3,7 @@ final class CycleJudge {
   private let analysis: Analysis
   private let releases: ReleaseFinder
   private let lifetimes: Lifetimes
+  private let unusedCode: UnusedCode
   private let counting: ReferenceCounting
   /// The stores that make a link of some cycle.
   private let linkingSites: Set<FilePosition>
@@ -10,11 +11,13 @@ final class CycleJudge {
   private var breakingReplacements: [Property: [Replacement]] = [:]
 
   init(
-    analysis: Analysis, releases: ReleaseFinder, lifetimes: Lifetimes, counting: ReferenceCounting
+    analysis: Analysis, releases: ReleaseFinder, lifetimes: Lifetimes, unusedCode: UnusedCode,
+    counting: ReferenceCounting
   ) {
     self.analysis = analysis
     self.releases = releases
     self.lifetimes = lifetimes
+    self.unusedCode = unusedCode
     self.counting = counting
     let steps = analysis.cyclicSubgraphs.flatMap(\.edges.steps)
     linkingSites = Set(steps.filter { !$0.isRead }.map(\.point.site))
@@ -47,12 +50,16 @@ final class CycleJudge {
     let doubt: Doubt?
     if function.file.isTest {
       doubt = .onlyInTests
+    } else if let unused = unusedCode.doubt(about: function) {
+      doubt = unused
     } else if let lasting = possibleOwners.first(where: { lifetimes.span(of: $0) != .mortal }) {
       doubt = .mayBeImmortal(analysis.project.spelling(of: lasting))
     } else if let cure {
       doubt = .about(cure.cure, by: cure.release)
     } else if let stranger = releases.bestCure(among: candidates, in: scope) {
       doubt = "\(stranger.release.point.shortText) may break the cycle"
+    } else if let lasting = lastingClass(settingUp: loop, in: function) {
+      doubt = .runsOnce(for: analysis.project.spelling(of: lasting))
     } else {
       doubt =
         steps.lazy.compactMap(\.doubt).first ?? doubtAboutReplacements(in: steps, scope: scope)
@@ -73,6 +80,13 @@ final class CycleJudge {
   /// Whether the loop is made once, for the value of a global, which lasts anyway.
   private func isPartOfGlobal(_ loop: [Step], in function: Function) -> Bool {
     lifetimes.computesGlobal(function) && !loop.contains(where: \.point.isDeferred)
+  }
+
+  /// The long-lived class whose set-up is all that makes a loop.
+  private func lastingClass(settingUp loop: [Step], in function: Function) -> TypeEntity? {
+    let points = loop.filter { !$0.isRead && $0.point.function === function }.map(\.point)
+    let classes = points.map(lifetimes.lastingClass)
+    return classes.contains(nil) ? nil : classes.first ?? nil
   }
 
   /// The doubt that comes from a member of a loop putting something new in a link after it.

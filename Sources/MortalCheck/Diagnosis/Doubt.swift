@@ -18,6 +18,10 @@ struct Doubt: ExpressibleByStringInterpolation {
     "\(owner) may be meant to live as long as the app"
   }
 
+  static func runsOnce(for owner: String) -> Doubt {
+    "this code runs only to set up \(owner), which may live as long as the app"
+  }
+
   /// For a release that can run, and is not sure to end the leak.
   static func about(_ cure: ReleaseFinder.Cure, by release: Release) -> Doubt {
     let site = release.point.shortText
@@ -25,6 +29,8 @@ struct Doubt: ExpressibleByStringInterpolation {
     switch cure {
     case .uncalled:
       return "\(site) would end the leak, but no code was found that calls it"
+    case .otherKey:
+      return "\(site) removes a handler, but seemingly under another name"
     case .partial where release.action.isPartial:
       return "\(site) removes single elements, and may remove all of them in time"
     case .partial:

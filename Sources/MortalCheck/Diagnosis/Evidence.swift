@@ -27,6 +27,7 @@ final class Evidence {
   let nibLoading: NibLoading
   let counting: ReferenceCounting
   let releases: ReleaseFinder
+  let unusedCode: UnusedCode
   let lifetimes: Lifetimes
   let cycles: [Cycle]
   /// The functions that make more references than cycles are looked for through.
@@ -50,10 +51,14 @@ final class Evidence {
     nibLoading = NibLoading(nibs: nibs, analysis: analysis, targets: targets)
     counting = ReferenceCounting(of: project)
     releases = ReleaseFinder(analysis: analysis)
-    lifetimes = Lifetimes(analysis: analysis, nibs: nibs, immortal: Set(immortal.map { Name($0) }))
+    unusedCode = UnusedCode(analysis: analysis, nibs: nibs)
+    lifetimes = Lifetimes(
+      analysis: analysis, nibs: nibs, unusedCode: unusedCode,
+      immortal: Set(immortal.map { Name($0) }))
 
     let judge = CycleJudge(
-      analysis: analysis, releases: releases, lifetimes: lifetimes, counting: counting)
+      analysis: analysis, releases: releases, lifetimes: lifetimes, unusedCode: unusedCode,
+      counting: counting)
     let finder = CycleFinder(analysis: analysis, releases: releases, judge: judge)
     cycles = finder.cycles
     partlySearchedFunctions = finder.partlySearchedFunctions

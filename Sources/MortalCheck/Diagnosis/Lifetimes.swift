@@ -11,11 +11,12 @@ final class Lifetimes {
   private static let callerDepthLimit = 8
 
   private let analysis: Analysis
+  private let unusedCode: UnusedCode
   /// The classes that the configuration names, and those that a main nib makes.
   private let declaredImmortal: Set<Name>
   /// The properties that are ever cleared, or that ever lose an element.
   private let clearedProperties: [Name: [Property]]
-  /// For each instance of a class that a nib makes, the class of the nib's owner if it is known.
+  /// For each instance of a class that a nib makes, the class of its controller if that is known.
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   /// The classes of the controllers with which a main storyboard starts.
   private let initialControllers: Set<TypeEntity>
@@ -23,8 +24,9 @@ final class Lifetimes {
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
 
-  init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
+  init(analysis: Analysis, nibs: [ProjectNib], unusedCode: UnusedCode, immortal: Set<Name>) {
     self.analysis = analysis
+    self.unusedCode = unusedCode
     declaredImmortal = immortal.union(nibs.flatMap(\.immortalClasses))
     initialControllers = Set(nibs.flatMap(\.launchControllers))
     let removals = analysis.usage.releases.releases.filter {
@@ -33,12 +35,9 @@ final class Lifetimes {
     clearedProperties = Dictionary(grouping: Set(removals.compactMap(\.property)), by: \.name)
 
     for nib in nibs {
-      let owner = nib.ownerType
       for object in nib.nib.objects where object.role == .object {
-        // Cells come and go, however long their nib's owner lasts.
-        let isCell = object.isPrototype || object.stockClass.contains("Cell")
         for type in nib.classes[object.index] {
-          nibOwners[type, default: []].append(isCell ? nil : owner)
+          nibOwners[type, default: []].append(nib.controller(owning: object))
         }
       }
     }
@@ -58,15 +57,38 @@ final class Lifetimes {
   func runsOnce(_ function: Function) -> Bool {
     var function = function
     for _ in 0...Self.callerDepthLimit {
-      if function.kind == .initializer || function.kind == .topLevelCode { return true }
-      if FrameworkClasses.setUpMethods.contains(function.name) { return true }
-      // Loading sets an outlet once.
-      if function.kind == .didSet, function.fact.traits.contains(.outlet) { return true }
+      if isSetUp(function) { return true }
       let calls = analysis.usage.calls.calls(to: function)
       guard calls.count == 1, !calls[0].isDeferred else { return false }
       function = calls[0].function
     }
     return false
+  }
+
+  /// The long-lived class for whose set-up alone some code runs, if there is such a class.
+  ///
+  /// The code then runs about once in the life of the app, so what it leaks does not add up.
+  func lastingClass(setUpAt point: ProgramPoint) -> TypeEntity? {
+    var point = point
+    for _ in 0...Self.callerDepthLimit {
+      guard !point.isDeferred, !point.block.isInLoop else { return nil }
+      let function = point.function
+      if function.kind == .initialValue || isSetUp(function) {
+        guard let owner = function.owner, owner.kind == .class else { return nil }
+        return span(ofPartsOf: owner) == .mortal ? nil : owner
+      }
+      let calls = analysis.usage.calls.calls(to: function)
+      guard calls.count == 1, !mayHaveOtherCallers(function) else { return nil }
+      point = calls[0]
+    }
+    return nil
+  }
+
+  private func isSetUp(_ function: Function) -> Bool {
+    if function.kind == .initializer || function.kind == .topLevelCode { return true }
+    if FrameworkClasses.setUpMethods.contains(function.name) { return true }
+    // Loading sets an outlet once.
+    return function.kind == .didSet && function.fact.traits.contains(.outlet)
   }
 
   /// Whether a function runs only to give a global or a static property its initial value.
@@ -106,8 +128,12 @@ final class Lifetimes {
     let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
 
     if shortest == .mortal {
+      // A controller's other instances are mostly stand-ins, as for restoring a window.
+      let isLastingController =
+        instanceSpans.contains(.immortal) && type.inherits(anyOf: FrameworkClasses.controllers)
       let mayLast =
-        isSingleton || isRoot(type) || constructions.contains(where: isRegisteredForGood)
+        isSingleton || isRoot(type) || isLastingController || unusedCode.isNeverCreated(type)
+        || constructions.contains(where: isRegisteredForGood)
       return mayLast ? .doubtful : .mortal
     }
     if hasPublicInitializer(type) { return .doubtful }
@@ -176,6 +202,7 @@ final class Lifetimes {
     let ownerSpan = function.owner.map(span(ofPartsOf:)) ?? .mortal
     if isStoredOnce, ownerSpan != .mortal { return ownerSpan }
     if isAtLaunch(construction.point) { return .doubtful }
+    if lastingClass(setUpAt: construction.point) != nil { return .doubtful }
     return mayBeMadeOnce(construction) ? min(ownerSpan, .doubtful) : .mortal
   }
 
@@ -196,11 +223,26 @@ final class Lifetimes {
         && runsOnce(point.function)
     }
     let type = analysis.type(of: property)
+    guard property.owner?.isRelated(to: owner) == true, !type.isCollection,
+      analysis.usage.releases.storeCounts[property] == 1
+    else { return false }
+    // As in `if panel == nil { panel = Panel() }`.
+    if isAfterTestForNil(point, of: property) { return true }
     let callers = analysis.usage.calls.calls(to: point.function)
     // Screens come and go, and each new one replaces the last.
-    return property.owner?.isRelated(to: owner) == true && !type.isCollection
-      && type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
+    return type.nominal?.ownsViews != true
       && callers.count(where: { !$0.function.file.isTest }) == 1
+  }
+
+  /// Whether code is under some condition, in a function that has read a property before.
+  private func isAfterTestForNil(_ point: ProgramPoint, of property: Property) -> Bool {
+    guard point.block.isConditional else { return false }
+    let function = point.function
+    let variable = Name("_" + analysis.project.spelling(of: property))
+    return function.file.facts.instructions[function.fact.body.range].contains { instruction in
+      guard case .member(let name, _) = instruction.operation else { return false }
+      return (name == property.name || name == variable) && instruction.position < point.position
+    }
   }
 
   /// What is made at launch, such as a window's root controller, mostly stays until the app ends.

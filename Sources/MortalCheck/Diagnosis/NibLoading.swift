@@ -115,11 +115,17 @@ final class NibLoading {
       || nibsByClass[type, default: []].contains { $0 != nib.path }
   }
 
+  /// A control performs its segue by itself. A controller's segue waits for code that names it.
+  private func mayBePerformed(_ segue: Nib.Connection, in nib: ProjectNib) -> Bool {
+    let controller = nib[segue.source].scene.flatMap { nib.nib.scenes[$0].controller }
+    guard segue.source == controller, !segue.isContainment else { return true }
+    return isAskedFor(segue.label, outside: nib)
+  }
+
   private func scenes(reachableIn nib: ProjectNib) -> Set<Int> {
     if let known = reachableScenes[nib.path] { return known }
-    let segues = Dictionary(grouping: nib.nib.connections.filter { $0.kind == .segue }) {
-      nib[$0.source].scene
-    }
+    let performed = nib.nib.connections.filter { $0.kind == .segue && mayBePerformed($0, in: nib) }
+    let segues = Dictionary(grouping: performed) { nib[$0.source].scene }
     var pending = nib.nib.scenes.indices.filter { index in
       let scene = nib.nib.scenes[index]
       guard let controller = scene.controller.map({ nib[$0] }) else { return true }

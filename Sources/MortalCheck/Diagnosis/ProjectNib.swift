@@ -49,10 +49,34 @@ struct ProjectNib {
     return retained.flatMap { classes[$0.object].map(\.name) }
   }
 
-  /// The class of the first controller, if this is the storyboard that an app starts with.
+  /// The class of the controller that an object lasts as long as: that of its scene, or else File's
+  /// Owner. A cell has none, since cells come and go.
+  func controller(owning object: Nib.Object) -> TypeEntity? {
+    let containers = sequence(first: object) { $0.parent.map { self[$0] } }
+    if containers.contains(where: { $0.isPrototype || $0.stockClass.contains("Cell") }) {
+      return nil
+    }
+    guard let scene = object.scene else { return ownerType }
+    guard let controller = nib.scenes[scene].controller, controller != object.index else {
+      return nil
+    }
+    return type(of: controller)
+  }
+
+  /// The classes of the first controller and of the controllers that it contains, such as its tabs,
+  /// if this is the storyboard that an app starts with.
   var launchControllers: [TypeEntity] {
-    guard resourceName == "Main" else { return [] }
-    return nib.scenes.filter(\.isInitial).compactMap(\.controller).flatMap { classes[$0] }
+    guard NibCalls.isMainStoryboard(resourceName) else { return [] }
+    let containments = Dictionary(grouping: nib.connections.filter(\.isContainment)) {
+      self[$0.source].scene
+    }
+    var pending = nib.scenes.indices.filter { nib.scenes[$0].isInitial }
+    var scenes = Set(pending)
+    while let scene = pending.popLast() {
+      let contained = containments[scene, default: []].compactMap { self[$0.destination].scene }
+      pending += contained.filter { scenes.insert($0).inserted }
+    }
+    return scenes.compactMap { nib.scenes[$0].controller }.flatMap { classes[$0] }
   }
 
   private func isApplication(_ keeper: Verdict.Keeper) -> Bool {
@@ -89,4 +113,9 @@ struct ProjectNib {
   func link(_ connection: Nib.Connection, phrase: String) -> ChainLink {
     link(via: connection.label, phrase: phrase, line: connection.line)
   }
+}
+
+extension Nib.Connection {
+  /// Whether it is a segue by which one controller contains another, with no code to perform it.
+  var isContainment: Bool { kind == .segue && (detail == "relationship" || detail == "embed") }
 }

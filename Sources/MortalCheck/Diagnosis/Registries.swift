@@ -65,7 +65,7 @@ extension Evidence {
       } else if !isCaptured, candidates.isEmpty {
         "the collection may be meant to keep every \(name)"
       } else {
-        steps.lazy.compactMap(\.doubt).first
+        steps.lazy.compactMap(\.doubt).first ?? unusedCode.doubt(about: path.function)
       }
     return RegisteredOwner(
       type: path.held, global: global, steps: steps, grows: grows,

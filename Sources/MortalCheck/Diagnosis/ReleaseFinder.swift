@@ -2,6 +2,8 @@
 struct ReleaseFinder {
   /// How surely a release ends a leak, from the least sure to the surest.
   enum Cure: Comparable {
+    /// It removes a message handler that seems to have another name.
+    case otherKey
     /// It is in a method that nothing calls.
     case uncalled
     /// It runs only on some paths, or it takes out only some elements.
@@ -133,7 +135,12 @@ struct ReleaseFinder {
         $0.point.function === step.point.function && undoes($0)
       }
     case .framework(let row):
-      return releases(calling: row.releasingCalls).filter { mayRemove($0, step, in: scope) }
+      let removals = releases(calling: row.releasingCalls).filter { mayRemove($0, step, in: scope) }
+      return removals.map { removal in
+        var removal = removal
+        removal.hasOtherKey = step.key != nil && removal.key != nil && removal.key != step.key
+        return removal
+      }
     case .subscription(_, _, let source?):
       return releases(of: source, in: scope).filter { $0.action == .complete && scope.involves($0) }
     case .viewHierarchy where step.heldProperty != nil || step.isAssumed:
@@ -305,6 +312,7 @@ struct ReleaseFinder {
     guard let reach = reach(of: point, in: scope, mayPrecedeStart: release.action.isPartial) else {
       return nil
     }
+    if release.hasOtherKey { return .otherKey }
     // A loop takes every element out, and so does a closure that takes out its own entry.
     let isOwnEntry = point.isDeferred && scope.makers[point.function] != nil
     let leavesOthers = release.action.isPartial && !point.block.isInLoop && !isOwnEntry

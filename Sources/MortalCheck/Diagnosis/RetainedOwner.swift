@@ -70,6 +70,8 @@ extension Evidence {
     var doubt: Doubt?
     if path.held.declaration?.file.isTest == true || registration.point.function.file.isTest {
       doubt = .onlyInTests
+    } else if let unused = unusedCode.doubt(about: path.function) {
+      doubt = unused
     } else if let cure {
       doubt = .about(cure.cure, by: cure.release)
     } else if candidates.isEmpty, releases.mayBeStoppedElsewhere(registration) {

@@ -73,7 +73,7 @@ struct Traits: OptionSet, BitwiseCopyable, Sendable {
   static let synthesized = Traits(rawValue: 1 << 18)
   /// An `@dynamic`, which says that the compiler makes no storage for the property of this name.
   static let dynamic = Traits(rawValue: 1 << 19)
-  /// An Objective-C `IBAction`, which a nib may call.
+  /// An `IBAction`, which a nib may call.
   static let action = Traits(rawValue: 1 << 20)
 
   let rawValue: UInt32

@@ -45,7 +45,7 @@ struct Instruction: BitwiseCopyable, Sendable {
     case receiver
     case parameter(Int32)
     case constant(Constant)
-    /// A string literal that may name a nib.
+    /// A string literal that may name a nib or a message handler.
     case text(Name)
 
     case declare(Name, value: Slot?, strength: Strength, isMutable: Bool)

@@ -25,6 +25,13 @@ enum FrameworkCalls {
   static let releasesOfArgument = Set<Name>(
     words: "removeObserver removeMonitor removeTimeObserver removeGestureRecognizer removeView")
 
+  /// The label of the name that a web view's message handler is added under.
+  static let handlerNameLabel = Name("name")
+  /// That label, and the label of the name that a handler is removed by.
+  static let handlerNameLabels: [Name] = [handlerNameLabel, "forName"]
+  /// The call that removes the message handler of one name.
+  static let removeNamedHandler = Name("removeScriptMessageHandler")
+
   /// The releasing calls by which a view or a controller leaves its holder.
   static let departures = Set<Name>(
     words: "removeFromSuperview removeFromParent removeFromParentViewController")

@@ -85,6 +85,11 @@ enum NibCalls {
     return common.words + particular.words
   }
 
+  /// Whether a storyboard has a name that Xcode's templates give to the one an app starts with.
+  static func isMainStoryboard(_ name: String) -> Bool {
+    ["Main", "MainStoryboard"].contains(name.prefix { !"_-~".contains($0) })
+  }
+
   /// The outlets that tvOS adds to every view and view controller.
   static let tvOSOutlets = ["preferredFocusedView"]
 

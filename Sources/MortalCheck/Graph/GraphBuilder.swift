@@ -137,13 +137,14 @@ final class GraphBuilder {
   }
 
   /// Adds the references that code outside the project makes from one value to some others.
-  func retain(_ values: [Value], in holder: Value, by kind: Step.Kind) {
+  func retain(_ values: [Value], in holder: Value, by kind: Step.Kind, key: Name? = nil) {
     for value in values {
       guard let object = value.object, let source = self.holder(holder) else { continue }
       // Of the views in `[title, button]`, only one that holds something can be on a cycle.
       let part = literalParts(of: value)?.first { $0.object.map(graph.hasEdges) == true }
       let held = part ?? value
       var step = step(kind, in: holder.type.nominal)
+      step.key = key
       step.heldType = held.type.nominal
       step.heldProperty = held.property
       step.heldField = frameworkField(holding: held)

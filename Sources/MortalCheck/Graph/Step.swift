@@ -49,6 +49,8 @@ struct Step {
   var heldProperty: Property?
   /// The same if that is a framework's property, as in `addSubview(child.view)`.
   var heldField: Name?
+  /// For a message handler, the name that it is added under, if that is known.
+  var key: Name?
 
   var property: Property? {
     if case .property(let property) = kind { property } else { nil }

@@ -59,6 +59,12 @@ struct Value {
   /// Whether it is `nil` or an empty collection.
   var isNothing: Bool { constant == .nothing }
 
+  /// What tells it from other keys: its text, or else the name of the constant that it came from.
+  var key: Name? {
+    if case .text(let text) = meaning { return text }
+    return property?.fact.traits.contains(.constant) == true ? property?.name : nil
+  }
+
   /// The ``unreadField`` of one of its members.
   func unreadField(named name: Name) -> UnreadField? {
     guard !UnreadCode.backReferences.contains(name) else { return nil }

@@ -180,7 +180,8 @@ struct FrameworkModel {
     var result = result
     switch row.holder {
     case .receiver:
-      builder.retain(kept, in: base, by: .framework(row))
+      let key = call.value(labelled: FrameworkCalls.handlerNameLabel)?.key
+      builder.retain(kept, in: base, by: .framework(row), key: key)
       if row.quirks.contains(.returnsReceiver) { return base }
     case .result:
       builder.retain(kept, in: result, by: .framework(row))

@@ -22,6 +22,8 @@ struct ReferencePath {
     case unsafeProperty
   }
 
+  /// The function in whose graph the path lies.
+  let function: Function
   let holder: Holder
   let steps: [Step]
   /// If it is not strong, its last step is unowned.
@@ -204,7 +206,8 @@ struct FunctionGraph {
       else { return true }
       let steps = ([registration] + edges()).steps
       found = ReferencePath(
-        holder: .system, steps: steps, isStrong: true, held: type, master: master)
+        function: function, holder: .system, steps: steps, isStrong: true, held: type,
+        master: master)
       return true
     }
     guard registration.isStrong, visit(registration.target, edges: { [] }) else { return nil }
@@ -219,7 +222,8 @@ struct FunctionGraph {
       guard !edge.isStrong, edge.target == receiver, edge.source != receiver,
         edge.steps.last?.property?.file.isObjectiveC == true
       else { return nil }
-      return ReferencePath(holder: .unsafeProperty, steps: edge.steps, isStrong: false, held: type)
+      return ReferencePath(
+        function: function, holder: .unsafeProperty, steps: edge.steps, isStrong: false, held: type)
     }
   }
 
@@ -239,7 +243,8 @@ struct FunctionGraph {
     }
     let strong = candidates.first { $0.last?.isStrong == true }
     guard let edges = strong ?? candidates.first else { return nil }
-    return ReferencePath(holder: holder, steps: edges.steps, isStrong: strong != nil, held: type)
+    return ReferencePath(
+      function: function, holder: holder, steps: edges.steps, isStrong: strong != nil, held: type)
   }
 
   /// The unowned references that outlive the function, to objects that die when it returns.
@@ -256,7 +261,8 @@ struct FunctionGraph {
         let type = target.type.entity, type.kind == .class,
         !graph.edges.contains(where: { $0.target == edge.target && $0.isStrong })
       else { return nil }
-      return ReferencePath(holder: .survivor, steps: edge.steps, isStrong: false, held: type)
+      return ReferencePath(
+        function: function, holder: .survivor, steps: edge.steps, isStrong: false, held: type)
     }
   }
 

@@ -33,7 +33,7 @@ enum OutletCycleRule: SourceRule {
     for nib in evidence.nibs {
       for loop in loops(in: nib, evidence: evidence) {
         let types = loop.compactMap { nib.type(of: $0.holder) }
-        guard types.allSatisfy({ evidence.lifetimes.span(of: $0) == .mortal }),
+        guard types.allSatisfy({ evidence.lifetimes.span(of: $0) != .immortal }),
           let property = loop.last?.property, reported.insert(property).inserted
         else { continue }
         findings.append(finding(for: loop, closedBy: property, in: nib, evidence: evidence))
@@ -135,8 +135,20 @@ enum OutletCycleRule: SourceRule {
       "the strong outlet '\(name)' refers back to \(owner), which closes a retain cycle", at: site,
       chain: .loop(loop.map { link($0, in: nib) }),
       fix: Fix(.declareWeak(property, in: evidence.project)),
-      doubt: evidence.nibLoading.doubt(about: loop[0].holder, in: nib),
+      doubt: doubt(about: loop, in: nib, evidence: evidence),
       repair: evidence.repairs.weakening(property))
+  }
+
+  private static func doubt(about loop: [Reference], in nib: ProjectNib, evidence: Evidence)
+    -> Doubt?
+  {
+    let first = loop[0].holder
+    var types = loop.compactMap { nib.type(of: $0.holder) }
+    if let controller = nib.controller(owning: nib[first]) { types.append(controller) }
+    if let lasting = types.first(where: { evidence.lifetimes.span(of: $0) != .mortal }) {
+      return .mayBeImmortal(evidence.project.spelling(of: lasting))
+    }
+    return evidence.nibLoading.doubt(about: first, in: nib)
   }
 
   private static func link(_ reference: Reference, in nib: ProjectNib) -> ChainLink {

@@ -48,10 +48,22 @@ enum OutletMissingPropertyRule: SourceRule {
     let consequence = nib.isForMac ? "logs a failure" : "crashes"
     let doubt =
       evidence.doubtAboutMembers ?? evidence.nibLoading.doubt(about: group.object, in: nib)
+      ?? doubtAboutSubclasses(for: group, evidence: evidence)
       ?? (nib.isForMac ? "on macOS, the rest of the nib still loads" : nil)
     return finding(
       "the \(subject) connected, but \(name) \(group.fault); loading \(consequence)", at: site,
       chain: .path(links, to: nib[outlet.destination].className), fix: fix, doubt: doubt)
+  }
+
+  /// The class that a nib gives to File's Owner is only a hint, since code passes the owner in.
+  private static func doubtAboutSubclasses(for group: BrokenConnections, evidence: Evidence)
+    -> Doubt?
+  {
+    guard group.nib[group.object].role == .owner else { return nil }
+    let hasAll = group.type.descendants.contains { subclass in
+      group.connections.allSatisfy { mayHave($0, subclass, in: group.nib, evidence: evidence) }
+    }
+    return hasAll ? "File's Owner may be an instance of a subclass that has the outlet" : nil
   }
 
   /// Whether loading may find something in a class to set for an outlet.

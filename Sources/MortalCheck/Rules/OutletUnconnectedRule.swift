@@ -62,7 +62,7 @@ enum OutletUnconnectedRule: SourceRule {
     return labels
   }
 
-  /// The first use that traps on `nil`, if no code assigns the outlet or tests it.
+  /// The surest use that traps on `nil`, if no code assigns the outlet or tests it.
   private static func forcedUse(ofUnassigned outlet: Property, evidence: Evidence) -> ProgramPoint?
   {
     let traits = outlet.fact.traits
@@ -71,9 +71,25 @@ enum OutletUnconnectedRule: SourceRule {
       evidence.outlets.points(where: outlet, is: .assigned, .checked).isEmpty
     else { return nil }
     // The outlet's own observers run only when something sets it.
-    return evidence.outlets.points(where: outlet, is: .read).first {
+    let uses = evidence.outlets.points(where: outlet, is: .read).filter {
       $0.function.name != outlet.name || ![.willSet, .didSet].contains($0.function.kind)
     }
+    return uses.first { doubt(aboutUseAt: $0, evidence: evidence) == nil } ?? uses.first
+  }
+
+  /// A class that serves several nibs often uses an outlet only for those that connect it.
+  private static func doubt(aboutUseAt use: ProgramPoint, evidence: Evidence) -> Doubt? {
+    if use.function.file.isTest { return .onlyInTests }
+    if use.block.isOnOneBranch { return "the outlet is used only under some condition" }
+    return evidence.unusedCode.doubt(about: use.function)
+  }
+
+  /// An outlet that is given to an optional parameter or property does not trap.
+  private static func doubt(aboutPassing outlet: Property, evidence: Evidence) -> Doubt? {
+    let reads = evidence.outlets.points(where: outlet, is: .read)
+    let handovers = evidence.outlets.points(where: outlet, is: .passed, .stored)
+    return reads.count > handovers.count
+      ? nil : "the outlet is only passed to other code, which may accept nil"
   }
 
   private static func finding(
@@ -93,7 +109,9 @@ enum OutletUnconnectedRule: SourceRule {
       "the outlet '\(name)' is used at \(use.shortText), but nothing connects or assigns it",
       at: outlet.site.location, chain: .path(links, to: "nil"), fix: fix,
       doubt: evidence.doubtAboutConnections
-        ?? evidence.nibLoading.doubt(about: instance.object.index, in: nib))
+        ?? evidence.nibLoading.doubt(about: instance.object.index, in: nib)
+        ?? doubt(aboutUseAt: use, evidence: evidence)
+        ?? doubt(aboutPassing: outlet, evidence: evidence))
   }
 
   /// A view controller's own nib must give it a view.

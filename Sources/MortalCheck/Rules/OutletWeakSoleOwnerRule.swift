@@ -115,7 +115,9 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     return finding(
       "the weak outlet '\(outlet.connection.label)' can become nil at \(removal.shortText), "
         + "and is used again at \(laterNeed.shortText)",
-      for: outlet, evidence: evidence, doubt: nil)
+      for: outlet, evidence: evidence,
+      doubt: evidence.unusedCode.doubt(about: removal.function)
+        ?? evidence.unusedCode.doubt(about: laterNeed.function))
   }
 
   private static func finding(

@@ -37,7 +37,7 @@ enum UnsafeReferenceRule: SourceRule {
     return finding(
       "\(subject) can outlive its \(target), and using it then crashes",
       at: reference.point.location, chain: .path(links, to: target), fix: Fix(change),
-      doubt: doubt(about: path, in: evidence),
+      doubt: evidence.unusedCode.doubt(about: path.function) ?? doubt(about: path, in: evidence),
       repair: reference.property.map(evidence.repairs.weakening)
         ?? evidence.repairs.repair(ofUnownedCapture: path.steps))
   }

@@ -365,6 +365,9 @@ extension BodyLowering {
           Argument(value: lower(argument.expression))
         }
       lowered.label = argument.label.map(reader.name) ?? .none
+      if lowered.value == nil, FrameworkCalls.handlerNameLabels.contains(lowered.label) {
+        lowered.value = lowerText(argument.expression)
+      }
       arguments.append(lowered)
     }
     if let closure = call.trailingClosure {
@@ -376,6 +379,14 @@ extension BodyLowering {
       arguments.append(Argument(label: reader.name(extra.label), value: lower(extra.closure)))
     }
     return arguments
+  }
+
+  /// The value of a string literal that has no interpolation.
+  private func lowerText(_ expression: ExprSyntax) -> Slot? {
+    guard let segments = expression.as(StringLiteralExprSyntax.self)?.segments, segments.count == 1,
+      case .stringSegment(let segment) = segments.first
+    else { return nil }
+    return code.emit(.text(Name(segment.content.text)))
   }
 
   private func lowerArgument(_ closure: ClosureExprSyntax, iterating collection: Slot?) -> Argument

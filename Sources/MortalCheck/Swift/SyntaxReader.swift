@@ -115,7 +115,8 @@ final class SyntaxReader {
     }
     switch text {
     case "IBOutlet": modifiers.traits.formUnion([.outlet, .exposed])
-    case "IBAction", "IBInspectable", "IBSegueAction": modifiers.traits.insert(.exposed)
+    case "IBAction": modifiers.traits.formUnion([.action, .exposed])
+    case "IBInspectable", "IBSegueAction": modifiers.traits.insert(.exposed)
     case "NSManaged": modifiers.traits.formUnion([.exposed, .opaque])
     case "main", "UIApplicationMain", "NSApplicationMain": modifiers.traits.insert(.main)
     case "Observable": modifiers.traits.insert(.observable)

@@ -31,6 +31,10 @@ struct Release {
   var isOfReceiver = false
   /// The framework's property that it acts on, as in `view.removeFromSuperview()`.
   var frameworkField: Name?
+  /// The name of the message handler that it removes, if that is known.
+  var key: Name?
+  /// Whether the chain that it is matched with has its handler under another name.
+  var hasOtherKey = false
 }
 
 /// A store of a new object in a property of `self`, or of one of its parts.

@@ -38,14 +38,16 @@ final class ReleaseTracker {
   /// Notes that the current instruction releases a value.
   func note(_ action: Release.Action, of value: Value) { note(action, of: value, at: point) }
 
-  private func note(_ action: Release.Action, of value: Value, at point: ProgramPoint) {
+  private func note(
+    _ action: Release.Action, of value: Value, at point: ProgramPoint, key: Name? = nil
+  ) {
     // `remove` on anything but a collection is most likely a method of the project's own.
     if value.type.isCollection || !action.isRemoval { passToCallers(action, of: value) }
     log.releases.append(
       Release(
         action: action, point: point, property: value.property, name: value.name,
         type: value.type.entity, isOfReceiver: builder.isReceiver(value),
-        frameworkField: builder.frameworkField(holding: value)))
+        frameworkField: builder.frameworkField(holding: value), key: key))
   }
 
   /// Only the callers know what a parameter is, or the receiver of a framework type's extension.
@@ -70,7 +72,9 @@ final class ReleaseTracker {
   func noteCall(_ call: Call, on target: Value) {
     let name = call.name
     let first = call.firstValue
-    if FrameworkCalls.releasingCalls.contains(name) {
+    if name == FrameworkCalls.removeNamedHandler {
+      note(.call(name), of: target, at: point, key: first.key)
+    } else if FrameworkCalls.releasingCalls.contains(name) {
       if !FrameworkCalls.releasesOfArgument.contains(name) || call.arguments.isEmpty {
         // `removeAll(where:)` takes only some.
         let isFiltered = name == Language.removeAll && first.type.isFunction

@@ -1,0 +1,103 @@
+import MortalCheck
+import Testing
+
+/// Cycles that cannot add up, because their code runs once or never.
+@Suite struct LifetimeTests {
+  private let app = "class App: UIResponder, UIApplicationDelegate {}\n"
+
+  private func controller(_ name: String, member: String = "") -> String {
+    """
+    class \(name): UIViewController { \(member); var f: (() -> Void)?; \
+    override func viewDidLoad() { f = { self.show() } } }\n
+    """
+  }
+
+  private func storyboard(segue: String) -> String {
+    """
+    <document type="com.apple.InterfaceBuilder3.CocoaTouch.Storyboard.XIB" \
+    targetRuntime="iOS.CocoaTouch" initialViewController="stack"><scenes>
+    <scene sceneID="1"><objects><navigationController id="stack" sceneMemberID="viewController">
+    <connections><segue destination="home" \(segue) id="s"/></connections>
+    </navigationController></objects></scene>
+    <scene sceneID="2"><objects>
+    <viewController id="home" customClass="Home" sceneMemberID="viewController">
+    <view key="view" id="dial" customClass="Dial"/></viewController></objects></scene>
+    </scenes></document>
+    """
+  }
+
+  @Test(arguments: [
+    ("kind='relationship' relationship='rootViewController'", "suspect"), ("kind='show'", "proved"),
+  ])
+  func whatTheFirstControllerContainsMayLast(segue: String, confidence: String) throws {
+    let outcome = try check([
+      "Main.storyboard": storyboard(segue: segue),
+      "App.swift": controller("Home") + leak(in: "Dial"),
+    ])
+    #expect(outcome.findings.map(\.confidence.rawValue) == [confidence, confidence])
+  }
+
+  @Test(arguments: [
+    ("init() { show([Pane()]) }", "suspect"),
+    ("init() { build() }; func build() { show([Pane()]) }", "suspect"),
+    ("init() { for _ in names { show([Pane()]) } }", "proved"),
+    ("func open() { show([Pane()]) }", "proved"),
+    ("var pane: Pane?; func open() { if pane == nil { pane = Pane() } }", "suspect"),
+    ("var pane: Pane?; func open() { if isReady { pane = Pane() } }", "proved"),
+  ])
+  func whatASingletonMakesOnceMayLast(members: String, confidence: String) throws {
+    let owner = "class Settings { static let shared = Settings(); \(members) }"
+    let outcome = try check(["App.swift": controller("Pane") + owner])
+    #expect(outcome.lines == ["App.swift:1 closure-cycle \(confidence)"])
+  }
+
+  @Test func aCycleThatASingletonMakesOnceIsOnlySuspect() throws {
+    try expectMarkedFindings(
+      in: """
+        class Job { var done: (() -> Void)?; func end() {} }
+        class Queue {
+          static let shared = Queue()
+          init() {
+            let job = Job()
+            job.done = { job.end() }  // expect closure-cycle suspect
+          }
+          func add() {
+            let job = Job()
+            job.done = { job.end() }  // expect closure-cycle proved
+          }
+        }
+        """)
+  }
+
+  @Test func aControllerThatTheAppKeepsMayLastThoughOtherCodeMakesOne() throws {
+    let makers = """
+      class App: UIApplicationDelegate { lazy var home = Home() }
+      func restore() { show(Home()) }
+      """
+    let outcome = try check(["App.swift": controller("Home") + makers])
+    #expect(outcome.lines == ["App.swift:1 closure-cycle suspect"])
+  }
+
+  @Test(arguments: [
+    ("", "router.open(Help.self)", "suspect"), ("", "show(Help())", "proved"),
+    ("static func make() -> Self { load() }", "show(Help.make())", "proved"),
+  ])
+  func anAppMustBeSeenToCreateAController(member: String, use: String, confidence: String) throws {
+    let outcome = try check([
+      "Help.swift": controller("Help", member: member), "App.swift": app + "func f() { \(use) }",
+    ])
+    #expect(outcome.lines == ["Help.swift:1 closure-cycle \(confidence)"])
+  }
+
+  @Test(arguments: [
+    ("", "suspect"), ("func start(_ poller: Poller) { poller.poll() }", "probable"),
+  ])
+  func anAppMustBeSeenToCallAMethod(caller: String, confidence: String) throws {
+    let poller = """
+      class Poller { func poll() { Timer.scheduledTimer(withTimeInterval: 1, repeats: true) \
+      { _ in self.tick() } } }\n
+      """
+    let outcome = try check(["App.swift": poller + app + caller])
+    #expect(outcome.lines == ["App.swift:1 timer-retains-owner \(confidence)"])
+  }
+}
