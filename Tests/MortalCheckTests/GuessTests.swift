@@ -90,6 +90,7 @@ import Testing
         class Owner {
           func a() { queue.async { [unowned self] in a() } }  // expect unsafe-reference suspect
           func b() { queue.asyncAfter(deadline: soon) { [unowned self] in a() } }  // expect unsafe-reference probable
+          func c() { library.stop(completion: { [unowned self] in a() }) }  // expect unsafe-reference suspect
         }
         """)
   }

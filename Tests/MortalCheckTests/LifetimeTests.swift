@@ -41,6 +41,7 @@ import Testing
     ("init() { show([Pane()]) }", "suspect"),
     ("init() { build() }; func build() { show([Pane()]) }", "suspect"),
     ("init() { for _ in names { show([Pane()]) } }", "proved"),
+    ("init() { build() }; init(id: Int) { build() }; func build() { show(Pane()) }", "suspect"),
     ("func open() { show([Pane()]) }", "proved"),
     ("var pane: Pane?; func open() { if pane == nil { pane = Pane() } }", "suspect"),
     ("var pane: Pane?; func open() { if isReady { pane = Pane() } }", "proved"),
@@ -90,9 +91,11 @@ import Testing
   }
 
   @Test(arguments: [
-    ("", "suspect"), ("func start(_ poller: Poller) { poller.poll() }", "probable"),
+    ("func start() { show(Poller()) }", "suspect"),
+    ("func start() { Poller().poll() }", "probable"),
+    ("func start(_ poller: Poller) { poller.poll() }", "suspect"),
   ])
-  func anAppMustBeSeenToCallAMethod(caller: String, confidence: String) throws {
+  func anAppMustBeSeenToCreateAnObjectAndCallItsMethod(caller: String, confidence: String) throws {
     let poller = """
       class Poller { func poll() { Timer.scheduledTimer(withTimeInterval: 1, repeats: true) \
       { _ in self.tick() } } }\n

@@ -163,6 +163,7 @@ import Testing
       @end
       """,
       "Pane.swift": """
+      class Cell { func load() { view = Bundle.main.loadNibNamed("Cell", owner: self)?.first } }
       class Pane { func load() { Bundle.loadNibNamed("Pane", owner: self) } }  // expect top-level-leak probable
       """,
     ])
@@ -231,7 +232,7 @@ import Testing
         objects: "<view id='view'><constraints>\(constraints)</constraints></view>"),
       "Base.m": """
       @interface Base : UIViewController
-      @property (weak) IBOutlet NSLayoutConstraint *old; // expect outlet-weak-sole-owner probable
+      @property (weak) IBOutlet NSLayoutConstraint *old; // expect outlet-weak-sole-owner suspect
       @end
       @implementation Base
       - (void)change:(BOOL)isWide { self.old.active = isWide; }
@@ -272,6 +273,32 @@ import Testing
       "Screen.swift": "class Screen: UIViewController { \(members) }",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test(arguments: [(true, "suspect"), (false, "probable")])
+  func onlyAppKitMayAddAMissingColon(forMac: Bool, confidence: String) throws {
+    let action = "<connections><action selector='save' destination='-1' id='a'/></connections>"
+    let outcome = try check([
+      "Screen.xib": xib(
+        outlets: ["view"], objects: "<view id='view'>\(action)</view>", forMac: forMac),
+      "Screen.swift": "class Screen: NSViewController { @IBAction func save(_ sender: Any) {} }",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test func aDetachedOutletIsFirmIfItIsSureToTrap() throws {
+    let labels = ["optional", "chosen"]
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(outlets: ["view"] + labels, objects: view(with: labels)),
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBOutlet weak var optional: UIView?  // expect outlet-weak-sole-owner suspect
+        @IBOutlet weak var chosen: UIView!  // expect outlet-weak-sole-owner suspect
+        func hide() { optional?.removeFromSuperview(); if isCompact { chosen.removeFromSuperview() } }
+        func show() { view.addSubview(optional!); view.addSubview(chosen) }
+      }
+      """,
+    ])
   }
 
   @Test func theOwnerMayBeOfASubclassThatHasTheOutlet() throws {

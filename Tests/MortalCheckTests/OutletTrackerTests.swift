@@ -55,9 +55,10 @@ import Testing
 
   @Test func onlyTheOldLabelsMakeALegacyLoad() {
     let old: KeyValuePairs<Name, Value> = [.none: Value(meaning: .text("Old")), "owner": Value()]
-    tracker.noteCall(Call("loadNibNamed", old), on: Value())
+    tracker.noteCall(Call("loadNibNamed", old), on: .metatype(ValueType()))
     tracker.noteCall(
-      Call("loadNibNamed", [.none: Value(), "owner": Value(), "options": Value()]), on: Value())
+      Call("loadNibNamed", [.none: Value(), "owner": Value(), "options": Value()]),
+      on: .metatype(ValueType()))
     #expect(log.legacyLoads.map(\.nib) == ["Old"])
   }
 

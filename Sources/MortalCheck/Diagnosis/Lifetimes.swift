@@ -78,8 +78,14 @@ final class Lifetimes {
         return span(ofPartsOf: owner) == .mortal ? nil : owner
       }
       let calls = analysis.usage.calls.calls(to: function)
-      guard calls.count == 1, !mayHaveOtherCallers(function) else { return nil }
-      point = calls[0]
+      // As for a `commonInit` that each initialiser calls.
+      let isOfInitializers = calls.allSatisfy {
+        $0.function.kind == .initializer && $0.function.owner === function.owner
+      }
+      guard let call = calls.first, calls.count == 1 || isOfInitializers,
+        !mayHaveOtherCallers(function)
+      else { return nil }
+      point = call
     }
     return nil
   }
@@ -178,7 +184,8 @@ final class Lifetimes {
     guard method.isStatic else { return false }
     let name = analysis.project.spelling(of: method.name)
     let isSelectorWithoutArguments = method.fact.selector == method.name
-    return name.hasPrefix("shared") || name.hasPrefix("standard") && isSelectorWithoutArguments
+    if name.hasPrefix("shared") { return true }
+    return isSelectorWithoutArguments && (name.hasPrefix("standard") || name == "instance")
   }
 
   // MARK: Instances
@@ -223,14 +230,12 @@ final class Lifetimes {
         && runsOnce(point.function)
     }
     let type = analysis.type(of: property)
-    guard property.owner?.isRelated(to: owner) == true, !type.isCollection,
-      analysis.usage.releases.storeCounts[property] == 1
-    else { return false }
+    guard property.owner?.isRelated(to: owner) == true, !type.isCollection else { return false }
     // As in `if panel == nil { panel = Panel() }`.
     if isAfterTestForNil(point, of: property) { return true }
     let callers = analysis.usage.calls.calls(to: point.function)
     // Screens come and go, and each new one replaces the last.
-    return type.nominal?.ownsViews != true
+    return type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
       && callers.count(where: { !$0.function.file.isTest }) == 1
   }
 

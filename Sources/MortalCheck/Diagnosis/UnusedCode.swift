@@ -1,4 +1,4 @@
-/// Tells which of an app's methods and controllers no code is seen to use.
+/// Tells which of an app's methods and classes no code is seen to use.
 ///
 /// That can be told only if all of an app is at hand, which an application delegate shows. A
 /// library's code may have any number of users.
@@ -29,15 +29,15 @@ final class UnusedCode {
     return "no code was found that calls \(analysis.project.spelling(of: function))"
   }
 
-  /// Whether a class is a view controller that neither code nor a nib is seen to create.
+  /// Whether neither code nor a nib is seen to create an instance of a class.
   ///
-  /// The controller is then either dead code, or is created from its name. An app that does the
-  /// latter often keeps one instance of each controller.
+  /// The class is then either dead code, or is created from its name, as a plug-in is. There is
+  /// often just one instance of such a class.
   func isNeverCreated(_ type: TypeEntity) -> Bool {
     guard isWholeApp, type.kind == .class else { return false }
     if let known = isNeverCreatedByClass[type] { return known }
     let isNeverCreated =
-      type.inherits(anyOf: FrameworkClasses.viewControllers)
+      !type.inherits(anyOf: FrameworkClasses.createdByFrameworks)
       && !([type] + type.descendants).contains(where: mayBeCreated)
     isNeverCreatedByClass[type] = isNeverCreated
     return isNeverCreated

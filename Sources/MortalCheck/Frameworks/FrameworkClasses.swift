@@ -60,6 +60,12 @@ enum FrameworkClasses {
     hierarchyMembers + ["UIGestureRecognizer", "WKUserContentController", "WKWebViewConfiguration"]
   static let viewControllers: [Name] = ["UIViewController", "NSViewController"]
   static let controllers = viewControllers + ["NSWindowController"]
+  /// What the frameworks create from a class, as they do cells, documents and decoded models.
+  static let createdByFrameworks =
+    views + applicationDelegates + [
+      "NSDocument", "NSPersistentDocument", "NSManagedObject", "NSCollectionViewItem", "Codable",
+      "Decodable", "NSCoding", "NSSecureCoding", "URLProtocol", "NSURLProtocol",
+    ]
   static let swiftUIView = Name("View")
   static let channelHandlers: [Name] = [
     "ChannelHandler", "ChannelInboundHandler", "ChannelOutboundHandler", "ChannelDuplexHandler",

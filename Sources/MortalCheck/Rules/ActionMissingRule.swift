@@ -72,6 +72,10 @@ enum ActionMissingRule: SourceRule {
       evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSenderOf: $0, in: nib)
     }
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
+    let known = selectors(of: group.type, in: evidence.project)
+    if nib.isForMac, group.connections.allSatisfy({ known.contains($0.label + ":") }) {
+      return "the selector lacks only its final colon, which AppKit may add"
+    }
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
     if isRewired { return "the class changes some actions in code, and may replace this one" }

@@ -104,9 +104,10 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     guard log.points(where: property, is: .assigned, .stored).isEmpty else { return nil }
     // An object that is attached again at once lives on in the autorelease pool.
     let attachments = log.points(where: property, is: .attached)
-    let removal = log.points(where: property, is: .detached, .toggled).first { removal in
+    let removals = log.points(where: property, is: .detached, .toggled).filter { removal in
       !attachments.contains(where: removal.leads)
     }
+    let removal = removals.first { !$0.block.isOnOneBranch } ?? removals.first
     // Set-up code runs before any removal.
     let laterNeed = log.points(where: property, is: .attached, .toggled).first {
       !evidence.lifetimes.runsOnce($0.function)
@@ -116,8 +117,19 @@ enum OutletWeakSoleOwnerRule: SourceRule {
       "the weak outlet '\(outlet.connection.label)' can become nil at \(removal.shortText), "
         + "and is used again at \(laterNeed.shortText)",
       for: outlet, evidence: evidence,
-      doubt: evidence.unusedCode.doubt(about: removal.function)
+      doubt: doubt(aboutDetaching: property, at: removal)
+        ?? evidence.unusedCode.doubt(about: removal.function)
         ?? evidence.unusedCode.doubt(about: laterNeed.function))
+  }
+
+  /// Code often picks a layout once, or detaches a view only when its screen closes.
+  private static func doubt(aboutDetaching outlet: Property, at removal: ProgramPoint) -> Doubt? {
+    if !outlet.fact.traits.contains(.implicitlyUnwrapped) || outlet.file.isObjectiveC {
+      return
+        "using this outlet when it is nil does not crash, and its object may not be needed again"
+    }
+    return removal.block.isOnOneBranch
+      ? "the object is detached only under a condition, which may never change" : nil
   }
 
   private static func finding(

@@ -66,13 +66,6 @@ enum UnsafeReferenceRule: SourceRule {
     return !candidates.contains { evidence.releases.canRun($0, in: scope) }
   }
 
-  /// Whether a method of the object itself gives the closure to `async`. The object is alive at
-  /// that moment. In a completion handler, it may have been freed long before.
-  private static func isQueuedAtOnce(_ path: ReferencePath, by registration: Registration) -> Bool {
-    registration.row.call == FrameworkCalls.enqueue && path.steps.count == 2
-      && !registration.point.isDeferred
-  }
-
   private static func doubt(about path: ReferencePath, in evidence: Evidence) -> Doubt? {
     if case .survivor = path.holder { return nil }
     if evidence.lifetimes.span(of: path.held) != .mortal {
@@ -83,7 +76,10 @@ enum UnsafeReferenceRule: SourceRule {
     }
     guard let registration = path.registration else { return nil }
     if evidence.releases.mayBeStoppedElsewhere(registration) { return Doubt.handleEscapes }
-    if isQueuedAtOnce(path, by: registration) {
+    if registration.row === FrameworkCalls.completion {
+      return "only its label says that the closure runs later, and the object may outlast the work"
+    }
+    if registration.row.call == FrameworkCalls.enqueue {
       return "the closure is queued with no delay, so the object is rarely freed before it runs"
     }
     return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"

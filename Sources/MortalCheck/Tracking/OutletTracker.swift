@@ -59,8 +59,7 @@ struct OutletTracker {
     for argument in call.arguments { note(Self.useOfArguments(by: name), of: argument.value) }
 
     if NibCalls.manualReleases.contains(name) { log.manualReleases.append(frame.point) }
-    if let labelLists = NibCalls.legacyLoads[name], labelLists.contains(call.arguments.map(\.label))
-    {
+    if isLegacyLoad(call, on: target) {
       var nib = Name.none
       if case .text(let text) = call.firstValue.meaning { nib = text }
       log.legacyLoads.append(LegacyNibLoad(call: name, nib: nib, point: frame.point))
@@ -68,6 +67,14 @@ struct OutletTracker {
     if NibCalls.modernLoads.contains(name), let owner = frame.function.owner, dropsObjects(call) {
       log.ownersThatDropObjects.insert(owner)
     }
+  }
+
+  private func isLegacyLoad(_ call: Call, on target: Value) -> Bool {
+    guard NibCalls.legacyLoads[call.name]?.contains(call.arguments.map(\.label)) == true else {
+      return false
+    }
+    // UIKit's `bundle.loadNibNamed(_:owner:)` has the labels of AppKit's old class method.
+    return !NibCalls.modernLoads.contains(call.name) || target.isMetatype
   }
 
   private static func useOfArguments(by call: Name) -> OutletUse.Kind {
