@@ -23,6 +23,7 @@ final class Lifetimes {
   private var spans: [TypeEntity: Span] = [:]
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
+  private var firstReadsByFunction: [Function: [Name: Position]] = [:]
 
   init(analysis: Analysis, nibs: [ProjectNib], unusedCode: UnusedCode, immortal: Set<Name>) {
     self.analysis = analysis
@@ -242,12 +243,21 @@ final class Lifetimes {
   /// Whether code is under some condition, in a function that has read a property before.
   private func isAfterTestForNil(_ point: ProgramPoint, of property: Property) -> Bool {
     guard point.block.isConditional else { return false }
-    let function = point.function
+    let reads = firstReads(in: point.function)
     let variable = Name("_" + analysis.project.spelling(of: property))
-    return function.file.facts.instructions[function.fact.body.range].contains { instruction in
-      guard case .member(let name, _) = instruction.operation else { return false }
-      return (name == property.name || name == variable) && instruction.position < point.position
+    return [property.name, variable].compactMap { reads[$0] }.contains { $0 < point.position }
+  }
+
+  /// Where a function first reads each member.
+  private func firstReads(in function: Function) -> [Name: Position] {
+    if let known = firstReadsByFunction[function] { return known }
+    var reads: [Name: Position] = [:]
+    for instruction in function.file.facts.instructions[function.fact.body.range] {
+      guard case .member(let name, _) = instruction.operation, reads[name] == nil else { continue }
+      reads[name] = instruction.position
     }
+    firstReadsByFunction[function] = reads
+    return reads
   }
 
   /// What is made at launch, such as a window's root controller, mostly stays until the app ends.
