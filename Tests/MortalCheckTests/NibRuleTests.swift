@@ -24,7 +24,7 @@ import Testing
     let outcome = try check([
       "Screen.xib": xib(
         outlets: ["view"], objects: "<view id='view'><subviews>\(field)</subviews></view>"),
-      "Screen.swift": "class Screen: UIViewController {}",
+      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }
@@ -163,6 +163,7 @@ import Testing
       @end
       """,
       "Pane.swift": """
+      class Cell { func load() { view = Bundle.main.loadNibNamed("Cell", owner: self)?.first } }
       class Pane { func load() { Bundle.loadNibNamed("Pane", owner: self) } }  // expect top-level-leak probable
       """,
     ])
@@ -231,7 +232,7 @@ import Testing
         objects: "<view id='view'><constraints>\(constraints)</constraints></view>"),
       "Base.m": """
       @interface Base : UIViewController
-      @property (weak) IBOutlet NSLayoutConstraint *old; // expect outlet-weak-sole-owner probable
+      @property (weak) IBOutlet NSLayoutConstraint *old; // expect outlet-weak-sole-owner suspect
       @end
       @implementation Base
       - (void)change:(BOOL)isWide { self.old.active = isWide; }
@@ -251,9 +252,93 @@ import Testing
     let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
-      "Screen.swift": "class Screen: UIViewController { func f() { item.action = #selector(f) } }",
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBAction func renamed() {}
+        func f() { item.action = #selector(f) }
+      }
+      """,
     ])
     #expect(outcome.findings.map(\.confidence) == [.suspect])
+  }
+
+  @Test(arguments: [
+    ("@IBAction func renamed() {}", "probable"), ("", "suspect"),
+    ("@IBAction func save() {}; func f() { save() }", "suspect"),
+  ])
+  func aMissingActionIsFirmIfAnotherActionIsUnused(members: String, confidence: String) throws {
+    let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
+      "Screen.swift": "class Screen: UIViewController { \(members) }",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test(arguments: [(true, "suspect"), (false, "probable")])
+  func onlyAppKitMayAddAMissingColon(forMac: Bool, confidence: String) throws {
+    let action = "<connections><action selector='save' destination='-1' id='a'/></connections>"
+    let outcome = try check([
+      "Screen.xib": xib(
+        outlets: ["view"], objects: "<view id='view'>\(action)</view>", forMac: forMac),
+      "Screen.swift": "class Screen: NSViewController { @IBAction func save(_ sender: Any) {} }",
+    ])
+    #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test func aDetachedOutletIsFirmIfItIsSureToTrap() throws {
+    let labels = ["optional", "chosen"]
+    try expectMarkedFindings(in: [
+      "Screen.xib": xib(outlets: ["view"] + labels, objects: view(with: labels)),
+      "Screen.swift": """
+      class Screen: UIViewController {
+        @IBOutlet weak var optional: UIView?  // expect outlet-weak-sole-owner suspect
+        @IBOutlet weak var chosen: UIView!  // expect outlet-weak-sole-owner suspect
+        func hide() { optional?.removeFromSuperview(); if isCompact { chosen.removeFromSuperview() } }
+        func show() { view.addSubview(optional!); view.addSubview(chosen) }
+      }
+      """,
+    ])
+  }
+
+  @Test func theOwnerMayBeOfASubclassThatHasTheOutlet() throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view", "badge"], objects: view(with: ["badge"])),
+      "Screen.swift": """
+      class Screen: UIViewController {}
+      class Inbox: Screen { @IBOutlet var badge: UILabel? }
+      """,
+    ])
+    #expect(outcome.findings.map(\.confidence) == [.suspect])
+  }
+
+  @Test(arguments: [
+    ("if isWide { label.sizeToFit() }", "suspect"), ("style(label)", "suspect"),
+    ("if isWide { label.sizeToFit() }; label.sizeToFit()", "probable"),
+  ])
+  func anUnconnectedOutletIsFirmIfItsUseIsSureToTrap(use: String, confidence: String) throws {
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: view(with: [])),
+      "Screen.swift":
+        "class Screen: UIViewController { @IBOutlet var label: UILabel!; func f() { \(use) } }",
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 outlet-unconnected \(confidence)"])
+  }
+
+  @Test(arguments: [("", "probable"), ("static let shared = Screen()", "suspect")])
+  func outletsMayFormACycleInAnOwnerThatLasts(member: String, confidence: String) throws {
+    let field = """
+      <view id='view' customClass='Field'>
+      <connections><outlet property='next' destination='view' id='n'/></connections></view>
+      """
+    let outcome = try check([
+      "Screen.xib": xib(outlets: ["view"], objects: field),
+      "Screen.swift": """
+      class Field: UIView { @IBOutlet var next: UIView? }
+      class Screen: UIViewController { \(member) }
+      """,
+    ])
+    #expect(outcome.lines == ["Screen.swift:1 outlet-cycle \(confidence)"])
   }
 
   @Test func aFindingInANibIsSilencedAtItsClass() throws {
@@ -289,7 +374,7 @@ import Testing
       """
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"], objects: objects),
-      "Screen.swift": "class Screen: UIViewController {}",
+      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }

@@ -11,20 +11,23 @@ final class Lifetimes {
   private static let callerDepthLimit = 8
 
   private let analysis: Analysis
+  private let unusedCode: UnusedCode
   /// The classes that the configuration names, and those that a main nib makes.
   private let declaredImmortal: Set<Name>
   /// The properties that are ever cleared, or that ever lose an element.
   private let clearedProperties: [Name: [Property]]
-  /// For each instance of a class that a nib makes, the class of the nib's owner if it is known.
+  /// For each instance of a class that a nib makes, the class of its controller if that is known.
   private var nibOwners: [TypeEntity: [TypeEntity?]] = [:]
   /// The classes of the controllers with which a main storyboard starts.
   private let initialControllers: Set<TypeEntity>
   private var spans: [TypeEntity: Span] = [:]
   /// By the identity of each ``Construction`` that a factory returns.
   private var resultSpans: [ObjectIdentifier: Span] = [:]
+  private var firstReadsByFunction: [Function: [Name: Position]] = [:]
 
-  init(analysis: Analysis, nibs: [ProjectNib], immortal: Set<Name>) {
+  init(analysis: Analysis, nibs: [ProjectNib], unusedCode: UnusedCode, immortal: Set<Name>) {
     self.analysis = analysis
+    self.unusedCode = unusedCode
     declaredImmortal = immortal.union(nibs.flatMap(\.immortalClasses))
     initialControllers = Set(nibs.flatMap(\.launchControllers))
     let removals = analysis.usage.releases.releases.filter {
@@ -33,12 +36,9 @@ final class Lifetimes {
     clearedProperties = Dictionary(grouping: Set(removals.compactMap(\.property)), by: \.name)
 
     for nib in nibs {
-      let owner = nib.ownerType
       for object in nib.nib.objects where object.role == .object {
-        // Cells come and go, however long their nib's owner lasts.
-        let isCell = object.isPrototype || object.stockClass.contains("Cell")
         for type in nib.classes[object.index] {
-          nibOwners[type, default: []].append(isCell ? nil : owner)
+          nibOwners[type, default: []].append(nib.controller(owning: object))
         }
       }
     }
@@ -58,15 +58,44 @@ final class Lifetimes {
   func runsOnce(_ function: Function) -> Bool {
     var function = function
     for _ in 0...Self.callerDepthLimit {
-      if function.kind == .initializer || function.kind == .topLevelCode { return true }
-      if FrameworkClasses.setUpMethods.contains(function.name) { return true }
-      // Loading sets an outlet once.
-      if function.kind == .didSet, function.fact.traits.contains(.outlet) { return true }
+      if isSetUp(function) { return true }
       let calls = analysis.usage.calls.calls(to: function)
       guard calls.count == 1, !calls[0].isDeferred else { return false }
       function = calls[0].function
     }
     return false
+  }
+
+  /// The long-lived class for whose set-up alone some code runs, if there is such a class.
+  ///
+  /// The code then runs about once in the life of the app, so what it leaks does not add up.
+  func lastingClass(setUpAt point: ProgramPoint) -> TypeEntity? {
+    var point = point
+    for _ in 0...Self.callerDepthLimit {
+      guard !point.isDeferred, !point.block.isInLoop else { return nil }
+      let function = point.function
+      if function.kind == .initialValue || isSetUp(function) {
+        guard let owner = function.owner, owner.kind == .class else { return nil }
+        return span(ofPartsOf: owner) == .mortal ? nil : owner
+      }
+      let calls = analysis.usage.calls.calls(to: function)
+      // As for a `commonInit` that each initialiser calls.
+      let isOfInitializers = calls.allSatisfy {
+        $0.function.kind == .initializer && $0.function.owner === function.owner
+      }
+      guard let call = calls.first, calls.count == 1 || isOfInitializers,
+        !mayHaveOtherCallers(function)
+      else { return nil }
+      point = call
+    }
+    return nil
+  }
+
+  private func isSetUp(_ function: Function) -> Bool {
+    if function.kind == .initializer || function.kind == .topLevelCode { return true }
+    if FrameworkClasses.setUpMethods.contains(function.name) { return true }
+    // Loading sets an outlet once.
+    return function.kind == .didSet && function.fact.traits.contains(.outlet)
   }
 
   /// Whether a function runs only to give a global or a static property its initial value.
@@ -106,8 +135,12 @@ final class Lifetimes {
     let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
 
     if shortest == .mortal {
+      // A controller's other instances are mostly stand-ins, as for restoring a window.
+      let isLastingController =
+        instanceSpans.contains(.immortal) && type.inherits(anyOf: FrameworkClasses.controllers)
       let mayLast =
-        isSingleton || isRoot(type) || constructions.contains(where: isRegisteredForGood)
+        isSingleton || isRoot(type) || isLastingController || unusedCode.isNeverCreated(type)
+        || constructions.contains(where: isRegisteredForGood)
       return mayLast ? .doubtful : .mortal
     }
     if hasPublicInitializer(type) { return .doubtful }
@@ -152,7 +185,8 @@ final class Lifetimes {
     guard method.isStatic else { return false }
     let name = analysis.project.spelling(of: method.name)
     let isSelectorWithoutArguments = method.fact.selector == method.name
-    return name.hasPrefix("shared") || name.hasPrefix("standard") && isSelectorWithoutArguments
+    if name.hasPrefix("shared") { return true }
+    return isSelectorWithoutArguments && (name.hasPrefix("standard") || name == "instance")
   }
 
   // MARK: Instances
@@ -176,6 +210,7 @@ final class Lifetimes {
     let ownerSpan = function.owner.map(span(ofPartsOf:)) ?? .mortal
     if isStoredOnce, ownerSpan != .mortal { return ownerSpan }
     if isAtLaunch(construction.point) { return .doubtful }
+    if lastingClass(setUpAt: construction.point) != nil { return .doubtful }
     return mayBeMadeOnce(construction) ? min(ownerSpan, .doubtful) : .mortal
   }
 
@@ -196,11 +231,33 @@ final class Lifetimes {
         && runsOnce(point.function)
     }
     let type = analysis.type(of: property)
+    guard property.owner?.isRelated(to: owner) == true, !type.isCollection else { return false }
+    // As in `if panel == nil { panel = Panel() }`.
+    if isAfterTestForNil(point, of: property) { return true }
     let callers = analysis.usage.calls.calls(to: point.function)
     // Screens come and go, and each new one replaces the last.
-    return property.owner?.isRelated(to: owner) == true && !type.isCollection
-      && type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
+    return type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
       && callers.count(where: { !$0.function.file.isTest }) == 1
+  }
+
+  /// Whether code is under some condition, in a function that has read a property before.
+  private func isAfterTestForNil(_ point: ProgramPoint, of property: Property) -> Bool {
+    guard point.block.isConditional else { return false }
+    let reads = firstReads(in: point.function)
+    let variable = Name("_" + analysis.project.spelling(of: property))
+    return [property.name, variable].compactMap { reads[$0] }.contains { $0 < point.position }
+  }
+
+  /// Where a function first reads each member.
+  private func firstReads(in function: Function) -> [Name: Position] {
+    if let known = firstReadsByFunction[function] { return known }
+    var reads: [Name: Position] = [:]
+    for instruction in function.file.facts.instructions[function.fact.body.range] {
+      guard case .member(let name, _) = instruction.operation, reads[name] == nil else { continue }
+      reads[name] = instruction.position
+    }
+    firstReadsByFunction[function] = reads
+    return reads
   }
 
   /// What is made at launch, such as a window's root controller, mostly stays until the app ends.
