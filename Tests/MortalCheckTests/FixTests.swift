@@ -124,6 +124,36 @@ import Testing
     #expect(try fixed(source) == source)
   }
 
+  @Test(arguments: [
+    ("done: @escaping () -> Void", "self.work(); done()"),
+    ("done: @escaping Handler", "self.pass(done)"),
+    ("done: Handler?", "self.work(); done?()"),
+    ("group: DispatchGroup", "self.work(); group.leave()"),
+    ("waiter: Waiter", "self.work(); waiter.resume()"),
+  ])
+  func aClosureThatSomebodyWaitsForIsLeft(parameter: String, body: String) throws {
+    let source = """
+      class Saver {
+        let part = Part()
+        func start(\(parameter)) { part.onTap = { \(body) } }
+      }
+      """
+    let findings = try check(["A.swift": source, "Parts.swift": Self.parts]).findings
+    #expect(findings.map(\.confidence) == [.proved])
+    #expect(try fixed(source) == source)
+  }
+
+  @Test(arguments: [("", true), (": AnyObject", false), (": UITableViewDelegate", false)])
+  func adviceSaysWhenAProtocolMustBeForClasses(bound: String, isMentioned: Bool) throws {
+    let source = """
+      protocol Host\(bound) {}
+      class Child { var delegate: Host? }
+      class Parent: Host { let child = Child(); init() { child.delegate = self } }
+      """
+    let finding = try #require(try check(["A.swift": source]).findings.first)
+    #expect("\(finding.fix)".contains("inherit from AnyObject") == isMentioned)
+  }
+
   @Test(arguments: [("let kept = Poller()", true), ("func run() { Poller().start() }", false)])
   func aTimerThatIsAnObjectsOnlyOwnerIsLeft(use: String, isFixed: Bool) throws {
     let source = """

@@ -24,7 +24,7 @@ import Testing
     let outcome = try check([
       "Screen.xib": xib(
         outlets: ["view"], objects: "<view id='view'><subviews>\(field)</subviews></view>"),
-      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
+      "Screen.swift": "class Screen: UIViewController {}",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }
@@ -254,7 +254,6 @@ import Testing
       "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
       "Screen.swift": """
       class Screen: UIViewController {
-        @IBAction func renamed() {}
         func f() { item.action = #selector(f) }
       }
       """,
@@ -263,14 +262,18 @@ import Testing
   }
 
   @Test(arguments: [
-    ("@IBAction func renamed() {}", "probable"), ("", "suspect"),
-    ("@IBAction func save() {}; func f() { save() }", "suspect"),
+    ("", "", "probable"), ("", "enabled='NO'", "suspect"), ("hidden='YES'", "", "suspect"),
   ])
-  func aMissingActionIsFirmIfAnotherActionIsUnused(members: String, confidence: String) throws {
+  func aMissingActionIsFirmIfItsControlCanBeUsed(
+    ofView: String, ofButton: String, confidence: String
+  ) throws {
     let action = "<connections><action selector='gone' destination='-1' id='a'/></connections>"
+    let button = "<button id='button' \(ofButton)>\(action)</button>"
     let outcome = try check([
-      "Screen.xib": xib(outlets: ["view"], objects: "<view id='view'>\(action)</view>"),
-      "Screen.swift": "class Screen: UIViewController { \(members) }",
+      "Screen.xib": xib(
+        outlets: ["view"],
+        objects: "<view id='view' \(ofView)><subviews>\(button)</subviews></view>"),
+      "Screen.swift": "class Screen: UIViewController {}",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }
@@ -374,7 +377,7 @@ import Testing
       """
     let outcome = try check([
       "Screen.xib": xib(outlets: ["view"], objects: objects),
-      "Screen.swift": "class Screen: UIViewController { @IBAction func renamed() {} }",
+      "Screen.swift": "class Screen: UIViewController {}",
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }

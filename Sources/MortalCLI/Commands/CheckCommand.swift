@@ -126,7 +126,9 @@ enum CheckCommand {
       plan.changes.isEmpty ? plan.outcome : try withProgress { try checker.check(paths) }
     var report = report(of: outcome)
     report.errors = errors
-    report.note("fixed \(tally(written))")
+    let remark =
+      report.findings.isEmpty ? "" : ". The findings above need a decision or an edit by hand"
+    report.note("fixed \(tally(written))" + remark)
     return report
   }
 

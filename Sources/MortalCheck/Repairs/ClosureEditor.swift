@@ -14,6 +14,7 @@ struct ClosureEditor {
       let list = captureListChanges(for: captures.map(\.name))
     else { return [] }
     guard !used.isEmpty else { return list }
+    guard !CompletionSignals(in: closure).arePresent else { return [] }
     return list + [optionalChaining(of: used) ?? guardStatement(for: used)]
   }
 

@@ -17,8 +17,6 @@ enum ActionMissingRule: SourceRule {
       return !known.contains(selector) && known.isDisjoint(with: forwardingSelectors)
     }
 
-    let actions = evidence.nibs.flatMap(\.nib.connections).filter { $0.kind == .action }
-    let connected = Set(actions.map(\.label))
     return evidence.nibs.flatMap { nib in
       var groups: [BrokenConnections] = []
       for action in nib.nib.connections where action.kind == .action {
@@ -30,15 +28,12 @@ enum ActionMissingRule: SourceRule {
           action, at: action.destination, of: type, fault: "has no such method", in: nib,
           to: &groups)
       }
-      return groups.map { group in
-        let doubt = doubt(about: group, connectedSelectors: connected, evidence: evidence)
-        return group.finding(in: evidence) { finding(for: $0, in: $1, doubt: doubt, evidence: $2) }
-      }
+      return groups.map { $0.finding(in: evidence, each: finding) }
     }
   }
 
   private static func finding(
-    for action: Nib.Connection, in group: BrokenConnections, doubt: Doubt?, evidence: Evidence
+    for action: Nib.Connection, in group: BrokenConnections, evidence: Evidence
   ) -> SourceFinding {
     let nib = group.nib
     let type = group.type
@@ -59,12 +54,11 @@ enum ActionMissingRule: SourceRule {
     let subject = labels.count == 1 ? "action \(labels.text) is" : "actions \(labels.text) are"
     return finding(
       "the \(subject) connected, but \(name) \(group.fault); \(consequence)", at: site,
-      chain: .path(links, to: "nothing"), fix: fix, doubt: doubt)
+      chain: .path(links, to: "nothing"), fix: fix,
+      doubt: doubt(about: group, evidence: evidence))
   }
 
-  private static func doubt(
-    about group: BrokenConnections, connectedSelectors: Set<String>, evidence: Evidence
-  ) -> Doubt? {
+  private static func doubt(about group: BrokenConnections, evidence: Evidence) -> Doubt? {
     let nib = group.nib
     if let doubt = evidence.doubtAboutMembers { return doubt }
     // An action is sent only if its control is loaded, and that may be a prototype cell's.
@@ -78,30 +72,16 @@ enum ActionMissingRule: SourceRule {
     }
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
-    if isRewired { return "the class changes some actions in code, and may replace this one" }
-
-    // A renamed method is left with no connection. A deleted method's control is mostly out of use.
-    let methods = group.type.lineage.flatMap(\.members.values).flatMap(\.functions)
-    let mayBeRenamed = methods.contains { method in
-      isUncalledAction(method, evidence: evidence)
-        && connectedSelectors.isDisjoint(with: possibleSelectors(of: method, in: evidence.project))
-    }
-    return mayBeRenamed
-      ? nil : "the class has no unconnected action, so the control may be hidden or disabled"
-  }
-
-  /// Whether a method is an `IBAction` that no code calls.
-  private static func isUncalledAction(_ method: Function, evidence: Evidence) -> Bool {
-    guard method.fact.traits.contains(.action), method.owner?.kind == .class else { return false }
-    let callGraph = evidence.analysis.usage.calls
-    // Calls lead to a method's body, and not to its declaration in a header.
-    return method.hasInstructions && callGraph.calls(to: method).isEmpty
-      && !callGraph.hasUnresolvedCall(named: method.name)
+    return isRewired ? "the class changes some actions in code, and may replace this one" : nil
   }
 
   /// Why the sender of an action may never send it.
   private static func doubt(aboutSenderOf action: Nib.Connection, in nib: ProjectNib) -> Doubt? {
     let sender = action.source
+    let containers = sequence(first: sender) { nib[$0].parent }
+    if containers.contains(where: { nib[$0].traits.contains(.inactive) }) {
+      return "the control is hidden or disabled in the nib"
+    }
     // A text field reports its changes as `editingChanged`.
     if nib[sender].stockClass == "UITextField", action.detail == "valueChanged" {
       return "a text field does not send the event valueChanged by itself"

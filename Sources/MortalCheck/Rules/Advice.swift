@@ -34,10 +34,17 @@ extension Fix.Change {
     return Fix.Change(.captureWeakly, subject, at: point.location, advice: advice)
   }
 
-  static func declareWeak(_ property: Property, in project: Project) -> Fix.Change {
-    let name = project.spelling(of: property)
+  static func declareWeak(_ property: Property, in analysis: Analysis) -> Fix.Change {
+    let name = analysis.project.spelling(of: property)
     let isVariable = property.fact.traits.contains(.instanceVariable)
-    let advice = "declare \(name) \(isVariable ? "__weak" : "weak")"
+    var advice = "declare \(name) \(isVariable ? "__weak" : "weak")"
+    // The compiler refuses `weak` for a protocol that a struct could adopt.
+    if let type = analysis.type(of: property).nominal, type.kind == .protocol,
+      !type.isInObjectiveC, !type.inherits(anyOf: Language.classBounds),
+      type.lineage.allSatisfy({ $0.kind == .protocol })
+    {
+      advice += " and make its protocol inherit from AnyObject"
+    }
     return Fix.Change(.declareWeak, name, at: property.site.location, advice: advice)
   }
 

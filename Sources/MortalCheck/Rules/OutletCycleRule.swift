@@ -134,7 +134,7 @@ enum OutletCycleRule: SourceRule {
     return finding(
       "the strong outlet '\(name)' refers back to \(owner), which closes a retain cycle", at: site,
       chain: .loop(loop.map { link($0, in: nib) }),
-      fix: Fix(.declareWeak(property, in: evidence.project)),
+      fix: Fix(.declareWeak(property, in: evidence.analysis)),
       doubt: doubt(about: loop, in: nib, evidence: evidence),
       repair: evidence.repairs.weakening(property))
   }

@@ -38,7 +38,7 @@ enum StrongBackReferenceRule: SourceRule {
       ?? "no code in the project sets this property, so no cycle was seen"
     return finding(
       statement, at: property.site.location, chain: .path([link], to: client ?? "its delegate"),
-      fix: Fix(.declareWeak(property, in: evidence.project)), doubt: doubt)
+      fix: Fix(.declareWeak(property, in: evidence.analysis)), doubt: doubt)
   }
 
   private static func fix(for step: Step, named name: String, in evidence: Evidence) -> Fix {
@@ -59,7 +59,7 @@ enum StrongBackReferenceRule: SourceRule {
     // Nothing else would keep a part that its owner has made.
     if evidence.analysis.usage.releases.partProperties.contains(property) { return Fix(clearing) }
     return Fix(
-      .declareWeak(property, in: evidence.project),
+      .declareWeak(property, in: evidence.analysis),
       change(.clear, "set it to nil when the work ends"))
   }
 }

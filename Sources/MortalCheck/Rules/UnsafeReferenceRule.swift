@@ -28,7 +28,7 @@ enum UnsafeReferenceRule: SourceRule {
     let isObjectiveC = reference.point.function.file.isObjectiveC
     let advice = isObjectiveC ? "declare \(name) __weak" : "capture [weak \(name)] instead"
     let change =
-      reference.property.map { Fix.Change.declareWeak($0, in: evidence.project) }
+      reference.property.map { Fix.Change.declareWeak($0, in: evidence.analysis) }
       ?? Fix.Change(.captureWeakly, name, at: last.location, advice: advice)
     let target = evidence.project.spelling(of: path.held)
     let subject =

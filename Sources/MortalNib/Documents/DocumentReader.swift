@@ -191,6 +191,7 @@ extension DocumentReader {
       xml.attribute("storyboardIdentifier", of: tag) ?? xml.attribute("reuseIdentifier", of: tag)
       ?? xml.attribute("identifier", of: tag)
     if builder.nib.platform == .macOS { object.traits = traits(of: tag) }
+    if isInactive(tag) { object.traits.insert(.inactive) }
     if let parent {
       object.isPrototype = isPrototype(tag)
       // AppKit gives a cell view with no identifier that of its column.
@@ -261,6 +262,11 @@ extension DocumentReader {
     case "userDefaultsController": return value("representsSharedInstance") == "YES" ? .shared : []
     default: return []
     }
+  }
+
+  private func isInactive(_ tag: XMLReader.Tag) -> Bool {
+    xml.attribute("hidden", of: tag) == "YES" || xml.attribute("enabled", of: tag) == "NO"
+      || xml.attribute("userInteractionEnabled", of: tag) == "NO"
   }
 }
 

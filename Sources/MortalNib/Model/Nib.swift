@@ -161,13 +161,15 @@ extension Nib {
     public let value: String?
   }
 
-  /// What a file says of an object that makes the framework keep or release it.
+  /// What a file says of an object that changes how the framework treats it.
   package struct Traits: OptionSet, Sendable {
     package static let visibleAtLaunch = Traits(rawValue: 1)
     package static let releasedWhenClosed = Traits(rawValue: 2)
     package static let mainMenu = Traits(rawValue: 4)
     /// Loading yields the framework's one instance.
     package static let shared = Traits(rawValue: 8)
+    /// It is hidden or disabled, until some code changes that.
+    package static let inactive = Traits(rawValue: 16)
 
     package let rawValue: UInt8
 

@@ -22,7 +22,7 @@ extension TextFormat {
       ].joined(separator: " ")
     ]
     lines += drawing(of: finding.chain)
-    if let doubt = finding.doubt { lines.append("   perhaps no fault: " + doubt.asPlainText) }
+    if let doubt = finding.doubt { lines.append("   may be fine: " + doubt.asPlainText) }
     return lines + ["   fix: " + finding.fix.text.asPlainText]
   }
 
