@@ -54,6 +54,7 @@ struct ReleaseFinder {
   private let analysis: Analysis
   private let log: ReleaseLog
   private let callGraph: CallGraph
+  private let index: ReleaseIndex
   private let releasesByName: [Name: [Release]]
   private let releasesByAction: [Release.Action: [Release]]
 
@@ -61,6 +62,7 @@ struct ReleaseFinder {
     self.analysis = analysis
     log = analysis.usage.releases
     callGraph = analysis.usage.calls
+    index = ReleaseIndex(of: log.releases)
     releasesByName = Dictionary(grouping: log.releases, by: \.name)
     releasesByAction = Dictionary(grouping: log.releases, by: \.action)
   }
@@ -79,7 +81,8 @@ struct ReleaseFinder {
   }
 
   func releases(of property: Property, in scope: Scope) -> [Release] {
-    releasesByName[property.name, default: []].filter { release in
+    let named = index.releases(of: property) ?? releasesByName[property.name, default: []]
+    return named.filter { release in
       guard let released = release.property else {
         return release.frameworkField == nil && scope.involves(release)
       }
@@ -215,9 +218,13 @@ struct ReleaseFinder {
 
   /// The releases that would stop a timer, an observer, a task or a session.
   func candidates(for registration: Registration, in scope: Scope) -> [Release] {
-    var stops = releases(calling: registration.row.releasingCalls).filter {
-      mayStop(registration, $0, in: scope)
+    let calls = registration.row.releasingCalls.flatMap { name -> [Release] in
+      // A handle that escapes may be stopped through any property.
+      if registration.handleEscapes { return releases(calling: [name]) }
+      return index.releases(doing: .call(name), to: registration.handles)
+        ?? releases(calling: [name])
     }
+    var stops = calls.filter { mayStop(registration, $0, in: scope) }
     stops += registration.bags.flatMap { releases(of: $0, in: scope) }
     if registration.service == .timer {
       // A timer or a display link that is on no run loop dies with the last reference to it.
