@@ -90,7 +90,9 @@ struct HeapReader {
     graph.allocations = process.agentTables.map {
       AllocationReader($0, blocks: inventory.table).records
     }
-    coverage.gaps = gaps + (marker.hasUnknownObservers ? [.observers] : [])
+    coverage.gaps = gaps
+    if marker.hasUnknownObservers { coverage.gaps.append(.observers) }
+    if let gap = coverage.unloadedGap { coverage.gaps.append(gap) }
 
     freed = unreferenced(
       among: inventory.uncertain.compactMap(inventory.table.index(containing:)).map(Node.init))

@@ -142,9 +142,13 @@ import Testing
     #expect(Set(analysis.findings.filter { $0.confidence > .suspect }.map(\.rule)) == [.dangling])
   }
 
-  @Test func objectsOfAnUnloadedLibraryAreCounted() throws {
+  @Test func objectsOfAnUnloadedLibraryAreAGap() throws {
     let library = try Fixture.swift("Tests/Fixtures/Unloaded", ["-emit-library"])
-    let (report, _) = try JSONReport.of([Fixture.scenarios(), "unload", library])
-    #expect(report.notes.contains { $0.contains("5 objects from a library that it has unloaded") })
+    let result = try Child.run([
+      Workspace.mortal, "run", "--", Fixture.scenarios(), "unload", library,
+    ])
+    #expect(result.status == 2)
+    #expect(
+      result.errors.contains("incomplete: App has 5 objects from a library that it has unloaded"))
   }
 }

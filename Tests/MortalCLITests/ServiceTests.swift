@@ -159,8 +159,9 @@ struct ServiceTests {
     #expect(try mortal("leaks", sources[1]).errors.contains("the core file is truncated"))
   }
 
-  @Test func theServiceRunsOnWhenMortalIsKilled() throws {
-    let service = try RunningService()
+  @Test(arguments: [false, true]) func theServiceRunsOnWhenMortalIsKilled(hasAgent: Bool) throws {
+    let preload = try hasAgent ? Preload.command(Fixture.agent()) : []
+    let service = try RunningService(preload + [RunningService.program()])
     for round in 0..<20 {
       let looker = try Child([Workspace.mortal, "leaks", service.id])
       usleep(UInt32(round * 2000))

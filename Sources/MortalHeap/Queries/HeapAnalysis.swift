@@ -29,6 +29,15 @@ package struct HeapAnalysis {
     // The test frameworks themselves leak a little in every run.
     if namingTests { findings.removeAll(where: \.isMinor) }
     noteLostBlocks(results.fewLostBlocks, in: results.heap)
+    noteStuckTasks(count: results.fewStuckTasks)
+  }
+
+  private mutating func noteStuckTasks(count: Int) {
+    guard count > 0 else { return }
+    notes.append(
+      "nothing can resume \(count.counting("task")) in \(program.name), as when a stream is dropped. That keeps "
+        + "none of your objects, so it is not a finding until \(UnreachableRule.manyCopies) tasks wait in the same way"
+    )
   }
 
   private mutating func noteLostBlocks(_ blocks: [Node], in heap: HeapGraph) {

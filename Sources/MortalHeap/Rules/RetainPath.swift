@@ -24,7 +24,7 @@ struct RetainPath {
   var lostSizes: [Int: Int] = [:]
   /// For lost memory, where it was allocated, if that is known.
   var lostAt: LostMemoryRule.Place?
-  /// Whether it is too small for a finding, so that a note only counts its blocks.
+  /// Whether it is too small for a finding, so that a note only counts it.
   var isOnlyCounted = false
   /// Whether it leads to work that waits in a queue of Dispatch.
   var isQueuedWork = false

@@ -10,6 +10,8 @@ struct RuleResults {
   private(set) var paths: [RetainPath]
   /// Blocks that the program may have lost, and that are too few to make a finding.
   let fewLostBlocks: [Node]
+  /// How many stuck tasks keep nothing of the user's, and are too few to make a finding.
+  private(set) var fewStuckTasks = 0
 
   var heap: HeapGraph { leaked.heap }
 
@@ -45,6 +47,8 @@ struct RuleResults {
     paths +=
       TaskPileRule(retention) { stuck.usable.contains($0) && !lingering.holders.contains($0) }.paths
     var stuckPaths = stuck.paths
+    fewStuckTasks = stuckPaths.filter(\.isOnlyCounted).reduce(0) { $0 + $1.count }
+    stuckPaths.removeAll(where: \.isOnlyCounted)
     leaks = AwaitedCycles.move(from: leaks, to: &stuckPaths, in: leaked)
     paths += stuckPaths
   }

@@ -83,13 +83,13 @@ struct StuckTaskRule {
     let tasks = routes.indices.filter { routes[$0].parent == nil }
     let groups = routes.nodes(under: tasks).flatMap { splitIfNameless($0, in: tree) }
     var finder = PathFinder(graph: heap.links)
-    return groups.compactMap { path(for: $0, in: tree, finder: &finder) }
+    return groups.map { path(for: $0, in: tree, finder: &finder) }
   }
 
   private func task(at node: Node) -> SuspendedTask? { heap.root(at: node)?.suspendedTask }
 
   /// - Parameter nodes: Equal tasks and all that they keep, each after the node that leads to it.
-  private func path(for nodes: [Node], in tree: SearchTree, finder: inout PathFinder) -> RetainPath?
+  private func path(for nodes: [Node], in tree: SearchTree, finder: inout PathFinder) -> RetainPath
   {
     let count = nodes.count { tree.arrival(at: $0) == nil }
     let areMany = count >= UnreachableRule.manyCopies
@@ -109,9 +109,10 @@ struct StuckTaskRule {
       nodes.first(where: heap.isUserObject).map(tree.path(to:)) ?? wayToSharedObject()
       ?? nodes.first { heap.type(of: $0).isProgramClass }.map(tree.path(to:))
     guard let way, let object = way.last.map(heap.target(of:)) else {
-      guard areMany || hasLostContinuation(nodes) else { return nil }
-      return RetainPath(
+      var path = RetainPath(
         .stuckTask, .probable, to: nodes[0], in: tree, count: count, retained: nodes)
+      path.isOnlyCounted = !areMany && !hasLostContinuation(nodes)
+      return path
     }
 
     let start = way[0].source

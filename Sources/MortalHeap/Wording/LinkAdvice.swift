@@ -86,6 +86,10 @@ extension FoldedLink {
         change(.restructure, "capture \(subject) weakly instead of through \(variable)\(place)")
       ]
     }
+    // A struct cannot be captured weakly, and the variable may be one.
+    if closure.mayCaptureWrapper, variable != "self" || !capturesItsOwnClass {
+      return [change(.restructure, "capture \(subject) weakly\(place)")]
+    }
     return [change(.captureWeakly, "capture [weak \(variable)]\(place)")]
   }
 

@@ -19,6 +19,9 @@ package struct CodeDescription {
   package var captureLists: [[String]] = []
   /// False only if its captures are known, and `self` is not among them.
   package var mayCaptureSelf = true
+  /// Whether its one capture may be a struct that holds only an object. Memory shows just the
+  /// object.
+  package var mayCaptureWrapper = false
   package var isToolchain: Bool
   /// Set by ``Authorship``.
   package internal(set) var isDependency = false

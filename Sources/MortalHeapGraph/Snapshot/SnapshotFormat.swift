@@ -28,6 +28,10 @@ enum SnapshotFormat {
   /// A node with more edges than this has their labels beside their targets.
   static let labelsInPattern = 16
 
+  /// The traits of a closure's captures, which a file stores as their sum.
+  static let mayCaptureSelf = 1
+  static let mayCaptureWrapper = 2
+
   /// FNV-1a over 64-bit words, the last of them filled with zeros.
   static func checksum(of bytes: ArraySlice<UInt8>) -> UInt64 {
     bytes.withUnsafeBytes { bytes in

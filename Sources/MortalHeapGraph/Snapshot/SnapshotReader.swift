@@ -129,7 +129,9 @@ struct SnapshotReader {
       description.location = try SourceLocation(file: input.text(), line: input.number())
     }
     description.captureLists = try list { reader throws(SnapshotError) in try reader.input.texts() }
-    description.mayCaptureSelf = try input.flag()
+    let traits = try input.number(below: 4)
+    description.mayCaptureSelf = traits & SnapshotFormat.mayCaptureSelf != 0
+    description.mayCaptureWrapper = traits & SnapshotFormat.mayCaptureWrapper != 0
     description.isToolchain = try input.flag()
     description.notes = try input.texts()
     guard hasTypedRoots else { return description }

@@ -83,7 +83,9 @@ extension ByteWriter {
       writer.write(location.line)
     }
     write(list: code.captureLists) { $0.write(texts: $1) }
-    write(code.mayCaptureSelf)
+    write(
+      (code.mayCaptureSelf ? SnapshotFormat.mayCaptureSelf : 0)
+        | (code.mayCaptureWrapper ? SnapshotFormat.mayCaptureWrapper : 0))
     write(code.isToolchain)
     write(texts: code.notes)
     write(optionalText: code.localCallee)

@@ -27,12 +27,20 @@ struct ClosureReader {
     } else if closure.name.kind == .closure {
       readCaptures(areAllListed: !isOptimised)
       description.localCallee = calledLocalFunction
+      description.mayCaptureWrapper =
+        !isToolchain && contextClasses.contains(where: code.reflection.hasWrapper(around:))
     }
     consultCreationSites()
   }
 
   /// The frames at each sampled address, innermost first.
   private var stacks: [[Symbolizer.Frame]] { closure.samples.compactMap { answers.frames[$0] } }
+
+  /// The class of its context, and the superclasses. A lone captured object serves as the context.
+  private var contextClasses: [Declaration] {
+    let metadata = ClassMetadata(at: closure.site.contextMetadata, in: code.reflection)
+    return metadata?.lineage(in: code.reflection).map(\.declaration) ?? []
+  }
 
   private var declaredLocation: SourceLocation? {
     let own = stacks.flatMap { $0.reversed() }.filter {
@@ -94,8 +102,7 @@ struct ClosureReader {
   /// If `Inbox` and `Outbox` both write `{ self.close() }`, one function may serve both, under the
   /// name of either. The class of the captured object then tells which of the two makers is right.
   private mutating func consultCreationSites() {
-    let receiver = ClassMetadata(at: closure.site.contextMetadata, in: code.reflection)
-    let receivers = receiver?.lineage(in: code.reflection).map(\.declaration.nestedName) ?? []
+    let receivers = contextClasses.map(\.nestedName)
     let ownScope = closure.name.enclosing
     func isInReceiver(_ name: FunctionName) -> Bool { name.owner.map(receivers.contains) == true }
     func isOwn(_ name: FunctionName) -> Bool { name.enclosing == ownScope }

@@ -22,11 +22,11 @@ struct Coverage {
     unloadedObjects += other.unloadedObjects
   }
 
-  /// A sentence for each thing that the reader should know about `program`'s result.
-  func notes(about program: String) -> [String] {
-    let unloaded =
-      "\(program) has \(unloadedObjects.counting("object")) from a library that it has unloaded, so "
-      + "their types and their leaks are unknown; keep the library loaded, as with RTLD_NODELETE"
-    return (unloadedObjects > 0 ? [unloaded] : []) + buildGaps.map(\.explanation).sorted()
+  /// One block may look like such an object by chance.
+  var unloadedGap: HeapGap? {
+    unloadedObjects > 1 ? .unloadedLibrary(objects: unloadedObjects) : nil
   }
+
+  /// A sentence for each thing that the program's build lacked.
+  var notes: [String] { buildGaps.map(\.explanation).sorted() }
 }

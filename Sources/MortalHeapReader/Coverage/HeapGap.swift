@@ -9,6 +9,7 @@ enum HeapGap: Equatable {
   case stacks(count: Int)
   case tasks(count: Int)
   case observers
+  case unloadedLibrary(objects: Int)
 
   func described(in program: String) -> Gap {
     let sweepsLimits = "Stuck tasks, buffers and C memory are missing, and sizes are estimates"
@@ -41,6 +42,11 @@ enum HeapGap: Equatable {
       Gap(
         "mortal does not know the layout of \(program)'s notification centre, so it cannot tell "
           + "what observers keep. \(supportedSwift)", hidesMemory: false)
+    case .unloadedLibrary(let objects):
+      Gap(
+        "\(program) has \(objects.counting("object")) from a library that it has unloaded, so their "
+          + "types and their leaks are unknown. Keep the library loaded, as with RTLD_NODELETE",
+        hidesMemory: false)
     }
   }
 }

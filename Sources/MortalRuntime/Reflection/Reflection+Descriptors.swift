@@ -113,6 +113,14 @@ extension Reflection {
     }
   }
 
+  /// Reads no name or type, so it is cheap to ask of every descriptor in an image.
+  func isStructWithOneField(_ descriptor: Address) -> Bool {
+    guard contextKind(at: descriptor) == .struct,
+      let table = memory.relative(at: descriptor.offset(by: Descriptor.fields))
+    else { return false }
+    return memory.integer(UInt32.self, at: table, plus: MetadataLayout.Fields.count) == 1
+  }
+
   /// The address of a generic declaration's parameter count, which the rest of its signature
   /// follows.
   func genericHeader(of descriptor: Address) -> Address? {

@@ -13,6 +13,7 @@ final class SectionIndex {
   var fixedLayouts: [Declaration: FixedLayoutRecord]?
   var spareBits: [Declaration: [UInt8]]?
   var associatedTypes: [Declaration: [Address]]?
+  var wrappedTypes: Set<Declaration>?
 }
 
 // MARK: Questions
@@ -68,6 +69,13 @@ extension Reflection {
     return nil
   }
 
+  /// Whether some struct outside the toolchain stores nothing but one value of a type.
+  package func hasWrapper(around declaration: Declaration) -> Bool {
+    images.filter { $0.isSwift && !$0.isToolchain }.contains { image in
+      cached(\.wrappedTypes, in: image, build: indexWrappedTypes).contains(declaration)
+    }
+  }
+
   /// Whether an executable starts at a type marked `@main`, and so has no top-level code.
   package func hasMainType(_ executable: LoadedImage) -> Bool {
     typealias Entry = MetadataLayout.EntryPoint
@@ -113,6 +121,14 @@ extension Reflection {
       }
     }
     return index
+  }
+
+  private func indexWrappedTypes(in image: LoadedImage) -> Set<Declaration> {
+    let descriptors = descriptorsByName(in: image).values.joined()
+    let structs = descriptors.filter(isStructWithOneField).compactMap(declaration(at:))
+    let types = structs.filter { !$0.isToolchain }.compactMap { fields(of: $0)?.first?.type }
+    return Set(
+      types.compactMap { $0.isOptional ? $0.arguments.first?.declaration : $0.declaration })
   }
 
   private func indexFixedLayouts(in image: LoadedImage) -> [Declaration: FixedLayoutRecord] {

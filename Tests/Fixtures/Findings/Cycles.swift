@@ -161,6 +161,23 @@ final class Editor {
   item?.perform()
 }
 
+final class Playlist {
+  var onChange: (() -> Void)?
+}
+
+struct PlaylistView {
+  let playlist: Playlist
+
+  func bind() { playlist.onChange = { use(self) } }
+}
+
+@inline(never) func wrapper() {
+  let view = PlaylistView(playlist: Playlist())
+  view.playlist.onChange = { use(view) }
+}
+
+@inline(never) func wrapperAsSelf() { PlaylistView(playlist: Playlist()).bind() }
+
 class View {
   var parent: View?
 }

@@ -15,6 +15,7 @@ import Foundation
       "callers": callers, "backlog": backlog, "slowConsumer": slowConsumer,
       "lostAsyncLet": lostAsyncLet, "localFunction": localFunction,
       "selfReferentialItem": selfReferentialItem, "subclasses": subclasses,
+      "wrapper": wrapper, "wrapperAsSelf": wrapperAsSelf,
     ]
     guard let scenario = scenarios[CommandLine.arguments[1]] else { exit(64) }
     scenario()

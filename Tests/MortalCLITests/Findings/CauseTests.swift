@@ -49,6 +49,7 @@ import Testing
 
   @Test(arguments: [
     ("localFunction", "pass it to save"), ("selfReferentialItem", "set item to nil"),
+    ("wrapper", "capture the Playlist weakly"), ("wrapperAsSelf", "capture the Playlist weakly"),
   ])
   func aWeakCaptureIsNotOfferedWhereItWouldNotWork(scenario: String, words: String) throws {
     let findings = try Scenario.findings(scenario)

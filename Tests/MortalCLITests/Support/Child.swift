@@ -129,9 +129,11 @@ final class Child {
     let threads = (try? FileManager.default.contentsOfDirectory(atPath: folder)) ?? []
     return threads.sorted().flatMap { thread in
       let status = procText(at: folder + thread + "/status").split(separator: "\n")
-      let state = status.filter { $0.hasPrefix("State") || $0.hasPrefix("voluntary") }.joined()
+      let reading = status.filter { $0.hasPrefix("State") || $0.hasPrefix("voluntary") }.joined()
       let children = procText(at: folder + thread + "/children").split(separator: " ")
-      return [state] + children.compactMap { pid_t($0) }.flatMap(threadStates(under:))
+      // The agent's copy stays a zombie for a while if mortal is killed, and a zombie never sleeps.
+      let living = children.compactMap { pid_t($0) }.filter { state(ofProcess: $0) != "Z" }
+      return [reading] + living.flatMap(threadStates(under:))
     }
   }
 

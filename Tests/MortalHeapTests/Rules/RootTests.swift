@@ -100,7 +100,9 @@ import Testing
     let task = heap.root(.task(awaiting: .continuation) { $0.frames = [point] })
     heap.link(
       task, "", to: heap.add(NodeType(.carrier, name: "Swift.\(kept)<Swift.Int>", lineage: [kept])))
-    #expect(heap.findings.count == findings)
+    let analysis = HeapAnalysis(leaksIn: heap.snapshot, withAddresses: false)
+    #expect(analysis.findings.count == findings)
+    #expect(analysis.notes.count { $0.hasPrefix("nothing can resume 1 task") } == 1 - findings)
   }
 
   @Test(arguments: [(false, 1), (true, 0)])
