@@ -224,7 +224,9 @@ struct EdgeScanner {
 
   /// Adds an edge for each word that points into a block.
   mutating func scanWords(_ words: UnsafeRawBufferPointer, label base: UInt32) {
-    for offset in stride(from: 0, through: words.count - 8, by: 8) {
+    var next = 0
+    while let offset = words.offset(ofPointerInto: table.bounds, from: next) {
+      next = offset + 8
       let word = words.word(at: offset)
       guard let node = block(pointedAtBy: word) else { continue }
       // A function and then the start of a block is most likely a closure.
@@ -354,5 +356,25 @@ struct EdgeScanner {
     if metadata == 0, spent?.contains(context) == true { metadata = SpentMemory.unknownMetadata }
     let site = CodeSite(function: function, contextMetadata: metadata)
     return catalog.plans.label(base, closure: site)
+  }
+}
+
+extension UnsafeRawBufferPointer {
+  /// The offset of the next word that points into a range.
+  ///
+  /// Most of a heap's bytes pass through this loop. It is this plain because leak checks and
+  /// `swift run mortal` run it in a debug build.
+  fileprivate func offset(ofPointerInto range: Range<Address>, from start: Int) -> Int? {
+    guard let baseAddress else { return nil }
+    let lowest = range.lowerBound
+    let length = range.upperBound - lowest
+    let last = count - 8
+    var offset = start
+    while offset <= last {
+      let word = baseAddress.loadUnaligned(fromByteOffset: offset, as: UInt.self)
+      if word.withoutTopByte &- lowest < length { return offset }
+      offset += 8
+    }
+    return nil
   }
 }

@@ -40,23 +40,32 @@ struct ELFSymbolTable: SymbolTable, @unchecked Sendable {
   }
 
   func symbol(named name: String) -> Symbol? {
-    position(named: name, among: positions.lazy.filter(isDefined)).map(symbol)
+    position(named: name, where: isDefined).map(symbol)
   }
 
   func imports(_ name: String) -> Bool {
-    position(named: name, among: positions.lazy.filter { !isDefined($0) }) != nil
+    position(named: name) { !isDefined($0) } != nil
   }
 
   private var positions: Range<Int> { 0..<entries.count / Entry.size }
 
-  private func position(named name: String, among candidates: some Sequence<Int>) -> Int? {
-    guard let text = names.baseAddress else { return nil }
+  /// A plain loop, since a debug build takes ten times as long over a lazy sequence.
+  private func position(named name: String, where isWanted: (Int) -> Bool) -> Int? {
+    guard let text = names.baseAddress, let table = entries.baseAddress else { return nil }
     let length = name.utf8.count + 1
+    let lastOffset = names.count - length
+    let count = positions.count
     return name.withCString { wanted in
-      candidates.first { position in
-        let offset = nameOffset(of: position)
-        return offset + length <= names.count && memcmp(text + offset, wanted, length) == 0
+      var position = 0
+      while position < count {
+        let field = position * Entry.size + Entry.name
+        let offset = Int(table.loadUnaligned(fromByteOffset: field, as: UInt32.self))
+        if offset <= lastOffset, memcmp(text + offset, wanted, length) == 0, isWanted(position) {
+          return position
+        }
+        position += 1
       }
+      return nil
     }
   }
 

@@ -129,5 +129,5 @@ extension FrozenMemory {
 
 extension Address {
   /// The address without the flags that strings and enums keep in its highest bits.
-  @inlinable package var withoutTopByte: Address { self & (.max >> 8) }
+  @inlinable package var withoutTopByte: Address { self & 0x00ff_ffff_ffff_ffff }
 }
