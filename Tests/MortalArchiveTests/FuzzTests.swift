@@ -56,10 +56,9 @@ import Testing
       guard seen.insert(value.id).inserted, !value.description.isEmpty else { continue }
       waiting += value.elements ?? value.entries?.flatMap { [$0, $1] } ?? value.fields.map(\.value)
     }
-    if let xml = try? document.data(as: .xml) {
-      #expect(
-        (try? ArchiveDocument(data: xml).objectCount) ?? document.objectCount
-          == document.objectCount)
+    if let xml = try? ArchiveDocument(data: document.data(as: .xml)) {
+      // A string with a control character adds the description of `NSString`.
+      #expect((0...1).contains(xml.objectCount - document.objectCount))
     }
     #expect(try ArchiveDocument(data: document.data(as: .binary)).classNames == document.classNames)
     var (cell, league) = (

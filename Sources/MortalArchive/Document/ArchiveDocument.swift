@@ -37,6 +37,6 @@ public struct ArchiveDocument: Sendable {
     if format == .xml, try table.list.expansion().bytes > Double(largestRendering) {
       throw .repeatsTooMuch
     }
-    return Data(try table.list.bytes(as: format))
+    return Data(try StringRewriter.list(of: table, for: format).bytes(as: format))
   }
 }

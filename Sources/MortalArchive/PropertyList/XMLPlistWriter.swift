@@ -23,7 +23,7 @@ struct XMLPlistWriter {
     while let next = writer.work.popLast() {
       switch next {
       case .value(let index): try writer.write(list[index])
-      case .key(let key): writer.write("key", text: key)
+      case .key(let key): try writer.write("key", checking: key)
       case .close(let tag):
         writer.depth -= 1
         writer.write(line: tag)
@@ -33,8 +33,13 @@ struct XMLPlistWriter {
     return writer.bytes
   }
 
-  /// Whether XML 1.0 allows a character. Others are written as references, which
-  /// Apple's reader and ours accept, and a strict one does not.
+  static func canHoldStrings(of list: PropertyList) -> Bool {
+    list.values.allSatisfy { if case .string(let text) = $0 { canHold(text) } else { true } }
+  }
+
+  static func canHold(_ text: String) -> Bool { text.unicodeScalars.allSatisfy(canHold) }
+
+  /// Whether XML 1.0 allows a character.
   static func canHold(_ scalar: Unicode.Scalar) -> Bool {
     switch scalar {
     case "\t", "\n", "\r": true
@@ -57,7 +62,7 @@ struct XMLPlistWriter {
         throw ArchiveError(.unsupported, "XML cannot hold a date \(seconds) seconds from 2001")
       }
       write("date", text: text)
-    case .string(let text): write("string", text: text)
+    case .string(let text): try write("string", checking: text)
     case .data(let data): write("data", text: data.base64EncodedString())
     case .reference(let number):
       write(line: "<dict>")
@@ -79,6 +84,16 @@ struct XMLPlistWriter {
     work += contents.reversed()
   }
 
+  private mutating func write(_ name: String, checking text: String) throws(ArchiveError) {
+    guard let scalar = text.unicodeScalars.first(where: { !Self.canHold($0) }) else {
+      return write(name, text: text)
+    }
+    let code = String(format: "U+%04X", scalar.value)
+    let sample = String(text.prefix(80)).debugDescription
+    throw ArchiveError(
+      .unsupported, "XML cannot hold the character \(code) in the \(name) \(sample); use binary")
+  }
+
   private mutating func write(_ name: String, text: String) {
     bytes += repeatElement(UInt8(ascii: "\t"), count: depth)
     bytes += "<\(name)>".utf8
@@ -87,9 +102,9 @@ struct XMLPlistWriter {
       case UInt8(ascii: "<"): bytes += "&lt;".utf8
       case UInt8(ascii: ">"): bytes += "&gt;".utf8
       case UInt8(ascii: "&"): bytes += "&amp;".utf8
-      case UInt8(ascii: "\t"), UInt8(ascii: "\n"), UInt8(ascii: " ")...: bytes.append(byte)
-      // This includes the carriage return, which a reader would turn into a line feed.
-      default: bytes += "&#\(byte);".utf8
+      // A reader would turn a bare carriage return into a line feed.
+      case UInt8(ascii: "\r"): bytes += "&#13;".utf8
+      default: bytes.append(byte)
       }
     }
     bytes += "</\(name)>\n".utf8

@@ -4,7 +4,6 @@ struct KeyedArchiveWriter {
 
   private let snapshot: Snapshot
   private let order: CanonicalOrder
-  private let format: Archive.Format
   private var builder = PropertyListBuilder()
   /// The entries of `$objects`.
   private var objects: [Index]
@@ -19,18 +18,21 @@ struct KeyedArchiveWriter {
     -> [UInt8]
   {
     try snapshot.checkCycles()
-    return try Self(snapshot, format: format).propertyList().bytes(as: format)
+    var list = Self(snapshot).propertyList()
+    if format == .xml, !XMLPlistWriter.canHoldStrings(of: list) {
+      list = StringRewriter.list(of: try ObjectTable(list, fileSize: 0), for: .xml)
+    }
+    return try list.bytes(as: format)
   }
 
   /// What reading the archive of a snapshot would give, without the bytes in between.
   static func root(of snapshot: Snapshot) throws(ArchiveError) -> ArchivedValue {
-    let table = try ObjectTable(Self(snapshot, format: .binary).propertyList(), fileSize: 0)
+    let table = try ObjectTable(Self(snapshot).propertyList(), fileSize: 0)
     return table.top[0].value
   }
 
-  private init(_ snapshot: Snapshot, format: Archive.Format) {
+  private init(_ snapshot: Snapshot) {
     self.snapshot = snapshot
-    self.format = format
     order = CanonicalOrder(snapshot)
     builder.reserve(
       values: 2 * snapshot.nodes.count + snapshot.members.count / 2,
@@ -125,14 +127,6 @@ struct KeyedArchiveWriter {
     switch value {
     case .null: return 0
     case .reference(let node): return order.ranks[node] == .max ? 0 : Index(order.ranks[node] + 1)
-    case .string(let text)
-    where format == .xml && !text.unicodeScalars.allSatisfy(XMLPlistWriter.canHold):
-      // Foundation on Linux traps on bytes alone, so it is given the nearest text as well.
-      let nearest = text.unicodeScalars.map { XMLPlistWriter.canHold($0) ? $0 : "\u{fffd}" }
-      let forms: [Snapshot.Value] = [
-        .data(Data(text.utf8)), .string(String(String.UnicodeScalarView(nearest))),
-      ]
-      return append(write(.stringAsBytes, forms.map { builder.add($0) }))
     // Left bare, this string would be read as nil.
     case .string("$null"): return append(write(.wrappedString, [builder.add(value)]))
     default:

@@ -26,8 +26,6 @@ final class Shape: Hashable, Sendable {
     .object, "NSURL", fields: ["NS.base", "NS.relative"].map { Field(key: $0, isInline: false) })
   static let wrappedString = Shape(
     .object, "NSMutableString", "NSString", fields: [Field(key: "NS.string")])
-  static let stringAsBytes = Shape(
-    .object, "NSString", fields: [Field(key: "NS.bytes"), Field(key: "NS.string")])
   /// Wraps an enum's fallback case until the writer has noted where that is. It is never written.
   static let fallbackCase = Shape(.array, "NSArray")
 
