@@ -134,4 +134,21 @@ import Testing
     }
     #expect(try ArchiveDocument(data: Archive.encode(loaded)).root?["removed"]?.string == "old")
   }
+
+  /// It was archivable already, and had no `minutes`. Its keys happen to be in sorted order.
+  @Archivable struct Match: Codable {
+    var label: String?
+    var rounds = 0
+    var minutes: Int? = 30
+  }
+
+  @Test func `a struct that stored a nil was not Codable, so a new optional gets its default`()
+    throws
+  {
+    let data = xmlArchive(
+      xmlObject(class: 2, ["NS.keys": "<array>@3@4</array>", "NS.objects": "<array>@5@7</array>"]),
+      xmlClass("NSDictionary"), "<string>label</string>", "<string>rounds</string>",
+      xmlObject(class: 6), xmlClass("NSNull"), "<integer>9</integer>")
+    #expect(try Archive.decode(Match.self, from: data).minutes == 30)
+  }
 }

@@ -114,15 +114,23 @@ extension Loader {
       for position in optionals where omitted.contains(position) { slots[first + position] = 0 }
       return omitted.count
     }
-    // Version 0.1.0 listed no nil keys, but it sorted the keys of a `Codable` value.
-    let keys = archived.keys
-    let isSorted = zip(keys, keys.dropFirst()).allSatisfy {
-      $0.utf8.lexicographicallyPrecedes($1.utf8)
-    }
-    if isSorted, layout.type is any Decodable.Type || layout.isObject {
+    let wasCodable = layout.isObject || layout.type is any Decodable.Type
+    if wasCodable, mayOmitNils(archived) {
       for position in optionals { slots[first + position] = Slot.presumedNil }
     }
     return 0
+  }
+
+  /// Whether version 0.1.0, which listed no nil keys, may have left nils out of a dictionary.
+  ///
+  /// It left them out only of a `Codable` value, which has sorted keys and holds no object.
+  /// A value that has one nil in the file has the others there too.
+  private func mayOmitNils(_ dictionary: ArchivedValue) -> Bool {
+    let keys = dictionary.keys
+    let isSorted = zip(keys, keys.dropFirst()).allSatisfy {
+      $0.utf8.lexicographicallyPrecedes($1.utf8)
+    }
+    return isSorted && !dictionary.members.contains { $0.isNil || $0.isRecord && $0.family == nil }
   }
 
   private func checkMissingKeys(of node: Int) throws(ArchiveError) {
