@@ -1,5 +1,6 @@
 import MortalArchive
 import Observation
+import Synchronization
 import Testing
 
 @Suite struct ObserverTests {
@@ -146,6 +147,49 @@ import Testing
     #expect(copy.size == 14 && copy.volume == 4 && copy.width == 9 && copy.name == "Owls")
     #expect(copy.$volume == 10 && copy.$width == 5 && copy.$name == "none")
   }
+
+  @Archivable final class Counter {
+    @InTable var count = 0
+    @Overridable var step = 1
+  }
+
+  @Test func `an index into global state is not taken for the value`() throws {
+    let data = try GlobalTable.withNew {
+      let counter = Counter()
+      counter.count = 7
+      return try Archive.encode(counter)
+    }
+    try GlobalTable.withNew {
+      let counter = try Archive.decode(Counter.self, from: data)
+      #expect(counter.$count == 0)
+      #expect(GlobalTable.current.values.withLock { $0[0] } == 7)
+    }
+  }
+
+  @Test func `a fallback for global state is not taken for the value`() throws {
+    let data = try GlobalTable.withNew {
+      let counter = Counter()
+      counter.step = 3
+      return try Archive.encode(counter)
+    }
+    try GlobalTable.withNew {
+      let counter = try Archive.decode(Counter.self, from: data)
+      #expect(counter.step == 3)
+      #expect(counter.$step == 1)
+    }
+  }
+
+  @Test func `an index that once differs from its value is not trusted again`() throws {
+    let data = xmlArchive(
+      "<array>@2@3</array>", xmlObject(class: 4, ["level": "<integer>0</integer>"]),
+      xmlObject(class: 4, ["level": "<integer>0</integer>"]), xmlClass("ObserverTests.Gauge"))
+    let slots = try GlobalTable.withNew {
+      try Archive.decode([Gauge].self, from: data).map(\.$level)
+    }
+    #expect(slots.sorted() == [0, 1])
+  }
+
+  @Archivable final class Gauge { @InTable var level = 1 }
 
   @Archivable final class Link { @Undoable var next: Link? = nil }
 

@@ -112,6 +112,7 @@ final class Carrier {
       if takingClass { description.names = old.names }
       description.requiredKeys += entries.map(\.key).filter(old.requiredKeys.contains)
       let carriedKeys = Set(entries.map(\.key))
+      description.setterKeys += old.setterKeys.filter(carriedKeys.contains)
       description.renames += old.renames.filter { carriedKeys.contains($0.present) }
     }
     var fields = shape.fields

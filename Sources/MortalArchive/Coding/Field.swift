@@ -23,6 +23,8 @@ class Field {
   final var codec = AnyCodec()
   /// Whether the property is a variable whose memory is not simply its value.
   final var isWrapped = false
+  /// Whether the wrapper's one variable is known to be something else than its value.
+  final var needsSetter = false
   /// Whether the type's `CodingKeys` leave the property out, and nothing says that it is saved.
   final var isOmittedByCodingKeys = false
 
@@ -57,6 +59,7 @@ class Field {
   }
 
   /// Whether a wrapper keeps the present value where a load can put it back as it is.
+  /// Sets ``needsSetter`` if something else is there.
   func isKeptAsItIs(in owner: AnyObject) -> Bool { abstract() }
 
   /// Sets the variable. Returns what undoes the assignment, if `clear` cannot.
@@ -138,10 +141,7 @@ final class TypedField<Owner, Value>: Field {
   }
 
   override func isKeptAsItIs(in owner: AnyObject) -> Bool {
-    guard let wrapperStorage,
-      let kept = Instance.withAddress(of: owner, as: Owner.self, wrapperStorage.read)
-    else { return false }
-    return typedCodec.isSame(kept, value(in: owner))
+    wrapperStorage.flatMap { isValue($0, in: owner) } == true
   }
 
   override func assign(_ archived: ArchivedValue, to owner: AnyObject, with loader: Loader)
@@ -188,7 +188,7 @@ final class TypedField<Owner, Value>: Field {
   /// Writes to the wrapper's variable if the getter then gives the value, or else uses the setter.
   @inline(never) private func store(_ value: Value, inWrapperOf owner: AnyObject) -> Bool {
     func isStored() -> Bool { typedCodec.isSame(self.value(in: owner), value) }
-    if let variable = wrapperStorage, mayBeValue(variable, in: owner) {
+    if let variable = wrapperStorage, isValue(variable, in: owner) != false {
       let restore = Instance.withAddress(of: owner, as: Owner.self, variable.checkpoint)
       Instance.withAddress(of: owner, as: Owner.self) { variable.write(value, in: $0) }
       if isStored() { return true }
@@ -200,11 +200,18 @@ final class TypedField<Owner, Value>: Field {
     return false
   }
 
-  /// A variable that differs from what the getter gives is something else, such as an index or a
-  /// limit. Writing to it could trap the getter, or give the right value for the wrong reason.
-  private func mayBeValue(_ candidate: Storage<Value>, in owner: AnyObject) -> Bool {
-    let kept = Instance.withAddress(of: owner, as: Owner.self, candidate.read)
-    return kept.map { typedCodec.isSame($0, value(in: owner)) } ?? true
+  /// Compares the wrapper's variable with what the getter gives. Returns `nil` if it is empty.
+  ///
+  /// A variable that differs is something else, such as an index or a limit. Writing to it could
+  /// trap the getter, or give the right value for the wrong reason. In another instance it may
+  /// equal the value by chance, so it is not trusted again.
+  private func isValue(_ variable: Storage<Value>, in owner: AnyObject) -> Bool? {
+    guard !needsSetter else { return false }
+    guard let kept = Instance.withAddress(of: owner, as: Owner.self, variable.read) else {
+      return nil
+    }
+    needsSetter = !typedCodec.isSame(kept, value(in: owner))
+    return !needsSetter
   }
 }
 

@@ -30,6 +30,7 @@ extension Loader {
           try coding.discoverMembers(of: nodes[node].archived, with: self)
           nodes[node].needs = first..<needs.count
         } else {
+          noteSetterKeys(of: node)
           try fillSlots(of: node)
           try discoverFields(of: node)
         }
@@ -38,6 +39,20 @@ extension Loader {
         throw locating(error, in: node)
       }
       node += 1
+    }
+  }
+
+  /// Marks the wrappers that the save found to have a variable that is not their value.
+  private func noteSetterKeys(of node: Int) {
+    let layout = nodes[node].layout
+    let archived = nodes[node].archived
+    guard !layout.wrapped.isEmpty, let number = archived.classNumber,
+      classesWithWrappers.insert(ValueKey(id: number, layout: ObjectIdentifier(layout))).inserted
+    else { return }
+    for key in archived.classDescription?.setterKeys ?? [] {
+      if let position = layout.position(of: key, guess: 0) {
+        layout.fields[position].needsSetter = true
+      }
     }
   }
 

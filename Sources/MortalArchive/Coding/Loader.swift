@@ -85,6 +85,8 @@ final class Loader {
   var leftovers = Leftovers()
   /// The former keys of each key, by the number of the file's class that lists them.
   var formerKeysByClass: [Int: [String: [String]]] = [:]
+  /// The file's classes whose setter keys have been read, by their numbers, for each layout.
+  var classesWithWrappers = Set<ValueKey>()
   /// The nodes that were dictionaries with none of their type's keys. A hook may still read one.
   var unrecognizedNodes = Set<Int>()
   /// Whether a property wrapper's own code has run, and may have changed other properties.

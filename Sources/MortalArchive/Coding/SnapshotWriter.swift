@@ -171,6 +171,7 @@ final class SnapshotWriter {
         + "save the owner instead, or make the property weak"
       throw snapshot.locating(ArchiveError(.unsupported, message).inside(.key(key)), in: holder)
     }
+    if trial.needsWholeModel { listSetterKeys() }
     return fallbackTypes.isEmpty ? [:] : unwrapFallbackCases()
   }
 
@@ -191,8 +192,8 @@ final class SnapshotWriter {
         throw snapshot.locating(error.inside(.key(field.key)), in: job.node)
       }
     }
-    for position in layout.wrapped where !trial.needsWholeModel {
-      trial.needsWholeModel = !layout.fields[position].isKeptAsItIs(in: job.instance)
+    for position in layout.wrapped where !layout.fields[position].isKeptAsItIs(in: job.instance) {
+      trial.needsWholeModel = true
     }
     let members = takeMembers(from: 0)
     snapshot.nodes[job.node].members = members
@@ -212,6 +213,21 @@ final class SnapshotWriter {
     }
     let members = takeMembers(from: 0)
     snapshot.nodes[job.node].members = members
+  }
+
+  /// Tells later loads which wrappers have a variable that is not their value.
+  ///
+  /// A load could not see it for itself: in a new process the first index into a global table is 0,
+  /// and so is many a default value.
+  private func listSetterKeys() {
+    for job in jobs {
+      guard let layout = job.layout, let shape = snapshot.nodes[job.node].shape else { continue }
+      var description = shape.description
+      description.setterKeys = layout.fields.filter(\.needsSetter).map(\.key)
+      guard !description.setterKeys.isEmpty else { continue }
+      let listing = Shape(shape.kind, description, fields: shape.fields)
+      snapshot.nodes[job.node].shape = shapePool.shared(listing)
+    }
   }
 
   private func takeMembers(from start: Int) -> Range<Int> {

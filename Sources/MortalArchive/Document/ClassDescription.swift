@@ -1,10 +1,11 @@
 /// The entry of `$objects` that an object's `$class` refers to.
 ///
-/// Beside the names it may hold three lists of keys, which other readers pass over.
+/// Beside the names it may hold four lists of keys, which other readers pass over.
 struct ClassDescription: Hashable, Sendable {
   static let nilKeysKey = "Mortal.nilKeys"
   static let requiredKeysKey = "Mortal.requiredKeys"
   static let renamedKeysKey = "Mortal.renamedKeys"
+  static let setterKeysKey = "Mortal.setterKeys"
 
   struct Rename: Hashable {
     let former: String
@@ -21,6 +22,8 @@ struct ClassDescription: Hashable, Sendable {
   var requiredKeys: [String] = []
   /// Lets an older program find a value under its new key. The file has each pair in this order.
   var renames: [Rename] = []
+  /// The keys whose wrappers look simple, but had a variable that was not the value when saved.
+  var setterKeys: [String] = []
 }
 
 extension ArchivedValue {
@@ -39,6 +42,7 @@ extension ArchivedValue {
     }
     return ClassDescription(
       names: [archivedClass.name] + ancestors, nilKeys: strings(ClassDescription.nilKeysKey),
-      requiredKeys: strings(ClassDescription.requiredKeysKey) ?? [], renames: renames)
+      requiredKeys: strings(ClassDescription.requiredKeysKey) ?? [], renames: renames,
+      setterKeys: strings(ClassDescription.setterKeysKey) ?? [])
   }
 }

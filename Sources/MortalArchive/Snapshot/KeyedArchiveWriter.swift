@@ -150,6 +150,9 @@ struct KeyedArchiveWriter {
       let pairs = description.renames.flatMap { [$0.former, $0.present] }
       lists.append((ClassDescription.renamedKeysKey, pairs))
     }
+    if !description.setterKeys.isEmpty {
+      lists.append((ClassDescription.setterKeysKey, description.setterKeys))
+    }
     let keys = (["$classname"] + lists.map(\.0)).map { builder.add(.string($0)) }
     var values = [builder.add(.string(description.names[0]))]
     for (_, texts) in lists {

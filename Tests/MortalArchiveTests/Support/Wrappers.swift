@@ -1,3 +1,5 @@
+import Synchronization
+
 /// Keeps its value in a stored `wrappedValue`, and doubles it when it is set.
 @propertyWrapper struct Doubling {
   var wrappedValue: Int {
@@ -133,5 +135,45 @@
   var wrappedValue: Value {
     get { value ?? fallback }
     set { value = newValue }
+  }
+}
+
+/// Stands for a program's global state, which is new in each process.
+final class GlobalTable: Sendable {
+  @TaskLocal static var current = GlobalTable()
+
+  let values = Mutex<[Int: Int]>([:])
+  let override = Mutex<Int?>(nil)
+
+  static func withNew<Result>(_ body: () throws -> Result) rethrows -> Result {
+    try $current.withValue(GlobalTable(), operation: body)
+  }
+}
+
+/// Has one variable of the wrapped type, which is an index into global state.
+@propertyWrapper struct InTable {
+  private(set) var projectedValue: Int
+
+  init(wrappedValue: Int) {
+    projectedValue = GlobalTable.current.values.withLock { $0.count }
+    self.wrappedValue = wrappedValue
+  }
+
+  /// A real table would trap on a wrong index. This one gives the index back, to be noticed.
+  var wrappedValue: Int {
+    get { GlobalTable.current.values.withLock { $0[projectedValue] } ?? projectedValue }
+    set { GlobalTable.current.values.withLock { $0[projectedValue] = newValue } }
+  }
+}
+
+/// Has one variable of the wrapped type, which the getter gives until global state is set.
+@propertyWrapper struct Overridable {
+  private(set) var projectedValue: Int
+
+  init(wrappedValue: Int) { projectedValue = wrappedValue }
+
+  var wrappedValue: Int {
+    get { GlobalTable.current.override.withLock { $0 } ?? projectedValue }
+    set { GlobalTable.current.override.withLock { $0 = newValue } }
   }
 }
