@@ -16,7 +16,9 @@ extension Archive {
   ) throws(ArchiveError) -> Root {
     let root = try ArchiveDocument(data: data).requireRoot()
     return try Loader.load(type, from: root, allowing: classes) { carried throws(ArchiveError) in
-      try carried?.refuseUnknownKeys()
+      guard let carried else { return }
+      try carried.refuseUnknownKeys()
+      RootKeys.noteDecoding(of: type, from: data, carrying: carried)
     }
   }
 

@@ -36,10 +36,9 @@ final class Carrier {
     self.snapshot.nodes.append(Snapshot.Node())
   }
 
-  func snapshot(carrying carriers: [(Int, Carried)], atRoot root: Carried?) throws(ArchiveError)
-    -> Snapshot
-  {
-    if let root { try copier(of: root).matcher.match(root.archived, at: Snapshot.rootPosition) }
+  /// Gives the root and the objects what they were loaded with.
+  func match(_ carriers: [(Int, Carried)], root: Carried?) throws(ArchiveError) {
+    if let root { try match(root, at: Snapshot.rootPosition) }
     for (node, carried) in carriers {
       let copier = copier(of: carried)
       let isUnknownClass = carried.archive.leftovers.unknownClasses.contains(carried.archived.id)
@@ -49,6 +48,16 @@ final class Carrier {
         if let position = positions[key] { try copier.matcher.match(value, at: position) }
       }
     }
+    for copier in copiers { try copier.matcher.finish() }
+  }
+
+  /// Takes the value at a position for a root that was loaded.
+  func match(_ root: Carried, at position: Int) throws(ArchiveError) {
+    try copier(of: root).matcher.match(root.archived, at: position)
+  }
+
+  /// The snapshot with all that it carries. Call it after the last match.
+  func finish() throws(ArchiveError) -> Snapshot {
     for copier in copiers {
       try copier.matcher.finish()
       copier.finish()
@@ -83,10 +92,10 @@ final class Carrier {
     }
   }
 
-  /// The positions of the structs that the root is or holds, with no object or struct between.
-  func outermostStructs() -> [Int] {
+  /// The positions of the structs that a value is or holds, with no object or struct between.
+  func outermostStructs(at start: Int) -> [Int] {
     var structs: [Int] = []
-    var waiting = [Snapshot.rootPosition]
+    var waiting = [start]
     while let position = waiting.popLast() {
       guard let node = snapshot.node(at: position), !isObject(node) else { continue }
       if snapshot.nodes[node].shape?.isStruct == true {
@@ -96,6 +105,13 @@ final class Carrier {
       }
     }
     return structs
+  }
+
+  /// Whether a value is a struct with an `id`, or a collection of them.
+  func hasIdentifiers(at position: Int) -> Bool {
+    let structs = outermostStructs(at: position).compactMap(snapshot.node)
+    return !structs.isEmpty
+      && structs.allSatisfy { snapshot.entries(of: $0).contains { $0.key == "id" } }
   }
 
   /// Gives an object or a struct the unknown keys that it had in the archive.

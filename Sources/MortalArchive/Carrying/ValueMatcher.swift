@@ -112,10 +112,10 @@ final class ValueMatcher {
 
   private func restoreCase(_ old: ArchivedValue, at position: Int) {
     if let type = carrier.fallbacks[position] {
-      carrier.matchedFallbacks.insert(position)
+      let isFirstMatch = carrier.matchedFallbacks.insert(position).inserted
       keptCaseCounts[old.id, default: 0] += 1
       let isUnknown = archive.leftovers.unknownCasesByType[type]?.contains(old.id) == true
-      if isUnknown { copy(old, to: position) }
+      if isUnknown, isFirstMatch { copy(old, to: position) }
     } else if old.leaf?.digest == carrier.snapshot.members[position].digest {
       // A file holds each number and each string once, so here it is a plain value.
       keptCaseCounts[old.id, default: 0] += 1

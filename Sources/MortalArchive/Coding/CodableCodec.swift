@@ -22,7 +22,7 @@ final class CodableCodec<Value>: Codec<Value> {
     try writer.nesting.run { try encodable.encode(to: encoder) }
     let encoded = encoder.finish()
     if !writer.nesting.isInsideValue { writer.trial.add(encoded, as: Value.self, at: writer.place) }
-    return encoded
+    return writer.noting(encoded, as: Value.self)
   }
 
   override func decode(_ archived: ArchivedValue, with loader: Loader) throws(ArchiveError) -> Value

@@ -24,7 +24,7 @@ class ListCodec<List: Collection>: Codec<List> {
         throw error.inside(.position(position))
       }
     }
-    return writer.close(shape, from: start)
+    return writer.noting(writer.close(shape, from: start), as: List.self)
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
@@ -126,13 +126,13 @@ final class DictionaryCodec<Key: Hashable, Value>: Codec<[Key: Value]> {
       }
     }
     guard key.needsTrial(ofHashing: dictionary.keys, with: writer) else {
-      return writer.close(.dictionary, from: start)
+      return writer.noting(writer.close(.dictionary, from: start), as: type)
     }
     let keys = stride(from: start, to: writer.stack.count, by: 2).map { writer.stack[$0] }
     let encoded = writer.close(.dictionary, from: start)
     let keySet = writer.add(.set, keys)
     writer.trial.add(keySet, as: Set<Key>.self, at: writer.place, partOf: encoded)
-    return encoded
+    return writer.noting(encoded, as: type)
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {

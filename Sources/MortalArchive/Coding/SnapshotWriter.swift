@@ -35,6 +35,10 @@ final class SnapshotWriter {
   private var fallbackTypes: [Int: ObjectIdentifier] = [:]
   /// Unowned references that cannot be nil, whose objects something else must own.
   private var borrowed: [(holder: Int, key: String, target: Int)] = []
+  /// The roots that other loads have given the program, by their types.
+  private var nestedRoots: [ObjectIdentifier: NestedRoots] = [:]
+  /// The nodes of the values that have one of those types.
+  private var possibleRoots: [ObjectIdentifier: [Int]] = [:]
 
   private init(stopsAtObjects: Bool) { self.stopsAtObjects = stopsAtObjects }
 
@@ -44,15 +48,16 @@ final class SnapshotWriter {
   static func snapshot<Root>(of root: Root, for queue: FileQueue? = nil) throws(ArchiveError)
     -> Snapshot
   {
+    let sources = RootKeys.sources(for: Root.self, savedIn: queue)
     let writer = SnapshotWriter(stopsAtObjects: false)
+    writer.nestedRoots = RootKeys.nestedRoots(in: Root.self, savedIn: queue)
     let fallbacks = try writer.write(root, with: writer.catalog.linkedCodec(for: Root.self))
     try writer.trial.run(
       on: &writer.snapshot, as: Root.self, classes: Array(writer.classesByName.values))
 
-    let sources = RootKeys.sources(for: Root.self, savedIn: queue)
     let carriers = CarriedKeys.carriers(among: writer.jobs.lazy.map { ($0.node, $0.instance) })
-    guard !sources.isEmpty || !carriers.isEmpty else {
-      RootKeys.noteSave(of: Root.self, in: queue, carrying: nil)
+    guard !sources.isEmpty || !carriers.isEmpty || !writer.possibleRoots.isEmpty else {
+      RootKeys.noteSave(of: Root.self, in: queue, carrying: nil, residents: [:])
       return writer.snapshot
     }
     // What is carried has cycles that only the program that wrote it can judge.
@@ -62,8 +67,10 @@ final class SnapshotWriter {
       classes.first { $0.isNameInAnyModule(name) }?.retiredKeys ?? []
     }
     let carried = try sources.carried(byRootOf: carrier)
-    let snapshot = try carrier.snapshot(carrying: carriers, atRoot: carried)
-    RootKeys.noteSave(of: Root.self, in: queue, carrying: carried)
+    try carrier.match(carriers, root: carried)
+    let residents = try writer.placeNestedRoots(with: carrier)
+    let snapshot = try carrier.finish()
+    RootKeys.noteSave(of: Root.self, in: queue, carrying: carried, residents: residents)
     return snapshot
   }
 
@@ -89,6 +96,14 @@ final class SnapshotWriter {
     let shape = try shape(of: value, layout)
     jobs.append(Job(node: snapshot.nodes.count, layout: layout, instance: value))
     return add(shape, [])
+  }
+
+  /// Notes a struct or a collection, in case it was loaded as the root of another archive.
+  func noting(_ value: Snapshot.Value, as type: Any.Type) -> Snapshot.Value {
+    if nestedRoots[ObjectIdentifier(type)] != nil, case .reference(let node) = value {
+      possibleRoots[ObjectIdentifier(type), default: []].append(node)
+    }
+    return value
   }
 
   /// Adds an enum's fallback case, which may stand for a case that a newer program wrote.
@@ -138,6 +153,17 @@ final class SnapshotWriter {
         "this \(actual) is also held elsewhere, and would load as two objects, since Codable does "
           + "not store identity; mark the class @Archivable")
     }
+  }
+
+  private func placeNestedRoots(with carrier: Carrier) throws(ArchiveError)
+    -> [ObjectIdentifier: [NestedRoots.Resident]]
+  {
+    var residents: [ObjectIdentifier: [NestedRoots.Resident]] = [:]
+    // The order of a dictionary would differ from run to run.
+    for (type, nodes) in possibleRoots.sorted(by: { $0.value[0] < $1.value[0] }) {
+      residents[type] = try nestedRoots[type]?.place(among: nodes, with: carrier)
+    }
+    return residents
   }
 
   private func address(of object: AnyObject) -> Snapshot.Value {

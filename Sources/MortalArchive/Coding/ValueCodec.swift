@@ -36,13 +36,14 @@ final class ValueCodec<Value>: Codec<Value> {
   {
     let instance = Instance.wrap(value)
     guard let number = caseNumber?(instance) else {
-      return try writer.add(value: instance, as: layouts[0])
+      return writer.noting(try writer.add(value: instance, as: layouts[0]), as: Value.self)
     }
     let layout = layouts[number]
     if layout.isFallback { return writer.add(fallbackCase: .string(layout.name), of: Value.self) }
     guard !layout.fields.isEmpty else { return .string(layout.name) }
     let values = try writer.add(value: instance, as: layout)
-    return writer.add(shape(ofCase: number), [.string(layout.name), values])
+    let encoded = writer.add(shape(ofCase: number), [.string(layout.name), values])
+    return writer.noting(encoded, as: Value.self)
   }
 
   override func discover(in archived: ArchivedValue, with loader: Loader) throws(ArchiveError) {
