@@ -149,7 +149,8 @@ import Testing
     let trailer = [0x101, 1, 0, UInt64(8 + value.count)].flatMap {
       withUnsafeBytes(of: $0.bigEndian, Array.init)
     }
-    #expect(try message(Data("bplist00".utf8 + value + [8] + trailer)).contains(expected))
+    let parts: [[UInt8]] = [Array("bplist00".utf8), value, [8], trailer]
+    #expect(try message(Data(parts.joined())).contains(expected))
   }
 
   @Test func `XML reads the same however an editor saved it`() throws {

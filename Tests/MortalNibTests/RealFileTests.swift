@@ -54,7 +54,8 @@ struct RealFileTests {
       return Dictionary(wired.map { ($0.label, 1) }, uniquingKeysWith: +)
     }
     func surplus(_ first: [String: Int], over second: [String: Int]) -> String {
-      let extra = first.map { ($0, $1 - second[$0, default: 0]) }.filter { $1 > 0 }.sorted(by: <)
+      let differences: [(String, Int)] = first.map { ($0, $1 - second[$0, default: 0]) }
+      let extra = differences.filter { $1 > 0 }.sorted(by: <)
       return extra.isEmpty ? "-" : extra.map { "\($0)*\($1)" }.joined(separator: ",")
     }
     for row in try Self.rows(of: "PAIRS.tsv") {

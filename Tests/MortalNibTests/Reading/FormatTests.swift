@@ -120,8 +120,8 @@ import Testing
   @Test func aStoryboardHasScenesAndPrototypes() throws {
     let nib = try Nib(xml: Sample.storyboard)
     #expect(nib.format == .storyboard && nib.owner == nil)
-    #expect(
-      nib.scenes.map(\.identifier) == ["List", nil] && nib.scenes.map(\.isInitial) == [true, false])
+    #expect(nib.scenes.map(\.identifier) == ["List", nil])
+    #expect(nib.scenes.map(\.isInitial) == [true, false])
     #expect(nib.scenes.map { $0.controller.map { nib.objects[$0].id } } == ["list", "detail"])
     #expect(nib.topLevelObjects.map(\.id) == ["helper", "list"])
     #expect(nib.objects.filter(\.isPrototype).map(\.id) == ["row"])

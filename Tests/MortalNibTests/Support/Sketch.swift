@@ -74,14 +74,20 @@ struct Sketch {
       }
       (valueCount, next) = (valueCount + fields.count, next + 1)
     }
+    let keyTable = keys.flatMap(Self.keyEntry)
+    let classTable = classes.flatMap(Self.classEntry)
     return Self.nibArchive(tables: [
-      (all.count, objectTable), (keys.count, keys.flatMap { Self.varint($0.utf8.count) + $0.utf8 }),
-      (valueCount, valueTable),
-      (
-        classes.count,
-        classes.flatMap { Self.varint($0.utf8.count + 1) + [0x80] + Array($0.utf8) + [0] }
-      ),
+      (all.count, objectTable), (keys.count, keyTable), (valueCount, valueTable),
+      (classes.count, classTable),
     ])
+  }
+
+  private static func keyEntry(_ key: String) -> [UInt8] { varint(key.utf8.count) + key.utf8 }
+
+  /// The length of the name, a count of no fallback classes, and the name as a C string.
+  private static func classEntry(_ name: String) -> [UInt8] {
+    let text: [UInt8] = Array(name.utf8) + [0]
+    return varint(text.count) + varint(0) + text
   }
 
   private static func nibArchive(tables: [(count: Int, bytes: [UInt8])]) -> [UInt8] {
