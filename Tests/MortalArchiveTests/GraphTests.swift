@@ -46,9 +46,10 @@ import Testing
     #expect(error.description.hasPrefix("[0]: a cycle that the types cannot express: each Loop"))
   }
 
-  @Test(arguments: 0..<40)
+  @Test(arguments: seeds(40, inDebug: 14))
   func `random graphs come back the same, as the same bytes`(seed: Int) throws {
-    let (count, format) = (1 + seed, bothFormats[seed % 2])
+    let count = 1 + seed % 40
+    let format = bothFormats[seed % 2]
     try Census.expectAllFreed {
       let (original, twin) = (
         Cell.random(seed: seed, count: count), Cell.random(seed: seed, count: count)

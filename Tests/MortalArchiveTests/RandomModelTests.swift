@@ -133,7 +133,7 @@ import Testing
   @Test func `either the save throws, or the loaded graph equals the saved one`() throws {
     var refusedCount = 0
     var riskyLoadCount = 0
-    for seed in seeds(120) {
+    for seed in seeds(120, inDebug: 40) {
       let model = Model(seed: seed)
       defer { Archive.dismantle(model.parts) }
       let expected = outline(model.parts)

@@ -114,7 +114,7 @@ private enum Version {
   }
 
   @Test func `a file that passes from new to old to new loses nothing`() throws {
-    for seed in seeds(60) {
+    for seed in seeds(60, inDebug: 20) {
       var generator = SeededGenerator(seed: seed)
       let original = model(using: &generator)
       let lacking = Set(Version.features.filter { _ in generator.number(below: 3) == 0 })

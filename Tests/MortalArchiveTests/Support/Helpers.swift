@@ -54,7 +54,10 @@ func xmlClass(_ name: String) -> String {
   "<dict><key>$classname</key><string>\(name)</string></dict>"
 }
 
-/// The seeds of a property test. `MORTAL_SEEDS` gives another count, for a long run.
-func seeds(_ count: Int) -> Range<Int> {
-  0..<(ProcessInfo.processInfo.environment["MORTAL_SEEDS"].flatMap(Int.init) ?? count)
+/// The seeds of a property test. Unoptimised code is slow, so it runs only the first `inDebug`.
+///
+/// `MORTAL_SEEDS` gives another count, for a long run.
+func seeds(_ count: Int, inDebug: Int? = nil) -> Range<Int> {
+  let usual = _isDebugAssertConfiguration() ? inDebug ?? count : count
+  return 0..<(ProcessInfo.processInfo.environment["MORTAL_SEEDS"].flatMap(Int.init) ?? usual)
 }

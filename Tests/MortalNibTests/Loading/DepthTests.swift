@@ -4,7 +4,8 @@ import Testing
 
 /// Reads, judges, loads and releases deep files on a stack that a frame for each level would burst.
 @Suite struct DepthTests {
-  private static let depth = 5000
+  /// Unoptimised code is slow, but its frames are larger: 2,000 of 66 bytes would fill the stack.
+  private static let depth = _isDebugAssertConfiguration() ? 2000 : 5000
 
   private static func repeated(_ text: String) -> String { String(repeating: text, count: depth) }
 

@@ -4,7 +4,8 @@ import Testing
 
 /// A million links on a 256 KiB stack, or in a debug build enough to overflow that by recursing.
 @Suite(.serialized) struct DepthTests {
-  private static let length = _isDebugAssertConfiguration() ? 50_000 : 1_000_000
+  /// A frame takes at least 16 bytes, so the stack has room for 16,384 at most.
+  private static let length = _isDebugAssertConfiguration() ? 17_000 : 1_000_000
 
   enum Ending: String, CaseIterable {
     case succeeded, failed, immortal

@@ -4,6 +4,9 @@ import Testing
 @testable import Mortal
 
 @Suite struct ModelTests {
+  /// Unoptimised code is slow, so it runs fewer programs.
+  private static let seeds = 0..<(_isDebugAssertConfiguration() ? 100 : 300)
+
   /// After each step, a consumer must be alive just if one of its callbacks can still run.
   private func run(seed: Int) throws -> RandomProgram {
     var program = RandomProgram(seed: seed)
@@ -20,7 +23,7 @@ import Testing
     return program
   }
 
-  @Test(arguments: 0..<300) func aRandomProgramAgreesWithTheModelAndLeavesNothingAlive(seed: Int)
+  @Test(arguments: seeds) func aRandomProgramAgreesWithTheModelAndLeavesNothingAlive(seed: Int)
     throws
   {
     var program = try run(seed: seed)
