@@ -43,9 +43,9 @@ struct ClosureReader {
   }
 
   private var declaredLocation: SourceLocation? {
-    let own = stacks.flatMap { $0.reversed() }.filter {
-      FunctionName(symbol: $0.symbol) == closure.name
-    }
+    let frames = stacks.flatMap { $0.reversed() }
+    let ownSymbols = Set(frames.map(\.symbol)).filter { FunctionName(symbol: $0) == closure.name }
+    let own = frames.filter { ownSymbols.contains($0.symbol) }
     if let frame = own.first(where: { $0.declarationLine > 0 }) {
       return SourceLocation(file: frame.declarationFile, line: frame.declarationLine)
     }

@@ -11,11 +11,13 @@ struct ShortLiterals {
 
   init(in images: [LoadedImage], memory: FrozenMemory) {
     for constants in images.filter(\.isSwift).compactMap({ $0.section(named: ".rodata") }) {
-      guard let bytes = memory.bytes(at: constants.lowerBound, count: constants.count) else {
-        continue
-      }
-      for text in bytes.split(separator: 0) where text.count <= RuntimeLayout.longestShortString {
-        texts.insert(Array(text))
+      var rest = memory.bytes(at: constants.lowerBound, count: constants.count) ?? .empty
+      while rest.count > 0 {
+        let text = rest.beforeZero
+        if text.count > 0, text.count <= RuntimeLayout.longestShortString {
+          texts.insert(Array(text))
+        }
+        rest = rest.slice(text.count + 1)
       }
     }
   }

@@ -1,3 +1,5 @@
+import MortalSystem
+
 /// Checked reads of bytes that may be anything.
 extension UnsafeRawBufferPointer {
   @inlinable package static var empty: UnsafeRawBufferPointer { .init(start: nil, count: 0) }
@@ -21,6 +23,13 @@ extension UnsafeRawBufferPointer {
 
   /// The text from `offset` to the next zero byte.
   package func string(at offset: Int) -> String {
-    String(decoding: dropFirst(offset).prefix { $0 != 0 }, as: UTF8.self)
+    String(decoding: slice(offset).beforeZero, as: UTF8.self)
+  }
+
+  /// The bytes before the first zero, or all of them.
+  package var beforeZero: UnsafeRawBufferPointer {
+    guard let baseAddress else { return self }
+    let length = strnlen(baseAddress.assumingMemoryBound(to: CChar.self), count)
+    return UnsafeRawBufferPointer(start: baseAddress, count: length)
   }
 }

@@ -42,7 +42,7 @@ package final class FrozenMemory: @unchecked Sendable {
     let region = regions[position - 1]
     let offset = address - region.start
     guard offset < UInt(region.bytes.count) else { return nil }
-    return UnsafeRawBufferPointer(rebasing: region.bytes[Int(offset)...])
+    return region.bytes.slice(Int(bitPattern: offset))
   }
 
   func region(containing address: Address) -> Range<Address>? {
@@ -84,9 +84,8 @@ package final class FrozenMemory: @unchecked Sendable {
 
   /// The text before the next zero byte, if that comes within `limit` bytes.
   package func string(at address: Address, limit: Int = 1024) -> String? {
-    guard let bytes = bytes(from: address), let end = bytes.prefix(limit).firstIndex(of: 0) else {
-      return nil
-    }
-    return String(decoding: bytes[..<end], as: UTF8.self)
+    guard let bytes = bytes(from: address)?.slice(0, limit) else { return nil }
+    let text = bytes.beforeZero
+    return text.count < bytes.count ? String(decoding: text, as: UTF8.self) : nil
   }
 }

@@ -11,6 +11,9 @@ enum NameMask {
 
   /// Also drops the word `infix`, `prefix` or `postfix` after an operator, for good.
   static func hiding(_ text: String) -> String {
+    guard strchr(text, Int32(UInt8(ascii: "`"))) != nil || strstr(text, "fix(") != nil else {
+      return text
+    }
     var scalars = Array(text.unicodeScalars)
     var isRaw = false
     for index in scalars.indices {

@@ -156,8 +156,11 @@ func state(ofProcess id: pid_t) -> Character? {
 /// Waits for a condition. The limit only keeps a failure from hanging the tests.
 func eventually(_ what: Comment, within seconds: Int = 600, _ condition: () -> Bool) throws {
   let deadline = ContinuousClock.now + .seconds(seconds)
+  var pause: UInt32 = 2000
   while !condition() {
     try #require(ContinuousClock.now < deadline, what)
-    usleep(2000)
+    usleep(pause)
+    // A long wait, as for a build, should leave the processor to what it waits for.
+    pause = min(pause + pause / 16, 50_000)
   }
 }
