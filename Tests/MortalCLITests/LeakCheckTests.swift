@@ -178,19 +178,32 @@ import Testing
     try products().appending(path: "LeakChecksPackageTests.xctest").path
   }
 
-  /// The build folder outlasts a run, so that only the first pays for a whole build.
   private static func products() throws -> URL {
     try built.withLock { built in
       if let built { return built }
-      let folder = Workspace.products.appending(path: "leak-checks")
+      let folder = Workspace.newFolder()
       let result = try run(
         [
           "swift", "build", "--build-tests", "-c", configuration, "--scratch-path", folder.path,
-          "-Xswiftc", "-enable-testing", "-Xswiftc", "-index-ignore-system-modules",
-        ])
+          "--disable-index-store", "-Xswiftc", "-enable-testing",
+        ], environment: configuration == "debug" ? namesOfBuiltLibraries() : [:])
       try #require(result.status == 0, "\(result.output) \(result.errors)")
       built = folder.appending(path: configuration)
       return folder.appending(path: configuration)
     }
+  }
+
+  /// The variables that the package's manifest reads.
+  private static func namesOfBuiltLibraries() throws -> [String: String?] {
+    let watch = try BuiltLibraries.objects(of: [
+      "CMortalShim", "MortalGraph", "MortalHeap", "MortalHeapGraph", "MortalHeapReader",
+      "MortalImage", "MortalLinux", "MortalReport", "MortalRuntime", "MortalSystem", "MortalWatch",
+    ])
+    let testing = try watch + BuiltLibraries.objects(of: ["MortalTesting"])
+    let variables = [
+      "IMPORT_OPTIONS": BuiltLibraries.importOptions, "OBJECTS_OF_MortalWatch": watch,
+      "OBJECTS_OF_MortalTesting": testing,
+    ]
+    return variables.mapValues { $0.joined(separator: "\n") }
   }
 }

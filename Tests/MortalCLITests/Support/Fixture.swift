@@ -46,10 +46,7 @@ enum Fixture {
       "Mortal", "MortalArchive", "MortalGraph", "MortalNib", "MortalSystem", "MortalXML",
     ]
     let products = Workspace.products.path
-    let list = "\(products)/swift-mortalPackageTests.product/Objects.LinkFileList"
-    let objects = try String(contentsOfFile: list, encoding: .utf8).split(separator: "\n")
-      .map { $0.trimmingCharacters(in: ["'"]) }
-      .filter { object in libraries.contains { object.contains("/\($0).build/") } }
+    let objects = try BuiltLibraries.objects(of: libraries)
     let sources = try Manual.files(in: ["Examples/\(name)"], endingIn: ".swift").sorted()
       .map { Workspace.package.appending(path: $0).path }
     let hasMainFile = sources.contains { $0.hasSuffix("/main.swift") }
