@@ -182,28 +182,31 @@ import Testing
     try built.withLock { built in
       if let built { return built }
       let folder = Workspace.newFolder()
+      let usesBuiltLibraries = configuration == "debug"
+      var options = ["-enable-testing", "-index-ignore-system-modules"]
+      if usesBuiltLibraries { options += BuiltLibraries.importOptions }
+      let build = [
+        "swift", "build", "--build-tests", "-c", configuration, "--scratch-path", folder.path,
+      ]
       let result = try run(
-        [
-          "swift", "build", "--build-tests", "-c", configuration, "--scratch-path", folder.path,
-          "--disable-index-store", "-Xswiftc", "-enable-testing",
-        ], environment: configuration == "debug" ? namesOfBuiltLibraries() : [:])
+        build + options.flatMap { ["-Xswiftc", $0] },
+        environment: usesBuiltLibraries ? variablesThatNameObjects() : [:])
       try #require(result.status == 0, "\(result.output) \(result.errors)")
       built = folder.appending(path: configuration)
       return folder.appending(path: configuration)
     }
   }
 
-  /// The variables that the package's manifest reads.
-  private static func namesOfBuiltLibraries() throws -> [String: String?] {
+  /// The package's manifest reads these.
+  private static func variablesThatNameObjects() throws -> [String: String?] {
     let watch = try BuiltLibraries.objects(of: [
       "CMortalShim", "MortalGraph", "MortalHeap", "MortalHeapGraph", "MortalHeapReader",
       "MortalImage", "MortalLinux", "MortalReport", "MortalRuntime", "MortalSystem", "MortalWatch",
     ])
     let testing = try watch + BuiltLibraries.objects(of: ["MortalTesting"])
-    let variables = [
-      "IMPORT_OPTIONS": BuiltLibraries.importOptions, "OBJECTS_OF_MortalWatch": watch,
-      "OBJECTS_OF_MortalTesting": testing,
+    return [
+      "OBJECTS_OF_MortalWatch": watch.joined(separator: "\n"),
+      "OBJECTS_OF_MortalTesting": testing.joined(separator: "\n"),
     ]
-    return variables.mapValues { $0.joined(separator: "\n") }
   }
 }

@@ -50,7 +50,8 @@ import Testing
     try FileManager.default.copyItem(
       at: Workspace.package.appending(path: "Tests/Fixtures/Client"), to: client)
     let (report, result) = try JSONReport.of(
-      ["swift", "run"], environment: ["MORTAL_PATH": Workspace.package.path], directory: client)
+      ["swift", "run", "--disable-index-store"],
+      environment: ["MORTAL_PATH": Workspace.package.path], directory: client)
     #expect(result.output == "4\n")
     #expect(
       report.findings.map(\.links) == [

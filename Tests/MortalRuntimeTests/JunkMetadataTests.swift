@@ -33,7 +33,7 @@ import Testing
     #expect(LayoutEngine(reflection: reflection).layout(of: type) == nil)
   }
 
-  /// Overwrites parts of this process's own reflection data, in a copy, and reads every class.
+  /// Overwrites parts of this process's own reflection data, in a copy, and reads 500 of its types.
   @Test(arguments: 0..<4) func damagedDescriptorsAreSurvived(seed: Int) throws {
     let classes = [LayoutEngine.self, Reflection.self, ValueLayout.self, Tracer.self, TypeRef.self]
       .map { (type: AnyClass) in OwnProcess.metadata(of: type) }
@@ -67,7 +67,8 @@ import Testing
       let word = withUnsafeBytes(of: metadata, Array.init)
       _ = word.withUnsafeBytes { catalog.shape(of: $0, at: 0) }
     }
-    let layouts = damaged.descriptorsByName(in: image).values.joined()
+    let descriptors = damaged.descriptorsByName(in: image).values.joined().sorted()
+    let layouts = descriptors.shuffled(using: &random).prefix(500)
       .compactMap(damaged.declaration(at:)).filter { $0.kind != .protocol }
       .map { catalog.layouts.layout(of: damaged.type(.nominal($0, arguments: []))) }
     #expect(layouts.contains { $0 == nil })

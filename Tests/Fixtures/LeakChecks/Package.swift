@@ -4,27 +4,28 @@ import PackageDescription
 
 // A user's package. Many of its tests are meant to fail; LeakCheckTests says which, and how.
 
-/// LeakCheckTests may name libraries that are built already, which saves building them again.
-let importOptions = Context.environment["IMPORT_OPTIONS"]
-
-func lines(_ text: String?) -> [String] { text?.split(separator: "\n").map(String.init) ?? [] }
+/// LeakCheckTests may name a library's object files, which saves building that library again.
+func objects(of library: String) -> [String]? {
+  Context.environment["OBJECTS_OF_" + library]?.split(separator: "\n").map(String.init)
+}
 
 extension Target {
   func using(_ library: String) -> Target {
-    if importOptions == nil {
-      dependencies.append(.product(name: library, package: "swift-mortal"))
+    if let objects = objects(of: library) {
+      linkerSettings = [.unsafeFlags(objects)]
     } else {
-      swiftSettings = [.unsafeFlags(lines(importOptions))]
-      linkerSettings = [.unsafeFlags(lines(Context.environment["OBJECTS_OF_" + library]))]
+      dependencies.append(.product(name: library, package: "swift-mortal"))
     }
     return self
   }
 }
 
+let mortal = Package.Dependency.package(name: "swift-mortal", path: "../../..")
+
 let package = Package(
   name: "LeakChecks",
   platforms: [.macOS(.v15)],
-  dependencies: importOptions == nil ? [.package(name: "swift-mortal", path: "../../..")] : [],
+  dependencies: objects(of: "MortalWatch") == nil ? [mortal] : [],
   targets: [
     .target(name: "Shop"),
     .executableTarget(name: "Kiosk", dependencies: ["Shop"]).using("MortalWatch"),

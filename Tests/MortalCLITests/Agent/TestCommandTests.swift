@@ -40,7 +40,8 @@ import Testing
       try Child.run([Workspace.mortal, "test"] + words, directory: folder)
     }
     for _ in 0..<Self.runs {
-      let result = try test("--addresses", "-o", "report.json")
+      let result = try test(
+        "--addresses", "-o", "report.json", "--", "-Xswiftc", "-index-ignore-system-modules")
       try #require(result.status == 1, "\(result)")
       let report = try JSONDecoder().decode(
         JSONReport.self, from: Data(contentsOf: folder.appending(path: "report.json")))

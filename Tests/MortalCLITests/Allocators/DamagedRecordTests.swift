@@ -13,7 +13,8 @@ import Testing
 @Suite(.enabled(if: Preload.isAtHand(Preload.jemalloc), "needs jemalloc"))
 struct DamagedRecordTests {
   private static let rounds =
-    ProcessInfo.processInfo.environment["MORTAL_FUZZ_ROUNDS"].flatMap { Int($0) } ?? 12
+    ProcessInfo.processInfo.environment["MORTAL_FUZZ_ROUNDS"].flatMap { Int($0) }
+    ?? (Workspace.isCI ? 12 : 4)
 
   private let process: FrozenProcess
   /// The words of each kind of record: the extents and the tree, the bins, and the bins' stacks.

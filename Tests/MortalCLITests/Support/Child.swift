@@ -55,6 +55,8 @@ final class Child {
       &attributes, Int16(newSession | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF))
 
     var variables = ProcessInfo.processInfo.environment
+    // Otherwise each package that a test builds would compile the system's modules again.
+    variables["SWIFTPM_TESTS_MODULECACHE"] = Workspace.products.appending(path: "ModuleCache").path
     for (name, value) in environment { variables[name] = value }
     let argv = (["env", "-C", directory.path] + command).map { strdup($0) }
     let envp = variables.map { strdup("\($0)=\($1)") }
