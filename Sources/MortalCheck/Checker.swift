@@ -7,6 +7,11 @@ package struct Checker: Sendable {
     package var findings: [Finding] = []
     package var summary = SourceSummary()
     package var notes: [String] = []
+    /// The findings for which edits were asked, and none could be planned.
+    var unfixable: [SourceFinding] = []
+
+    /// Why those findings have no edits, with one line for each reason.
+    package var obstacleNotes: [String] { unfixable.obstacleNotes }
 
     /// A gap for each file of which nothing could be read.
     package var gaps: [Gap] {
@@ -55,12 +60,15 @@ package struct Checker: Sendable {
   package func planFixes(_ paths: [String]) throws(CheckError) -> FixPlan {
     var files = try ProjectFiles(paths, configuration: configuration, cacheFolder: cacheFolder)
     let known = try earlierFindings(for: files)
-    let first = outcome(for: files, known: known, plansEdits: true)
+    var first = outcome(for: files, known: known, plansEdits: true)
     var findings = first.findings
     for _ in 0..<Self.roundLimit {
       guard files.applyEdits(of: findings) else { break }
       findings = outcome(for: files, known: known, plansEdits: true).findings
     }
+    // The fix for one finding may end another finding too.
+    let remaining = Set(findings.map(\.fingerprint))
+    first.unfixable.removeAll { !remaining.contains($0.finding.fingerprint) }
     return FixPlan(outcome: first, changes: files.changes)
   }
 
@@ -92,7 +100,11 @@ package struct Checker: Sendable {
       }
       shown = new
     }
-    outcome.findings = plansEdits ? files.withEdits(shown) : shown.map(\.finding)
+    if plansEdits {
+      shown = files.withEdits(shown)
+      outcome.unfixable = shown.filter { $0.obstacle != nil }
+    }
+    outcome.findings = shown.map(\.finding)
     return outcome
   }
 

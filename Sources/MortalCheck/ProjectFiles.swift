@@ -90,20 +90,35 @@ struct ProjectFiles: Sendable {
   /// The files that have been edited, in the order of their paths.
   var changes: [FileChange] { changesByIndex.sorted { $0.key < $1.key }.map(\.value) }
 
-  /// The findings, each with the edits for its repair.
-  func withEdits(_ found: [SourceFinding]) -> [Finding] {
-    let repairable = found.indices.filter { found[$0].repair != nil }
-    let positionsByFile = Dictionary(grouping: repairable) { found[$0].repair?.location.file ?? "" }
-    let planned = Workers.map(Array(positionsByFile.values)) { positions -> [(Int, [SourceEdit])] in
-      let index = found[positions[0]].repair.flatMap { indices[$0.location.file] }
-      guard let index, let bytes = editableBytes(ofFile: index) else { return [] }
-      let isObjectiveC = results[index].source.kind == .objectiveC
-      let planner = EditPlanner(bytes: bytes, isObjectiveC: isObjectiveC)
-      return positions.map { ($0, found[$0].repair.map(planner.edits) ?? []) }
+  /// The findings, each with the edits for its repair, or else with the obstacle to those edits.
+  func withEdits(_ found: [SourceFinding]) -> [SourceFinding] {
+    let repairable = found.indices.filter { found[$0].obstacle == nil }
+    let positionsByFile = Dictionary(grouping: repairable) {
+      (try? found[$0].repair.get())?.location.file ?? ""
     }
-    var findings = found.map(\.finding)
-    for (position, edits) in planned.joined() { findings[position].edits = edits }
+    let planned = Workers.map(positionsByFile.map { ($0.key, $0.value) }) { file, positions in
+      let planner = editPlanner(forFile: file)
+      return positions.map { (position: $0, finding: Self.plan(found[$0], with: planner)) }
+    }
+    var findings = found
+    for (position, finding) in planned.joined() { findings[position] = finding }
     return findings
+  }
+
+  private func editPlanner(forFile path: String) -> EditPlanner? {
+    guard let index = indices[path], let bytes = editableBytes(ofFile: index) else { return nil }
+    return EditPlanner(bytes: bytes, isObjectiveC: results[index].source.kind == .objectiveC)
+  }
+
+  private static func plan(_ found: SourceFinding, with planner: EditPlanner?) -> SourceFinding {
+    var found = found
+    do throws(Obstacle) {
+      guard let planner else { throw .file }
+      found.finding.edits = try planner.edits(for: found.repair.get())
+    } catch {
+      found.repair = .failure(error)
+    }
+    return found
   }
 
   /// The contents that a file's facts were made from, if it was asked about and was read whole.

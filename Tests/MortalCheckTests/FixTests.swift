@@ -244,4 +244,23 @@ import Testing
       """#
     #expect(String(decoding: diff, as: UTF8.self) == expected)
   }
+
+  @Test(arguments: [
+    ("part.count = { self.hashValue }", Obstacle.closureResult),
+    ("part.onTap = { self.work(); super.viewDidLoad() }", .captureSyntax),
+    ("part.onTap = { self.work(); group.leave() }", .completion),
+    ("func tap() { work() }; part.onTap = tap", .localFunction),
+    ("Timer.scheduledTimer(timeInterval: 1, target: self, repeats: true)", .timing),
+  ])
+  func aFindingThatIsLeftAloneHasAReason(code: String, obstacle: Obstacle) throws {
+    let files = ["A.swift": owner(with: code), "Parts.swift": Self.parts]
+    let folder = try Workspace.newFolder(with: files)
+    let notes = try Checker().planFixes([folder.path]).outcome.obstacleNotes
+    #expect(notes == ["did not fix \(folder.path)/A.swift:6: \(obstacle.rawValue)"])
+  }
+
+  @Test func aFindingThatIsFixedNeedsNoReason() throws {
+    let folder = try Workspace.newFolder(with: ["A.swift": leak(in: "Owner")])
+    #expect(try Checker().planFixes([folder.path]).outcome.obstacleNotes == [])
+  }
 }

@@ -73,7 +73,7 @@ enum CheckCommand {
       cacheFolder: arguments.contains(noCache) ? nil : arguments[cache] ?? CacheFolder.path)
     checker.revision = arguments[since]
     checker.includesTests = arguments.contains(includeTests)
-    checker.plansEdits = options.carriesEdits
+    checker.plansEdits = options.carriesEdits || arguments.contains(fix)
 
     if arguments.contains(dryRun) { return try showFixes(by: checker, in: paths, options: options) }
     let report =
@@ -95,8 +95,8 @@ enum CheckCommand {
 
     let report = report(of: plan.outcome)
     if options.writesToFile { try options.write(report) }
-    let lines =
-      report.gaps.map(\.explanation) + ["\(report.verdict); would fix \(tally(plan.changes))"]
+    let verdict = "\(report.verdict); would fix \(tally(plan.changes))"
+    let lines = report.gaps.map(\.explanation) + plan.outcome.obstacleNotes + [verdict]
     for line in lines { Console.write("mortal: \(line.asPlainText)\n") }
     return options.status(of: report)
   }
@@ -126,6 +126,7 @@ enum CheckCommand {
       plan.changes.isEmpty ? plan.outcome : try withProgress { try checker.check(paths) }
     var report = report(of: outcome)
     report.errors = errors
+    for note in outcome.obstacleNotes { report.note(note) }
     let remark =
       report.findings.isEmpty ? "" : ". The findings above need a decision or an edit by hand"
     report.note("fixed \(tally(written))" + remark)

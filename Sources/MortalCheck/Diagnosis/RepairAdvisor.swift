@@ -11,13 +11,13 @@ struct RepairAdvisor {
 
   // MARK: Closures
 
-  func repair(of cycle: Cycle) -> Repair? {
+  func repair(of cycle: Cycle) -> RepairDecision {
     let loops = cycle.loopsByCapture
-    let isSafe = loops.allSatisfy { loop in
-      guard let captured = loop.steps[0].holder, canBeWeak(captured) else { return false }
-      return !mayDieEarly(captured, on: loop.steps)
+    for loop in loops {
+      guard let captured = loop.steps[0].holder, canBeWeak(captured),
+        !mayDieEarly(captured, on: loop.steps)
+      else { return .failure(.onlyOwner) }
     }
-    guard isSafe else { return nil }
     if case .boundMethod(let method) = cycle.blamed.kind {
       return wrapping(method, at: cycle.blamed)
     }
@@ -25,66 +25,75 @@ struct RepairAdvisor {
   }
 
   /// The repair for a closure through which the system or a global keeps `self`.
-  func repair(ofPath steps: [Step], to owner: TypeEntity) -> Repair? {
-    guard let last = steps.last, owner.kind == .class, !isEverDropped(owner) else { return nil }
+  func repair(ofPath steps: [Step], to owner: TypeEntity) -> RepairDecision {
+    guard let last = steps.last, last.isClosure else { return .failure(.timing) }
+    guard owner.kind == .class, !isEverDropped(owner) else { return .failure(.onlyOwner) }
     if case .boundMethod(let method) = last.kind { return wrapping(method, at: last) }
     return weakening([last], after: steps.dropLast())
   }
 
   /// The repair for an unowned capture, which keeps nothing and so may always be weak.
-  func repair(ofUnownedCapture steps: [Step]) -> Repair? {
-    steps.last.flatMap { weakening([$0], after: steps.dropLast()) }
+  func repair(ofUnownedCapture steps: [Step]) -> RepairDecision {
+    steps.last.map { weakening([$0], after: steps.dropLast()) } ?? .failure(.noEdit)
   }
 
-  private func weakening(_ steps: [Step], after earlier: ArraySlice<Step>) -> Repair? {
+  private func weakening(_ steps: [Step], after earlier: ArraySlice<Step>) -> RepairDecision {
     var captures: [Repair.Capture] = []
     for step in steps {
-      guard case .capture(let name, .none, let isOnlyPassedOn) = step.kind,
-        !step.point.function.file.isObjectiveC
-      else { return nil }
+      guard case .capture(let name, let localFunction, let isOnlyPassedOn) = step.kind else {
+        return .failure(.noEdit)
+      }
+      guard !step.point.function.file.isObjectiveC else { return .failure(.block) }
+      guard localFunction == .none else { return .failure(.localFunction) }
       captures.append(Repair.Capture(name: project.spelling(of: name), isUsed: !isOnlyPassedOn))
     }
     let type = earlier.last { !$0.isElement }?.property.map(analysis.type(of:))
     let returnsNothing = type?.returnsNothing == true
     // A result builder's closure returns a value although it has no `return`.
-    if type?.isFunction == true, !returnsNothing, captures.contains(where: \.isUsed) { return nil }
-    return Repair(
-      at: steps[0].point.location, .captureWeakly(captures, isKnownVoid: returnsNothing))
+    if type?.isFunction == true, !returnsNothing, captures.contains(where: \.isUsed) {
+      return .failure(.closureResult)
+    }
+    let kind = Repair.Kind.captureWeakly(captures, isKnownVoid: returnsNothing)
+    return .success(Repair(at: steps[0].point.location, kind))
   }
 
-  private func wrapping(_ method: Function, at step: Step) -> Repair? {
+  private func wrapping(_ method: Function, at step: Step) -> RepairDecision {
     let hasOverloads = method.owner?.members[method.name]?.functions.count != 1
     guard !hasOverloads, !method.file.isObjectiveC, !method.fact.traits.contains(.needsSpecialCall),
       !method.fact.result.isKnown, method.owner?.kind == .class
-    else { return nil }
+    else { return .failure(.methodSignature) }
     let labels = method.parameters.map { project.spelling(of: $0.label) }
-    return Repair(at: step.point.location, .wrapMethod(labels: labels))
+    return .success(Repair(at: step.point.location, .wrapMethod(labels: labels)))
   }
 
   // MARK: Properties
 
-  func repair(ofBackReference cycle: Cycle) -> Repair? {
-    guard let property = cycle.blamed.property, let owner = cycle.steps[0].holder,
-      !mayDieEarly(owner, on: cycle.steps)
-    else { return nil }
+  func repair(ofBackReference cycle: Cycle) -> RepairDecision {
+    guard let property = cycle.blamed.property, let owner = cycle.steps[0].holder else {
+      return .failure(.noEdit)
+    }
+    guard !mayDieEarly(owner, on: cycle.steps) else { return .failure(.onlyOwner) }
     // Which of two objects owns the other is a decision, unless a name or the code tells.
     let parts = analysis.usage.releases.partProperties
     let isSureOfOwner =
       Blame.property(named: project.spelling(of: property)).pointsAtOwner
       || cycle.steps[0].property.map(parts.contains) == true
-    return isSureOfOwner ? weakening(property) : nil
+    return isSureOfOwner ? weakening(property) : .failure(.unclearOwner)
   }
 
-  func weakening(_ property: Property) -> Repair? {
+  func weakening(_ property: Property) -> RepairDecision {
     guard canChangeStrength(of: property), property.isStored, canBeWeak(property),
-      property.fact.traits.isDisjoint(with: [.constant, .lazy]),
-      !analysis.usage.releases.propertiesOfNewObjects.contains(property)
-    else { return nil }
-    return Repair(at: property.site.location, .declareWeak)
+      property.fact.traits.isDisjoint(with: [.constant, .lazy])
+    else { return .failure(.declaration) }
+    guard !analysis.usage.releases.propertiesOfNewObjects.contains(property) else {
+      return .failure(.onlyOwner)
+    }
+    return .success(Repair(at: property.site.location, .declareWeak))
   }
 
-  func strengthening(_ property: Property) -> Repair? {
-    canChangeStrength(of: property) ? Repair(at: property.site.location, .declareStrong) : nil
+  func strengthening(_ property: Property) -> RepairDecision {
+    guard canChangeStrength(of: property) else { return .failure(.declaration) }
+    return .success(Repair(at: property.site.location, .declareStrong))
   }
 
   /// An Objective-C property must be under ARC, and be the only declaration of its storage. A

@@ -8,13 +8,13 @@ struct ClosureEditor {
   let closure: ClosureExprSyntax
   let lineEnd: String
 
-  func weaken(_ captures: [Repair.Capture], isKnownVoid: Bool) -> [TextChange] {
+  func weaken(_ captures: [Repair.Capture], isKnownVoid: Bool) throws(Obstacle) -> [TextChange] {
     let used = captures.filter(\.isUsed).map(\.name)
-    guard used.isEmpty || returnsNothing(isKnownVoid: isKnownVoid), used.allSatisfy(canUnwrap),
-      let list = captureListChanges(for: captures.map(\.name))
-    else { return [] }
+    guard used.isEmpty || returnsNothing(isKnownVoid: isKnownVoid) else { throw .closureResult }
+    guard used.allSatisfy(canUnwrap), let list = captureListChanges(for: captures.map(\.name))
+    else { throw .captureSyntax }
     guard !used.isEmpty else { return list }
-    guard !CompletionSignals(in: closure).arePresent else { return [] }
+    guard !CompletionSignals(in: closure).arePresent else { throw .completion }
     return list + [optionalChaining(of: used) ?? guardStatement(for: used)]
   }
 

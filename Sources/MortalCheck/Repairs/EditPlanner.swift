@@ -2,10 +2,10 @@ import MortalReport
 
 /// Knows how to write repairs in one language.
 protocol SourceEditor {
-  /// The changes for a repair. There are none if the syntax shows that it might not compile.
+  /// The changes for a repair. Throws if the syntax shows that the result might be wrong.
   ///
   /// - Parameter offset: Where the closure or the name that is to be repaired begins.
-  func changes(for repair: Repair.Kind, at offset: Int) -> [TextChange]
+  func changes(for repair: Repair.Kind, at offset: Int) throws(Obstacle) -> [TextChange]
 }
 
 /// Turns repairs into the smallest edits of one file, and so keeps its formatting.
@@ -25,11 +25,11 @@ struct EditPlanner {
     lines = FactBuilder(source: code)
   }
 
-  func edits(for repair: Repair) -> [SourceEdit] {
+  func edits(for repair: Repair) throws(Obstacle) -> [SourceEdit] {
     let place = repair.location
     let position = Position(line: Int32(place.line), column: Int32(place.column ?? 1))
-    guard let offset = lines.offset(of: position) else { return [] }
-    return editor.changes(for: repair.kind, at: offset).map { edit(for: $0, in: place.file) }
+    guard let offset = lines.offset(of: position) else { throw .file }
+    return try editor.changes(for: repair.kind, at: offset).map { edit(for: $0, in: place.file) }
   }
 
   private func edit(for change: TextChange, in file: String) -> SourceEdit {

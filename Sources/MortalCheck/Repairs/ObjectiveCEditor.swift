@@ -18,18 +18,20 @@ struct ObjectiveCEditor: SourceEditor {
     indicesByOffset = Dictionary(zip(tokens.map(\.offset), tokens.indices)) { first, _ in first }
   }
 
-  func changes(for repair: Repair.Kind, at offset: Int) -> [TextChange] {
+  func changes(for repair: Repair.Kind, at offset: Int) throws(Obstacle) -> [TextChange] {
     switch repair {
-    case .declareWeak: setOwnership(to: "weak", ofPropertyAt: offset)
-    case .declareStrong: setOwnership(to: "strong", ofPropertyAt: offset)
-    case .captureWeakly, .wrapMethod: []
+    case .declareWeak: try setOwnership(to: "weak", ofPropertyAt: offset)
+    case .declareStrong: try setOwnership(to: "strong", ofPropertyAt: offset)
+    case .captureWeakly, .wrapMethod: throw .block
     }
   }
 
-  private func setOwnership(to ownership: String, ofPropertyAt offset: Int) -> [TextChange] {
+  private func setOwnership(to ownership: String, ofPropertyAt offset: Int) throws(Obstacle)
+    -> [TextChange]
+  {
     guard let declaration = declaration(ofPropertyAt: offset), let keyword = declaration.first,
       !declaration.contains(where: { Self.conflicts.contains($0.text) })
-    else { return [] }
+    else { throw .declaration }
     let rest = declaration.dropFirst()
     guard rest.first?.text == "(" else { return [.insert(" (\(ownership))", at: end(of: keyword))] }
 
@@ -37,7 +39,8 @@ struct ObjectiveCEditor: SourceEditor {
     if let old = attributes.first(where: { Self.ownershipAttributes.contains($0.text) }) {
       return [TextChange(range: old.offset..<end(of: old), text: ownership)]
     }
-    return attributes.last.map { [.insert(", " + ownership, at: end(of: $0))] } ?? []
+    guard let last = attributes.last else { throw .declaration }
+    return [.insert(", " + ownership, at: end(of: last))]
   }
 
   /// The tokens from `@property` up to a property's name, if they declare no other property.

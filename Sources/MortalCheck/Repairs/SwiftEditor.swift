@@ -12,34 +12,36 @@ struct SwiftEditor: SourceEditor {
     lineEnd = ["\r\n", "\r"].first { fromFirstLineEnd.starts(with: $0.utf8) } ?? "\n"
   }
 
-  func changes(for repair: Repair.Kind, at offset: Int) -> [TextChange] {
-    guard let token = tree.token(at: AbsolutePosition(utf8Offset: offset)) else { return [] }
+  func changes(for repair: Repair.Kind, at offset: Int) throws(Obstacle) -> [TextChange] {
+    guard let token = tree.token(at: AbsolutePosition(utf8Offset: offset)) else { throw .noEdit }
     switch repair {
     case .captureWeakly(let captures, let isKnownVoid):
-      let closure = token.parent?.as(ClosureExprSyntax.self)
-      let editor = closure.map { ClosureEditor(closure: $0, lineEnd: lineEnd) }
-      return editor?.weaken(captures, isKnownVoid: isKnownVoid) ?? []
-    case .wrapMethod(let labels): return Self.wrap(method: token, labels: labels)
-    case .declareWeak: return Self.declareWeak(token)
-    case .declareStrong: return Self.declareStrong(token)
+      guard let closure = token.parent?.as(ClosureExprSyntax.self) else { throw .noEdit }
+      let editor = ClosureEditor(closure: closure, lineEnd: lineEnd)
+      return try editor.weaken(captures, isKnownVoid: isKnownVoid)
+    case .wrapMethod(let labels): return try Self.wrap(method: token, labels: labels)
+    case .declareWeak: return try Self.declareWeak(token)
+    case .declareStrong: return try Self.declareStrong(token)
     }
   }
 
   // MARK: Methods
 
   /// Replaces `send` or `self.send`, where that is assigned or is an argument.
-  private static func wrap(method token: TokenSyntax, labels: [String]) -> [TextChange] {
-    guard let reference = token.parent?.as(DeclReferenceExprSyntax.self) else { return [] }
+  private static func wrap(method token: TokenSyntax, labels: [String]) throws(Obstacle)
+    -> [TextChange]
+  {
+    guard let reference = token.parent?.as(DeclReferenceExprSyntax.self) else { throw .methodUse }
     var expression = Syntax(reference)
     if let access = reference.parent?.as(MemberAccessExprSyntax.self) {
-      guard access.base?.trimmedDescription == "self" else { return [] }
+      guard access.base?.trimmedDescription == "self" else { throw .methodUse }
       expression = Syntax(access)
     }
     // In a closure, `self` may be optional already, and `$0` has another meaning.
     guard !expression.ancestors.contains(where: { $0.is(ClosureExprSyntax.self) }),
       expression.parent?.is(LabeledExprSyntax.self) == true
         || expression.previousToken(viewMode: .sourceAccurate)?.tokenKind == .equal
-    else { return [] }
+    else { throw .methodUse }
     let arguments = labels.enumerated().map { index, label in
       label.isEmpty ? "$\(index)" : "\(label): $\(index)"
     }
@@ -56,22 +58,22 @@ struct SwiftEditor: SourceEditor {
   }
 
   /// Only an optional `var` can be weak.
-  private static func declareWeak(_ name: TokenSyntax) -> [TextChange] {
+  private static func declareWeak(_ name: TokenSyntax) throws(Obstacle) -> [TextChange] {
     guard let declaration = declaration(of: name), declaration.bindingSpecifier.text == "var",
       let type = declaration.bindings.first?.typeAnnotation?.type,
       type.is(OptionalTypeSyntax.self) || type.is(ImplicitlyUnwrappedOptionalTypeSyntax.self),
       // A wrapper such as `@Published` cannot be weak.
       declaration.attributes.allSatisfy({ ["@IBOutlet", "@objc"].contains($0.trimmedDescription) })
-    else { return [] }
+    else { throw .declaration }
     if let unowned = declaration.modifiers.first(where: { $0.name.text == "unowned" }) {
       return [TextChange(range: unowned.textRange, text: "weak")]
     }
     return [.insert("weak ", at: declaration.bindingSpecifier.textRange.lowerBound)]
   }
 
-  private static func declareStrong(_ name: TokenSyntax) -> [TextChange] {
+  private static func declareStrong(_ name: TokenSyntax) throws(Obstacle) -> [TextChange] {
     guard let weak = declaration(of: name)?.modifiers.first(where: { $0.name.text == "weak" })
-    else { return [] }
+    else { throw .declaration }
     let hasComment = weak.trailingTrivia.contains { !$0.isWhitespace }
     let end = hasComment ? weak.textRange.upperBound : weak.endPosition.utf8Offset
     return [TextChange(range: weak.textRange.lowerBound..<end, text: "")]

@@ -37,7 +37,7 @@ enum ObserverRetainsOwnerRule: SourceRule {
       at: owner.blamed.point.location, chain: evidence.chain(to: owner), fix: fix,
       doubt: owner.doubt,
       repair: owner.master == nil
-        ? evidence.repairs.repair(ofPath: owner.steps, to: owner.type) : nil)
+        ? evidence.repairs.repair(ofPath: owner.steps, to: owner.type) : .failure(.timing))
   }
 
   private static func finding(for owner: RegisteredOwner, in evidence: Evidence) -> SourceFinding {

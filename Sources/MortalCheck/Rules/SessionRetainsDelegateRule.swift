@@ -21,7 +21,8 @@ enum SessionRetainsDelegateRule: SourceRule {
       return finding(
         "\(session) keeps \(name) alive, and is never invalidated"
           + owner.unreachableReleases.remark,
-        at: point.location, chain: evidence.chain(to: owner), fix: Fix(change), doubt: owner.doubt)
+        at: point.location, chain: evidence.chain(to: owner), fix: Fix(change), doubt: owner.doubt,
+        repair: .failure(.timing))
     }
   }
 }

@@ -4,8 +4,12 @@ import MortalReport
 struct SourceFinding: Sendable {
   var finding: Finding
   /// The change that `--fix` may make.
-  var repair: Repair?
+  var repair: RepairDecision = .failure(.noEdit)
   var isOnlyInTests = false
+
+  var obstacle: Obstacle? {
+    if case .failure(let obstacle) = repair { obstacle } else { nil }
+  }
 }
 
 /// One rule of `mortal check`.
@@ -37,20 +41,20 @@ extension SourceRule {
   static func finding(
     _ statement: String, at site: SourceLocation, chain: Chain, fix: Fix,
     confidence: Confidence = .probable, doubt: Doubt? = nil,
-    repair: @autoclosure () -> Repair? = nil
+    repair: @autoclosure () -> RepairDecision = .failure(.noEdit)
   ) -> SourceFinding {
     let finding = Finding(
       rule: rule, confidence: doubt == nil ? confidence : .suspect, statement: statement, at: site,
       chain: chain, fix: fix, doubt: doubt?.text)
     return SourceFinding(
-      finding: finding, repair: doubt == nil ? repair() : nil,
+      finding: finding, repair: doubt == nil ? repair() : .failure(.suspect),
       isOnlyInTests: doubt?.isAboutTests == true)
   }
 
   /// Creates the finding for a cycle. A baseline knows it by any loop with the same cause.
   static func finding(
     _ statement: String, for cycle: Cycle, in evidence: Evidence, fix: Fix,
-    repair: @autoclosure () -> Repair?
+    repair: @autoclosure () -> RepairDecision
   ) -> SourceFinding {
     let site = cycle.blamed.property?.site.location ?? cycle.blamed.point.location
     let links = evidence.chains.links(cycle.steps)
