@@ -11,7 +11,7 @@ import Testing
     ("var part: Operation?", "part = BlockOperation { self.start() }", "probable"),
     ("let part = BlockOperation()", "part.completionBlock = start", "suspect"),
     ("let part = NWListener()", "part.newConnectionHandler = { _ in self.start() }", "probable"),
-    ("let part = NSXPCConnection()", "part.invalidationHandler = start", "probable"),
+    ("let part = NSXPCConnection()", "part.invalidationHandler = start", "suspect"),
     ("let part = UIViewPropertyAnimator()", "part.addCompletion { _ in self.start() }", "probable"),
     (
       "let part = AVAudioEngine()", "part.inputNode.installTap(bufferSize: 1) { self.start() }",
@@ -330,6 +330,70 @@ import Testing
             UIWindow().rootViewController = Root()
           }
           func scene(_ scene: UIScene, continue activity: NSUserActivity) { show(Detail()) }
+        }
+        """)
+  }
+
+  @Test func aButtonKeepsTheTransformersOfItsConfiguration() throws {
+    try expectMarkedFindings(
+      in: """
+        class Pill: UIButton {
+          func style() {
+            var style = UIButton.Configuration.plain()
+            style.imageColorTransformer =
+              UIConfigurationColorTransformer { _ in self.tint }  // expect closure-cycle probable
+            configuration = style
+          }
+          func restyle() {
+            configuration?.titleTextAttributesTransformer =
+              UIConfigurationTextAttributesTransformer {  // expect closure-cycle probable
+                self.apply($0)
+              }
+          }
+        }
+        """)
+  }
+
+  @Test(arguments: [
+    "source.reorderingHandlers.didReorder = { _ in self.save() }",
+    "source.sectionSnapshotHandlers.willExpandItem = { _ in self.save() }",
+    "navigationItem.backAction = UIAction { _ in self.save() }",
+    "navigationItem.titleMenuProvider = { _ in self.menu() }",
+    "view.accessibilityCustomActions = [UIAccessibilityCustomAction(name: n) { _ in self.ok() }]",
+    """
+    var list = UICollectionLayoutListConfiguration(appearance: .plain); \
+    list.trailingSwipeActionsConfigurationProvider = { _ in self.actions() }; \
+    collectionView.collectionViewLayout = UICollectionViewCompositionalLayout.list(using: list)
+    """,
+    """
+    let section = NSCollectionLayoutSection(group: group); \
+    section.visibleItemsInvalidationHandler = { _, _, _ in self.save() }; \
+    collectionView.collectionViewLayout = UICollectionViewCompositionalLayout(section: section)
+    """,
+    """
+    swipe = UISwipeActionsConfiguration(actions: \
+    [UIContextualAction(style: .normal, title: nil) { _, _, _ in self.save() }])
+    """,
+  ])
+  func aScreenKeepsTheHandlersOfItsListsAndBars(statements: String) throws {
+    try expectMarkedFindings(
+      in: """
+        class Screen: UICollectionViewController {
+          var source: UICollectionViewDiffableDataSource<Int, Int>!
+          var swipe: UISwipeActionsConfiguration?
+          func start() { \(statements) }  // expect closure-cycle probable
+        }
+        """)
+  }
+
+  @Test func aPresentationControllerKeepsThePresentedScreen() throws {
+    try expectMarkedFindings(
+      in: """
+        class Sheet: UIViewController {
+          var presenter: UIPresentationController?  // expect strong-back-reference probable
+          func start() {
+            presenter = UIPresentationController(presentedViewController: self, presenting: nil)
+          }
         }
         """)
   }

@@ -157,7 +157,7 @@ enum FrameworkCalls {
   private static let dispatch = [
     Row("async", keeps: "execute", by: .system(.laterCall), until: "wait"),
     Row("asyncAfter", keeps: "execute", by: .system(.laterCall)),
-    Row("notify", keeps: "execute", by: .system(.laterCall), needs: "queue"),
+    Row("notify", keeps: "execute work", by: .system(.laterCall), needs: "queue"),
     Row(
       "DispatchWorkItem", keeps: "block", by: .result, as: "block", until: "cancel",
       quirks: .outlivesCancelling),
@@ -207,6 +207,9 @@ enum FrameworkCalls {
       Row(
         "UISearchController", keeps: "searchResultsController", by: .result,
         as: "searchResultsController"),
+      Row(
+        "UIPresentationController", keeps: "presentedViewController", by: .result,
+        as: "presentedViewController"),
       Row("UIHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Row("NSHostingController", keeps: "rootView", by: .result, as: "rootView"),
       Row("NSHostingView", keeps: "rootView", by: .result, as: "rootView"),
@@ -231,6 +234,14 @@ enum FrameworkCalls {
     Row("UIDeferredMenuElement.uncached", keeps: "_", by: .result, as: "provider"),
     Row("UIBarButtonItem", keeps: "menu primaryAction customView", by: .result),
     Row("UIButton", keeps: "primaryAction", by: .result, as: "actions"),
+    Row("UIButton", keeps: "configuration", by: .result, as: UnreadCode.argumentsName),
+    Row("UIConfigurationTextAttributesTransformer", keeps: "_", by: .result, as: "transform"),
+    Row("UIConfigurationColorTransformer", keeps: "_", by: .result, as: "transform"),
+    Row("UIContextualAction", keeps: "handler", by: .result, as: UnreadCode.argumentsName),
+    Row("UISwipeActionsConfiguration", keeps: "actions", by: .result, as: UnreadCode.argumentsName),
+    Row(
+      "UIAccessibilityCustomAction", keeps: "actionHandler", by: .result,
+      as: UnreadCode.argumentsName),
     Row(
       "addAction", keeps: "_", by: .receiver, needs: "for", as: "actions", until: "removeAction"),
     Row("UIAlertAction", keeps: "handler", by: .result, as: "handler"),
@@ -240,6 +251,12 @@ enum FrameworkCalls {
     Row(
       "UICollectionViewCompositionalLayout", keeps: "sectionProvider", by: .result,
       as: "sectionProvider"),
+    Row(
+      "UICollectionViewCompositionalLayout", keeps: "section", by: .result,
+      as: UnreadCode.argumentsName),
+    Row(
+      "NSCollectionViewCompositionalLayout", keeps: "sectionProvider section", by: .result,
+      as: UnreadCode.argumentsName),
     Row(
       "UICollectionView", keeps: "collectionViewLayout", by: .result, as: "collectionViewLayout"),
     Row(
@@ -306,7 +323,7 @@ enum FrameworkCalls {
   }
 
   private static let web =
-    ["add", "addScriptMessageHandler"].map {
+    ["add", "addScriptMessageHandler", "addScriptMessageHandlerWithReply"].map {
       Row(
         "WKUserContentController.\($0)", keeps: "_", by: .receiver, needs: "name",
         as: "message handlers",

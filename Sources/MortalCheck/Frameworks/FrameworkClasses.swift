@@ -67,6 +67,11 @@ enum FrameworkClasses {
       "Decodable", "NSCoding", "NSSecureCoding", "URLProtocol", "NSURLProtocol",
     ]
   static let swiftUIView = Name("View")
+  static let swiftUIBody = Name("body")
+  /// The macro whose code runs only in Xcode's canvas.
+  static let previewMacro = "Preview"
+  /// The property of a `PreviewProvider` that has such code.
+  static let previews = Name("previews")
   static let channelHandlers: [Name] = [
     "ChannelHandler", "ChannelInboundHandler", "ChannelOutboundHandler", "ChannelDuplexHandler",
   ]
@@ -88,6 +93,13 @@ enum FrameworkClasses {
 
   /// The class of the result of some calls.
   static let results: [Name: String] = ["makeTimerSource": "DispatchSourceTimer"]
+
+  /// What a factory such as `UIButton.Configuration.plain()` returns, by its Objective-C name.
+  static let buttonConfiguration = "UIButtonConfiguration"
+  /// The name that Swift nests in `UIButton` for that type.
+  static let nestedConfiguration = Name("Configuration")
+  static let buttonStyles = Set<Name>(
+    words: "plain gray tinted filled borderless bordered borderedTinted borderedProminent")
 
   /// The classes that a value can have although no source file names them.
   static var impliedTypes: [String] {

@@ -12,7 +12,7 @@ final class FrameworkField: Sendable {
   static let unlisted = FrameworkField(
     "", of: "", doubt: "one property is declared outside the project, and may not be strong")
 
-  /// The classes that have the properties.
+  /// The classes that have the properties. There are none if the names alone are telling enough.
   let owners: [Name]
   /// The class of their values, if the tables know more about that class.
   let type: String?
@@ -52,8 +52,9 @@ final class FrameworkField: Sendable {
 
   private typealias Field = FrameworkField
 
-  static let all: [FrameworkField] = [views, foundation, connections, media, libraries].flatMap(
-    \.self)
+  static let all: [FrameworkField] = [
+    views, lists, foundation, connections, media, libraries,
+  ].flatMap(\.self)
 
   private static let views = [
     Field("view", of: "UIViewController NSViewController", type: "UIView"),
@@ -86,18 +87,44 @@ final class FrameworkField: Sendable {
       type: "UIBarButtonItem"),
     Field("leftBarButtonItems rightBarButtonItems", of: "UINavigationItem"),
     Field("items", of: "UIToolbar"),
-    Field("menu primaryAction", of: "UIBarButtonItem UIButton"),
+    Field("backAction titleMenuProvider", of: "UINavigationItem"),
+    Field("menu primaryAction", of: "UIBarButtonItem"),
+    Field("menu pointerStyleProvider", of: "UIButton"),
+    Field("configuration", of: "UIButton", type: FrameworkClasses.buttonConfiguration),
+    Field(
+      """
+      titleTextAttributesTransformer subtitleTextAttributesTransformer imageColorTransformer
+      activityIndicatorColorTransformer
+      """, of: ""),
+    Field("accessibilityCustomActions accessibilityElements", of: "UIView"),
     Field("customView", of: "UIBarButtonItem", type: "UIView"),
     Field("menu", of: "NSView NSStatusItem", type: "NSMenu"),
     Field("submenu", of: "NSMenuItem", type: "NSMenu"),
-    Field("collectionViewLayout", of: "UICollectionView"),
-    Field("configurationUpdateHandler", of: "UIView"),
-    Field("supplementaryViewProvider", of: "UICollectionViewDiffableDataSource"),
+    Field("view", of: "NSMenuItem"),
     Field("representedObject", of: "NSMenuItem NSViewController", refersBack: true),
     Field("layer", of: "UIView NSView", type: "CALayer"),
     Field("delegate", of: "CAAnimation", refersBack: true),
     Field("configuration", of: "WKWebView", type: "WKWebViewConfiguration"),
     Field("userContentController", of: "WKWebViewConfiguration", type: "WKUserContentController"),
+  ]
+
+  private static let lists = [
+    Field("collectionViewLayout", of: "UICollectionView NSCollectionView"),
+    Field("configurationUpdateHandler", of: "UIView"),
+    Field(
+      "supplementaryViewProvider reorderingHandlers sectionSnapshotHandlers",
+      of: "UICollectionViewDiffableDataSource"),
+    Field(
+      """
+      canReorderItem willReorder didReorder shouldExpandItem willExpandItem shouldCollapseItem
+      willCollapseItem snapshotForExpandingParent
+      """, of: ""),
+    Field(
+      """
+      leadingSwipeActionsConfigurationProvider trailingSwipeActionsConfigurationProvider
+      itemSeparatorHandler
+      """, of: "UICollectionLayoutListConfiguration"),
+    Field("visibleItemsInvalidationHandler", of: "NSCollectionLayoutSection"),
   ]
 
   private static let foundation = [
@@ -116,13 +143,16 @@ final class FrameworkField: Sendable {
     Field(
       """
       stateUpdateHandler pathUpdateHandler viabilityUpdateHandler betterPathUpdateHandler
-      newConnectionHandler browseResultsChangedHandler
-      """, of: "NWConnection NWListener NWBrowser NWPathMonitor", endsWithCancelling: true),
+      newConnectionHandler newConnectionGroupHandler serviceRegistrationUpdateHandler
+      browseResultsChangedHandler
+      """, of: "NWConnection NWConnectionGroup NWListener NWBrowser NWPathMonitor",
+      endsWithCancelling: true),
     Field(
       "exportedObject", of: "NSXPCConnection", refersBack: true, endsWithCancelling: true,
       doubt: "the other process may invalidate the connection, which then releases the object"),
     Field(
-      "interruptionHandler invalidationHandler", of: "NSXPCConnection", endsWithCancelling: true),
+      "interruptionHandler invalidationHandler", of: "NSXPCConnection", endsWithCancelling: true,
+      doubt: "the other process may invalidate the connection, which then releases its handlers"),
   ]
 
   private static let media = [

@@ -4,9 +4,14 @@
 enum UnreadCode {
   // MARK: References
 
+  /// The name of a guessed reference from a new object to its arguments.
+  ///
+  /// A row that confirms such a guess keeps this name, since fingerprints depend on it.
+  static let argumentsName = "closures"
+
   /// The result of an initialiser or a factory holds its arguments.
   static let initializer = FrameworkRow(
-    "an initialiser", keeps: "", by: .result, as: "closures", doubt: mayNotKeep)
+    "an initialiser", keeps: "", by: .result, as: argumentsName, doubt: mayNotKeep)
 
   /// The receiver of a method such as `addListener` holds the closure, and so does its result.
   static let registration = FrameworkRow(

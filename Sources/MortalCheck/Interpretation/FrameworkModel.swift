@@ -97,6 +97,12 @@ struct FrameworkModel {
     if let type = FrameworkClasses.results[call.name] {
       return builder.fresh(ValueType(entity: resolver.project.frameworkType(type)))
     }
+    if base.name == FrameworkClasses.nestedConfiguration,
+      FrameworkClasses.buttonStyles.contains(call.name)
+    {
+      let type = resolver.project.frameworkType(FrameworkClasses.buttonConfiguration)
+      return builder.fresh(ValueType(entity: type))
+    }
     if FrameworkClasses.dequeuingCalls.contains(call.name) {
       let cell = builder.fresh()
       addCell(cell, to: base)

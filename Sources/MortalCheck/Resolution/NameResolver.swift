@@ -111,8 +111,9 @@ struct NameResolver {
 
   /// The strong property of this name that a type has from a framework.
   func frameworkField(_ name: Name, of owner: ValueType) -> FrameworkField? {
-    guard let type = owner.nominal else { return nil }
-    return FrameworkField.named(name).first { type.inherits(anyOf: $0.owners) }
+    FrameworkField.named(name).first {
+      $0.owners.isEmpty || owner.nominal?.inherits(anyOf: $0.owners) == true
+    }
   }
 
   func type(of field: FrameworkField) -> ValueType {
