@@ -292,4 +292,15 @@ import Testing
         }
         """)
   }
+
+  @Test func aTypeMayBeginWithAnUnderscore() throws {
+    try expectMarkedFindings(
+      in: """
+        class _Part { var onTap: (() -> Void)? }
+        class Owner {
+          let part = _Part()
+          func start() { part.onTap = { self.start() } }  // expect closure-cycle proved
+        }
+        """)
+  }
 }

@@ -25,6 +25,8 @@ struct Name: Hashable, BitwiseCopyable, Sendable, ExpressibleByStringLiteral {
     let shifted = hash.value << 2
     switch Unicode.Scalar(bytes.first ?? 0) {
     case "A"..."Z": bits = shifted | Self.capitalizedBit
+    case "_" where ("A"..."Z").contains(Unicode.Scalar(bytes.dropFirst().first ?? 0)):
+      bits = shifted | Self.capitalizedBit
     case "$": bits = shifted | Self.projectionBit
     default: bits = shifted
     }
@@ -33,7 +35,7 @@ struct Name: Hashable, BitwiseCopyable, Sendable, ExpressibleByStringLiteral {
   init(_ text: String) { self.init(bytes: text.utf8) }
   init(stringLiteral text: String) { self.init(text) }
 
-  /// Whether it begins with a capital letter, as a type's name does.
+  /// Whether it begins with a capital letter, as a type's name does. `_Storage` counts too.
   var isCapitalized: Bool { bits & Self.capitalizedBit != 0 }
   /// Whether it begins with `$`, as a property wrapper's projection does.
   var isProjection: Bool { bits & Self.projectionBit != 0 }
