@@ -1,3 +1,6 @@
+import Foundation
+import MortalCheck
+import TestSupport
 import Testing
 
 /// The findings that rest on a guess, and so are only suspect.
@@ -172,5 +175,36 @@ import Testing
         class Main { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle suspect
         class Sheet { var f: (() -> Void)?; func g() { f = { self.g() } } }  // expect closure-cycle proved
         """)
+  }
+
+  @Test func aStrongDelegateIsSuspectWhoeverSetsIt() throws {
+    try expectMarkedFindings(in: [
+      "Poll.swift": """
+      protocol PollDelegate: AnyObject {}
+      class Counter: PollDelegate {}
+      class Poll {
+        var delegate: PollDelegate?  // expect strong-back-reference suspect
+        var oldDelegate: UINavigationControllerDelegate?  // expect strong-back-reference suspect
+        var ownDelegate: PollDelegate? = Counter()
+        weak var weakDelegate: PollDelegate?
+        init(delegate: PollDelegate?) { self.delegate = delegate }
+      }
+      """,
+      "PollTests.swift": """
+      import XCTest
+      class PollTests: XCTestCase { func test(poll: Poll) { poll.delegate = Counter() } }
+      """,
+    ])
+  }
+
+  @Test func aCycleInATestDoesNotHideAStrongDelegate() throws {
+    let folder = try Workspace.newFolder(with: [
+      "Poll.swift": "protocol PollDelegate {}; class Poll { var delegate: PollDelegate? }",
+      "Tests/Spy.swift": """
+      class Spy: PollDelegate { let poll = Poll(); func start() { poll.delegate = self } }
+      """,
+    ])
+    #expect(
+      try Checker().check([folder.path]).lines == ["Poll.swift:1 strong-back-reference suspect"])
   }
 }

@@ -44,13 +44,22 @@ enum Language {
 
   /// Whether a property is named like a delegate or a data source.
   static func isDelegate(_ property: String) -> Bool {
-    ["delegate", "datasource"].contains(where: property.lowercased().hasSuffix)
+    // Every property is asked about, and comparing bytes is much faster than folding case.
+    delegateSuffixes.contains { property.utf8.reversed().starts(with: $0.utf8.reversed()) }
   }
+
+  private static let delegateSuffixes =
+    "delegate Delegate dataSource DataSource datasource Datasource".words
 
   /// Whether a property's name says that it refers to its holder's owner.
   static func refersToOwner(_ property: String) -> Bool {
     isDelegate(property)
       || ["parent", "owner", "coordinator", "parentCoordinator"].contains(property)
+  }
+
+  /// Whether a type's name says that it stands in for another type in tests or previews.
+  static func isMock(type: String) -> Bool {
+    type.hasPrefix("Mock") || type.hasSuffix("Mock")
   }
 
   /// A static property of a framework's class with such a name is an instance of that class.

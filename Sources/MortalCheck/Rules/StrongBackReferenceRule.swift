@@ -35,7 +35,7 @@ enum StrongBackReferenceRule: SourceRule {
       ?? "\(name) is strong, so it leaks any delegate that owns the \(link.holder)"
     let doubt: Doubt =
       client.map { "no code was found by which \($0) keeps the \(link.holder)" }
-      ?? "no code in the project sets this property, so no cycle was seen"
+      ?? "no code was found that stores an owner in this property"
     return finding(
       statement, at: property.site.location, chain: .path([link], to: client ?? "its delegate"),
       fix: Fix(.declareWeak(property, in: evidence.analysis)), doubt: doubt)

@@ -54,4 +54,6 @@ final class ReleaseLog {
   var partProperties: Set<Property> = []
   /// The properties that are ever given an object which has just been made.
   var propertiesOfNewObjects: Set<Property> = []
+  /// The properties that are given such an object outside the tests, and so must be strong.
+  var owningProperties: Set<Property> = []
 }

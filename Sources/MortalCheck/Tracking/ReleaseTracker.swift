@@ -186,7 +186,7 @@ final class ReleaseTracker {
 
   private func noteOwnership(of value: Value, in property: Property, of base: Value) {
     guard let object = value.object, builder.graph[object].construction != nil else { return }
-    log.propertiesOfNewObjects.insert(property)
+    noteNewObject(in: property)
     if builder.isReceiver(base) || property.getter === function {
       log.partProperties.insert(property)
     }
@@ -194,7 +194,12 @@ final class ReleaseTracker {
 
   /// Notes that a callee stores a value of this function's in a property.
   func noteIndirectStore(of object: Node, in property: Property) {
-    if builder.graph[object].construction != nil { log.propertiesOfNewObjects.insert(property) }
+    if builder.graph[object].construction != nil { noteNewObject(in: property) }
+  }
+
+  private func noteNewObject(in property: Property) {
+    log.propertiesOfNewObjects.insert(property)
+    if !function.file.isTest { log.owningProperties.insert(property) }
   }
 
   private func noteAssignment(of value: Value, to property: Property) {
