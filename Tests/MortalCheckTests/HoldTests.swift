@@ -171,4 +171,34 @@ import Testing
           "{ self.owner = owner } }",
           with: "{ self.owner = owner } }  // expect unsafe-reference probable"))
   }
+
+  @Test func aSessionKeepsAHelperThatHoldsAnArgument() throws {
+    try expectMarkedFindings(
+      in: """
+        class Relay: NSObject, URLSessionDelegate { var check: (() -> Void)? }
+        class Loader {
+          let session: URLSession
+          let relay = Relay()
+          init(check: @escaping () -> Void) {
+            session = URLSession(delegate: relay)  // expect session-retains-delegate suspect
+            relay.check = check
+          }
+        }
+        """)
+  }
+
+  @Test func aTaskThatInheritsAnUnownedCaptureIsOnlySuspect() throws {
+    try expectMarkedFindings(
+      in: """
+        class Model {
+          var onTap: (() -> Void)?
+          func start() {
+            onTap = { [unowned self] in
+              Task { await self.save() }  // expect unsafe-reference suspect
+            }
+            Task { [unowned self] in await self.save() }  // expect unsafe-reference probable
+          }
+        }
+        """)
+  }
 }

@@ -25,8 +25,14 @@ extension Evidence {
 
   private func retainedOwners(where isWanted: (Registration) -> Bool) -> [RetainedOwner] {
     var seen: Set<[FilePosition]> = []
-    return analysis.referencePaths.compactMap { path in
-      guard path.isStrong, let registration = path.registration, isWanted(registration),
+    let paths = analysis.referencePaths.filter {
+      $0.isStrong && $0.registration.map(isWanted) == true
+    }
+    // A path from a caller tells more than the path to a helper that holds the caller's argument.
+    let sitesOfCallers = Set(paths.filter { !$0.holdsArgument }.map(\.steps[0].point.site))
+    return paths.compactMap { path in
+      if path.holdsArgument, sitesOfCallers.contains(path.steps[0].point.site) { return nil }
+      guard let registration = path.registration,
         let owner = retainedOwner(at: path, by: registration),
         seen.insert(path.steps.map(\.point.site)).inserted
       else { return nil }
@@ -82,6 +88,8 @@ extension Evidence {
       !isMadeOnly(path.held, by: master)
     {
       doubt = "other code may still need the \(project.spelling(of: path.held))"
+    } else if path.holdsArgument {
+      doubt = "the session serves a caller, which may need it for as long as the app runs"
     }
     return RetainedOwner(
       type: path.held, registration: registration, steps: path.steps,

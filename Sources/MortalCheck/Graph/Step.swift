@@ -41,6 +41,9 @@ struct Step {
   var isInferred = false
   /// Whether no code shows this reference, and only the types make it likely.
   var isAssumed = false
+  /// For a capture, whether it has the strength of a variable outside the closure, and is in no
+  /// capture list.
+  var isInherited = false
   /// For an element, whether it is stored under a key, and so may take the place of another.
   var isKeyed = false
   /// For a reference that a framework makes, the type of the held object.

@@ -31,6 +31,8 @@ struct ReferencePath {
   let held: TypeEntity
   /// If the held object is not `self` but something that works for `self`, the type of `self`.
   var master: TypeEntity?
+  /// Whether the work also holds an argument, of which only the function's callers know more.
+  var holdsArgument = false
 
   var registration: Registration? { steps.first?.registration }
 }
@@ -189,8 +191,6 @@ struct FunctionGraph {
   }
 
   /// The path from a session or an observer to an object that the receiver has or makes.
-  ///
-  /// There is none if the work also holds an argument, since the caller then has the whole story.
   private func pathToHelper(through registration: Edge) -> ReferencePath? {
     let service = registration.steps.first?.registration?.service
     guard service == .session || service == .observer, let master = function.owner else {
@@ -212,7 +212,9 @@ struct FunctionGraph {
     }
     guard registration.isStrong, visit(registration.target, edges: { [] }) else { return nil }
     graph.search(from: registration.target, following: \.isStrong, visit: visit)
-    return holdsArgument ? nil : found
+    found?.holdsArgument = holdsArgument
+    // An observer that is given a callback belongs to the caller, which has the whole story.
+    return holdsArgument && service == .observer ? nil : found
   }
 
   /// The Objective-C `assign` properties of other objects that the receiver is put in.

@@ -128,7 +128,7 @@ final class Locals {
       if let edge = openClosures[depth].captureEdges[slot] {
         if !isOnlyPassedOn { builder.graph.relabel(edge: edge, as: kind) }
       } else {
-        let step = Step(kind: kind, point: openClosures[depth].start)
+        let step = Step(kind: kind, point: openClosures[depth].start, isInherited: true)
         let edge = builder.link(
           openClosures[depth].object, to: target, by: step, isStrong: isStrong)
         openClosures[depth].captureEdges[slot] = edge

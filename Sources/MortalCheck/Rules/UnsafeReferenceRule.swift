@@ -82,6 +82,11 @@ enum UnsafeReferenceRule: SourceRule {
     if registration.row.call == FrameworkCalls.enqueue {
       return "the closure is queued with no delay, so the object is rarely freed before it runs"
     }
+    // As in `sink { [unowned self] _ in Task { await save() } }`.
+    let isShortTask = registration.row.holder == .system(.task) && registration.loop == nil
+    if isShortTask, path.steps.last?.isInherited == true {
+      return "the task starts at once, so the object is rarely freed before it runs"
+    }
     return path.steps.last?.isClosure == true ? nil : "the work may never use that reference"
   }
 }
