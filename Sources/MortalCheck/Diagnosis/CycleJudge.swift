@@ -3,6 +3,7 @@ final class CycleJudge {
   private let analysis: Analysis
   private let releases: ReleaseFinder
   private let lifetimes: Lifetimes
+  private let setUpCode: SetUpCode
   private let unusedCode: UnusedCode
   private let counting: ReferenceCounting
   /// The stores that make a link of some cycle.
@@ -11,12 +12,13 @@ final class CycleJudge {
   private var breakingReplacements: [Property: [Replacement]] = [:]
 
   init(
-    analysis: Analysis, releases: ReleaseFinder, lifetimes: Lifetimes, unusedCode: UnusedCode,
-    counting: ReferenceCounting
+    analysis: Analysis, releases: ReleaseFinder, lifetimes: Lifetimes, setUpCode: SetUpCode,
+    unusedCode: UnusedCode, counting: ReferenceCounting
   ) {
     self.analysis = analysis
     self.releases = releases
     self.lifetimes = lifetimes
+    self.setUpCode = setUpCode
     self.unusedCode = unusedCode
     self.counting = counting
     let steps = analysis.cyclicSubgraphs.flatMap(\.edges.steps)
@@ -79,7 +81,7 @@ final class CycleJudge {
 
   /// Whether the loop is made once, for the value of a global, which lasts anyway.
   private func isPartOfGlobal(_ loop: [Step], in function: Function) -> Bool {
-    lifetimes.computesGlobal(function) && !loop.contains(where: \.point.isDeferred)
+    setUpCode.computesGlobal(function) && !loop.contains(where: \.point.isDeferred)
   }
 
   /// The long-lived class whose set-up is all that makes a loop.
@@ -115,6 +117,6 @@ final class CycleJudge {
   private func mayBreakCycle(_ replacement: ProgramPoint) -> Bool {
     if linkingSites.contains(replacement.site) { return false }
     if replacement.isDeferred { return true }
-    return replacement.function.kind != .initialValue && !lifetimes.runsOnce(replacement.function)
+    return replacement.function.kind != .initialValue && !setUpCode.runsOnce(replacement.function)
   }
 }

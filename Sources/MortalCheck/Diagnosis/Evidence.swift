@@ -28,6 +28,7 @@ final class Evidence {
   let counting: ReferenceCounting
   let releases: ReleaseFinder
   let unusedCode: UnusedCode
+  let setUpCode: SetUpCode
   let lifetimes: Lifetimes
   let cycles: [Cycle]
   /// The functions that make more references than cycles are looked for through.
@@ -52,13 +53,14 @@ final class Evidence {
     counting = ReferenceCounting(of: project)
     releases = ReleaseFinder(analysis: analysis)
     unusedCode = UnusedCode(analysis: analysis, nibs: nibs)
+    setUpCode = SetUpCode(analysis: analysis)
     lifetimes = Lifetimes(
-      analysis: analysis, nibs: nibs, unusedCode: unusedCode,
+      analysis: analysis, nibs: nibs, setUpCode: setUpCode, unusedCode: unusedCode,
       immortal: Set(immortal.map { Name($0) }))
 
     let judge = CycleJudge(
-      analysis: analysis, releases: releases, lifetimes: lifetimes, unusedCode: unusedCode,
-      counting: counting)
+      analysis: analysis, releases: releases, lifetimes: lifetimes, setUpCode: setUpCode,
+      unusedCode: unusedCode, counting: counting)
     let finder = CycleFinder(analysis: analysis, releases: releases, judge: judge)
     cycles = finder.cycles
     partlySearchedFunctions = finder.partlySearchedFunctions

@@ -7,10 +7,8 @@ final class Lifetimes {
     case immortal
   }
 
-  /// Through how many callers a function is traced back to set-up code. The limit ends recursion.
-  private static let callerDepthLimit = 8
-
   private let analysis: Analysis
+  private let setUpCode: SetUpCode
   private let unusedCode: UnusedCode
   /// The classes that the configuration names, and those that a main nib makes.
   private let declaredImmortal: Set<Name>
@@ -25,8 +23,12 @@ final class Lifetimes {
   private var resultSpans: [ObjectIdentifier: Span] = [:]
   private var firstReadsByFunction: [Function: [Name: Position]] = [:]
 
-  init(analysis: Analysis, nibs: [ProjectNib], unusedCode: UnusedCode, immortal: Set<Name>) {
+  init(
+    analysis: Analysis, nibs: [ProjectNib], setUpCode: SetUpCode, unusedCode: UnusedCode,
+    immortal: Set<Name>
+  ) {
     self.analysis = analysis
+    self.setUpCode = setUpCode
     self.unusedCode = unusedCode
     declaredImmortal = immortal.union(nibs.flatMap(\.immortalClasses))
     initialControllers = Set(nibs.flatMap(\.launchControllers))
@@ -53,68 +55,19 @@ final class Lifetimes {
     return span
   }
 
-  /// Whether a function runs at most once for each instance: it is set-up code, or its only call is
-  /// in such a function.
-  func runsOnce(_ function: Function) -> Bool {
-    var function = function
-    for _ in 0...Self.callerDepthLimit {
-      if isSetUp(function) { return true }
-      let calls = analysis.usage.calls.calls(to: function)
-      guard calls.count == 1, !calls[0].isDeferred else { return false }
-      function = calls[0].function
-    }
-    return false
-  }
-
-  /// The long-lived class for whose set-up alone some code runs, if there is such a class.
+  /// The long-lived type for whose set-up alone some code runs, if there is such a type.
   ///
   /// The code then runs about once in the life of the app, so what it leaks does not add up.
   func lastingClass(setUpAt point: ProgramPoint) -> TypeEntity? {
-    var point = point
-    for _ in 0...Self.callerDepthLimit {
-      guard !point.isDeferred, !point.block.isInLoop else { return nil }
-      let function = point.function
-      if function.kind == .initialValue || isSetUp(function) {
-        guard let owner = function.owner, owner.kind == .class else { return nil }
-        return span(ofPartsOf: owner) == .mortal ? nil : owner
-      }
-      let calls = analysis.usage.calls.calls(to: function)
-      // As for a `commonInit` that each initialiser calls.
-      let isOfInitializers = calls.allSatisfy {
-        $0.function.kind == .initializer && $0.function.owner === function.owner
-      }
-      guard let call = calls.first, calls.count == 1 || isOfInitializers,
-        !mayHaveOtherCallers(function)
-      else { return nil }
-      point = call
-    }
-    return nil
+    guard let functions = setUpCode.functions(leadingTo: point) else { return nil }
+    let owners = functions.map(lastingOwner)
+    return owners.contains(nil) ? nil : owners.first ?? nil
   }
 
-  private func isSetUp(_ function: Function) -> Bool {
-    if function.kind == .initializer || function.kind == .topLevelCode { return true }
-    if FrameworkClasses.setUpMethods.contains(function.name) { return true }
-    // Loading sets an outlet once.
-    return function.kind == .didSet && function.fact.traits.contains(.outlet)
-  }
-
-  /// Whether a function runs only to give a global or a static property its initial value.
-  func computesGlobal(_ function: Function) -> Bool {
-    var function = function
-    for _ in 0...Self.callerDepthLimit {
-      if function.kind == .initialValue { return function.isStatic }
-      let calls = analysis.usage.calls.calls(to: function)
-      guard function.isStatic, calls.count == 1, !calls[0].isDeferred,
-        !mayHaveOtherCallers(function)
-      else { return false }
-      function = calls[0].function
-    }
-    return false
-  }
-
-  private func mayHaveOtherCallers(_ function: Function) -> Bool {
-    !function.fact.traits.isDisjoint(with: [.public, .override])
-      || analysis.usage.calls.hasUnresolvedCall(named: function.name)
+  private func lastingOwner(ofSetUp function: Function) -> TypeEntity? {
+    guard let owner = function.owner else { return nil }
+    let isOfStaticProperty = function.kind == .initialValue && function.isStatic
+    return isOfStaticProperty || span(ofPartsOf: owner) != .mortal ? owner : nil
   }
 
   // MARK: Classes
@@ -125,19 +78,22 @@ final class Lifetimes {
     if type.kind == .external, type.isView { return .mortal }
     let constructions = ([type] + type.descendants)
       .flatMap { analysis.usage.constructions[$0] ?? [] }
-      .filter { !$0.point.function.file.isTest && $0.point.function.name != "previews" }
-    // An owner that lasts may still load its nib more than once.
-    let loadedSpans = nibOwners[type, default: []].map { owner in
-      min(owner.map(span(of:)) ?? .mortal, .doubtful)
-    }
-    let instanceSpans = constructions.map(span(of:)) + loadedSpans
+      .filter { runsInApp($0.point.function) }
+    let createdSpans = constructions.map(span(of:))
+    let loadedSpans = spansInNibs(of: type, isCreatedByCode: !constructions.isEmpty)
+    let instanceSpans = createdSpans + loadedSpans
     let isSingleton = hasSharedInstance(type)
     let shortest = instanceSpans.min() ?? (isSingleton ? .immortal : .mortal)
 
     if shortest == .mortal {
       // A controller's other instances are mostly stand-ins, as for restoring a window.
+      let hasLastingInstance = zip(constructions, createdSpans).contains { construction, span in
+        // One lasting `UIHostingController` says little about the app's others.
+        let isKept = construction.property != nil && type.kind == .class
+        return span == .immortal || span == .doubtful && isKept
+      }
       let isLastingController =
-        instanceSpans.contains(.immortal) && type.inherits(anyOf: FrameworkClasses.controllers)
+        hasLastingInstance && type.inherits(anyOf: FrameworkClasses.controllers)
       let mayLast =
         isSingleton || isRoot(type) || isLastingController || unusedCode.isNeverCreated(type)
         || constructions.contains(where: isRegisteredForGood)
@@ -149,6 +105,25 @@ final class Lifetimes {
       !$0.point.function.isStatic && $0.property?.isStatic != true
     }
     return isPart && type.members[.deinitializer] != nil ? .doubtful : shortest
+  }
+
+  /// Whether a function is part of the app, and not of its tests, its mocks or its previews.
+  private func runsInApp(_ function: Function) -> Bool {
+    guard !function.file.isTest, function.name != FrameworkClasses.previews else { return false }
+    guard let owner = function.owner else { return true }
+    return !Language.isMock(type: analysis.project.spelling(of: owner))
+  }
+
+  /// The span of each instance of a class that a nib makes.
+  private func spansInNibs(of type: TypeEntity, isCreatedByCode: Bool) -> [Span] {
+    // A view in a nib with no controller is most likely what the view's own initialiser loads.
+    let loadsItself =
+      isCreatedByCode && type.isView && !type.inherits(anyOf: FrameworkClasses.cells)
+    return nibOwners[type, default: []].map { owner in
+      guard let owner else { return loadsItself ? .doubtful : .mortal }
+      // An owner that lasts may still load its nib more than once.
+      return min(span(of: owner), .doubtful)
+    }
   }
 
   private func isImmortalByDeclaration(_ type: TypeEntity) -> Bool {
@@ -205,11 +180,12 @@ final class Lifetimes {
     let isInitialValue = function.kind == .initialValue && !construction.point.isDeferred
     if isInitialValue, function.isStatic { return .immortal }
     let isLazyGetter = function.file.isObjectiveC && construction.property?.name == function.name
-    let isStoredOnce =
-      isInitialValue || isLazyGetter || construction.property != nil && runsOnce(function)
+    let isStoredInSetUp = construction.property != nil && setUpCode.runsOnce(function)
+    let isStoredOnce = isInitialValue || isLazyGetter || isStoredInSetUp
     let ownerSpan = function.owner.map(span(ofPartsOf:)) ?? .mortal
     if isStoredOnce, ownerSpan != .mortal { return ownerSpan }
-    if isAtLaunch(construction.point) { return .doubtful }
+    if setUpCode.isAtLaunch(construction.point) { return .doubtful }
+    if setUpCode.makesSharedInstance(construction.point) { return .doubtful }
     if lastingClass(setUpAt: construction.point) != nil { return .doubtful }
     return mayBeMadeOnce(construction) ? min(ownerSpan, .doubtful) : .mortal
   }
@@ -228,16 +204,16 @@ final class Lifetimes {
     guard !point.block.isInLoop, let owner = point.function.owner else { return false }
     guard let property = construction.property else {
       return owner.inherits(anyOf: FrameworkClasses.rootControllers) && !point.isDeferred
-        && runsOnce(point.function)
+        && setUpCode.runsOnce(point.function)
     }
     let type = analysis.type(of: property)
     guard property.owner?.isRelated(to: owner) == true, !type.isCollection else { return false }
     // As in `if panel == nil { panel = Panel() }`.
     if isAfterTestForNil(point, of: property) { return true }
-    let callers = analysis.usage.calls.calls(to: point.function)
     // Screens come and go, and each new one replaces the last.
-    return type.nominal?.ownsViews != true && analysis.usage.releases.storeCounts[property] == 1
-      && callers.count(where: { !$0.function.file.isTest }) == 1
+    let isScreen = type.nominal?.inherits(anyOf: FrameworkClasses.controllers) == true
+    return !isScreen && analysis.usage.releases.storeCounts[property] == 1
+      && setUpCode.calls(reaching: point.function).count == 1
   }
 
   /// Whether code is under some condition, in a function that has read a property before.
@@ -260,13 +236,6 @@ final class Lifetimes {
     return reads
   }
 
-  /// What is made at launch, such as a window's root controller, mostly stays until the app ends.
-  private func isAtLaunch(_ point: ProgramPoint) -> Bool {
-    let words = [point.function.name] + point.function.parameters.map(\.label)
-    return !point.isDeferred && !point.block.isInLoop
-      && words.contains(where: FrameworkClasses.launchWords.contains)
-  }
-
   /// What a factory makes lasts as long as the factory's callers keep it.
   private func span(ofResultOf construction: Construction) -> Span {
     let key = ObjectIdentifier(construction)
@@ -274,7 +243,9 @@ final class Lifetimes {
     resultSpans[key] = .mortal
     let calls = construction.factoryCalls.filter { !$0.point.function.file.isTest }
     var shortest = calls.map(span(of:)).min() ?? .mortal
-    if mayHaveOtherCallers(construction.point.function) { shortest = min(shortest, .doubtful) }
+    if setUpCode.mayHaveOtherCallers(construction.point.function) {
+      shortest = min(shortest, .doubtful)
+    }
     resultSpans[key] = shortest
     return shortest
   }

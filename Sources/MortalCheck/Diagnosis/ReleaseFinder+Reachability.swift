@@ -106,7 +106,7 @@ extension ReleaseFinder {
         note(min(cure, likelihood(ofCallTo: function, in: scope)))
         continue
       }
-      if Self.isDeclaredInHeader(function) { note(.partial) }
+      if function.isDeclaredInHeader { note(.partial) }
       if let earlier = seen[function], earlier >= cure { continue }
       seen[function] = cure
       pending += callGraph.calls(to: function).map { ($0, cure) }
@@ -134,7 +134,7 @@ extension ReleaseFinder {
     else { return false }
     let traits = method.fact.traits
     if method.file.isObjectiveC {
-      return Self.isDeclaredInHeader(method) && !traits.contains(.action)
+      return method.isDeclaredInHeader && !traits.contains(.action)
     }
     // A method with parameters may meet a framework's protocol.
     return method.parameters.isEmpty && traits.isDisjoint(with: [.public, .override, .exposed])
@@ -142,7 +142,7 @@ extension ReleaseFinder {
 
   /// Whether a method is there for other classes to call, and not for a framework.
   private func isInterface(_ method: Function) -> Bool {
-    if method.file.isObjectiveC { return Self.isDeclaredInHeader(method) }
+    if method.file.isObjectiveC { return method.isDeclaredInHeader }
     let traits = method.fact.traits
     return traits.isDisjoint(with: [.override, .exposed])
       && (traits.contains(.public) || method.parameters.isEmpty)
@@ -167,12 +167,5 @@ extension ReleaseFinder {
     else { return false }
     // An internal method that nothing calls most likely meets a framework's protocol.
     return traits.contains(.private) || !callGraph.calls(to: function).isEmpty
-  }
-
-  /// Code outside the project may call such a method, if the project is a library.
-  private static func isDeclaredInHeader(_ function: Function) -> Bool {
-    guard function.file.isObjectiveC else { return false }
-    return function.owner?.members[function.name]?.functions.contains { $0.file !== function.file }
-      == true
   }
 }

@@ -164,6 +164,8 @@ struct ParameterFact: BitwiseCopyable, Sendable {
   var isVariadic = false
   /// Its default value, if that is `true` or `false`.
   var defaultFlag: Bool?
+  /// The type of which its default value is a new instance, as in `store: Storage = Store()`.
+  var defaultType = Name.none
 }
 
 /// One rule of a `mortal:ignore` comment.

@@ -199,6 +199,11 @@ final class Function: Entity {
   var hasInstructions: Bool { !fact.body.isEmpty }
   var parameters: ArraySlice<ParameterFact> { file.facts.parameters[fact.parameters.range] }
 
+  /// Whether it is an Objective-C method that other files can see, and so can a library's users.
+  var isDeclaredInHeader: Bool {
+    file.isObjectiveC && owner?.members[name]?.functions.contains { $0.file !== file } == true
+  }
+
   func parameter(_ index: Int) -> ParameterFact {
     file.facts.parameters[fact.parameters.range.lowerBound + index]
   }

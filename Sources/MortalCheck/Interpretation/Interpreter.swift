@@ -117,12 +117,21 @@ final class Interpreter: InterpreterPart {
     if parameter.isVariadic { type.isCollection = true }
     if type.nominal?.name == Language.bool { return Value(type: type, meaning: .flag(index)) }
     if type.isPlain { return Value(type: type) }
+    if parameter.defaultType != .none { noteConstruction(ofDefault: parameter.defaultType) }
 
     let object = builder.graph.addObject(.root(.parameter(index)), type: type)
     let duration = StreamModel.duration(ofParameterWithType: type)
     let value = Value(object: object, type: type, duration: duration)
     context.frameworks.relate(parameter: value, at: index)
     return value
+  }
+
+  /// A default value such as `Store()` is created whenever the function is called without it.
+  private func noteConstruction(ofDefault name: Name) {
+    guard let type = names.type(named: name).nominal, type.kind == .class else { return }
+    let construction = Construction(point: frame.point)
+    construction.isHandedOn = true
+    context.usage.constructions[type, default: []].append(construction)
   }
 
   private func write(_ value: Value, toVariable slot: Slot) {

@@ -110,7 +110,7 @@ struct MemberReader: InterpreterPart {
 
   /// Makes the closure that stands for a method in `button.action = send`.
   private func bind(_ method: Function, to receiver: Node) -> Value {
-    context.usage.calls.addUnresolvedCall(named: method.name)
+    context.usage.calls.addUnresolvedCall(named: method.name, in: function)
     let type = ValueType(isFunction: true)
     let closure = builder.graph.addObject(.fresh, type: type)
     builder.link(closure, to: receiver, by: builder.step(.boundMethod(method)))

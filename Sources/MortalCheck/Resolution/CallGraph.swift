@@ -8,6 +8,7 @@ final class CallGraph {
   private var groupedCalls: [Function: [Function: [ProgramPoint]]] = [:]
   private var deinitializersByCallee: [Function: [Function]] = [:]
   private var unresolvedNames: Set<Name> = []
+  private var unresolvedOwnMethods: Set<Function> = []
 
   func addCall(to callee: Function, at point: ProgramPoint) {
     callsByCallee[callee, default: []].append(point)
@@ -18,7 +19,12 @@ final class CallGraph {
 
   /// Notes a use of a method that may lead to any method of that name: a call through a protocol,
   /// a call on a receiver of unknown type, or a method that is passed as a closure.
-  func addUnresolvedCall(named name: Name) { unresolvedNames.insert(name) }
+  func addUnresolvedCall(named name: Name, in caller: Function) {
+    unresolvedNames.insert(name)
+    if let namesakes = caller.owner?.members[name]?.functions {
+      unresolvedOwnMethods.formUnion(namesakes)
+    }
+  }
 
   func countUnfollowedCall() { unfollowedCallCount += 1 }
 
@@ -37,4 +43,8 @@ final class CallGraph {
   }
 
   func hasUnresolvedCall(named name: Name) -> Bool { unresolvedNames.contains(name) }
+
+  /// Whether a method's own type has an unresolved call of its name. No other call can lead to a
+  /// private method.
+  func hasUnresolvedOwnCall(to method: Function) -> Bool { unresolvedOwnMethods.contains(method) }
 }

@@ -53,7 +53,7 @@ struct CallResolver {
       guard var candidates = ancestor.members[name]?.functions else { continue }
       if name != .initializer { candidates.removeAll { $0.isStatic != isStatic } }
       guard !candidates.isEmpty else { continue }
-      if ancestor.kind == .protocol { callGraph.addUnresolvedCall(named: name) }
+      if ancestor.kind == .protocol { callGraph.addUnresolvedCall(named: name, in: point.function) }
 
       if ancestor.kind == .protocol, type.kind == .protocol {
         let adopters = project.adopters(of: type, from: point.function.file)
@@ -103,7 +103,7 @@ struct CallResolver {
   func replacementOfFrameworkMethod(
     _ name: Name, _ arguments: [some TypedArgument], on type: TypeEntity?, at point: ProgramPoint
   ) -> Target? {
-    if type?.kind != .external { callGraph.addUnresolvedCall(named: name) }
+    if type?.kind != .external { callGraph.addUnresolvedCall(named: name, in: point.function) }
     let added = project.addedMethods(named: name)
     guard !added.isEmpty, type == nil || type?.kind == .external,
       let row = frameworks.rows(for: name).first(where: { $0.type == .none })

@@ -110,7 +110,7 @@ enum OutletWeakSoleOwnerRule: SourceRule {
     let removal = removals.first { !$0.block.isOnOneBranch } ?? removals.first
     // Set-up code runs before any removal.
     let laterNeed = log.points(where: property, is: .attached, .toggled).first {
-      !evidence.lifetimes.runsOnce($0.function)
+      !evidence.setUpCode.runsOnce($0.function)
     }
     guard let removal, let laterNeed else { return nil }
     return finding(

@@ -46,7 +46,8 @@ extension BodyLowering {
     case .macroExpansionExpr(let macro):
       // `#selector(self.tap)` names a member, and does not use it.
       let onlyNames = macro.macroName.text == "selector" || macro.macroName.text == "keyPath"
-      if !onlyNames { lowerParts(of: macro) }
+      let isPreview = macro.macroName.text == FrameworkClasses.previewMacro
+      if !onlyNames, !isPreview { lowerParts(of: macro) }
       return nil
     default:
       lowerParts(of: expression)
@@ -81,9 +82,12 @@ extension BodyLowering {
 
   private func lower(_ access: MemberAccessExprSyntax) -> Slot? {
     if Self.spellsNil(access) { return code.emit(.constant(.nothing)) }
-    guard access.base != nil else { return nil }
-    let base = lowerBase(access.base)
     let token = access.declName.baseName
+    // Of the names after a leading dot, only a container's scope matters, as in `.container`.
+    guard access.base != nil || SingleRuns.lastingScopes.contains(Name(token.text)) else {
+      return nil
+    }
+    let base = lowerBase(access.base)
     return code.emit(.member(reader.name(token), of: base), at: reader.position(of: token))
   }
 

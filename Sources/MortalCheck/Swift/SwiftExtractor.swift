@@ -203,10 +203,23 @@ final class SwiftExtractor {
 
   private func parameterFact(_ parameter: FunctionParameterSyntax) -> ParameterFact {
     let flag = parameter.defaultValue?.value.as(BooleanLiteralExprSyntax.self)
+    let type = reader.reference(to: parameter.type)
     return ParameterFact(
-      label: reader.name(parameter.firstName), type: reader.reference(to: parameter.type),
+      label: reader.name(parameter.firstName), type: type,
       hasDefault: parameter.defaultValue != nil, isVariadic: parameter.ellipsis != nil,
-      defaultFlag: flag.map { $0.literal.text == "true" })
+      defaultFlag: flag.map { $0.literal.text == "true" },
+      defaultType: typeCreated(by: parameter.defaultValue?.value, as: type))
+  }
+
+  /// The type that `Store(…)` names, or the wanted type for `.init(…)`.
+  private func typeCreated(by value: ExprSyntax?, as wanted: TypeReference) -> Name {
+    guard let callee = value?.as(FunctionCallExprSyntax.self)?.calledExpression else {
+      return .none
+    }
+    if callee.trimmedDescription == ".init" { return wanted.isCollection ? .none : wanted.name }
+    guard let reference = callee.as(DeclReferenceExprSyntax.self) else { return .none }
+    let name = reader.name(reference.baseName)
+    return name.isCapitalized ? name : .none
   }
 
   private func addMethod(_ method: FunctionDeclSyntax, to owner: Int32?, inheriting shared: Traits)
