@@ -250,4 +250,16 @@ import Testing
       """
     ])
   }
+
+  @Test(arguments: [("[super dealloc];", 0), ("", 1)])
+  func aCallOfDeallocShowsManualCounting(statement: String, findingCount: Int) throws {
+    let source = """
+      @interface Table : NSObject { id _handler; } @end
+      @implementation Table
+      - (void)start { _handler = self; }
+      - (void)dealloc { \(statement) }
+      @end
+      """
+    #expect(try check(["Table.m": source]).findings.count == findingCount)
+  }
 }

@@ -128,6 +128,9 @@ struct ObjectiveCMessages {
       case "new": return body.call("init", on: base, at: position)
       case "retain", "release", "autorelease":
         return lowerManualCount(keyword, of: base, at: position)
+      case "dealloc":
+        // ARC forbids `[super dealloc]`.
+        body.builder.facts.header.countsReferencesByHand = true
       default: break
       }
     }
