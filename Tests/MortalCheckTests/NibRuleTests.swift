@@ -381,4 +381,28 @@ import Testing
     ])
     #expect(outcome.lines == ["Screen.xib:3 action-missing \(confidence)"])
   }
+
+  @Test(arguments: [("tableViewCell", "suspect"), ("view", "probable")])
+  func theNibOfACellMayHaveNoOwner(container: String, confidence: String) throws {
+    let action = "<action selector='gone:' destination='-1' eventType='touchUpInside' id='a'/>"
+    let button = "<button id='button'><connections>\(action)</connections></button>"
+    let objects = "<\(container) id='top'><subviews>\(button)</subviews></\(container)>"
+    let outcome = try check([
+      "Row.xib": xib(outlets: [], objects: objects),
+      "Screen.swift": "class Screen: UIViewController {}",
+    ])
+    #expect(outcome.lines == ["Row.xib:3 action-missing \(confidence)"])
+  }
+
+  @Test(arguments: [("Badge.xib", 0), ("Other.xib", 1)])
+  func aRenamedClassStillGetsTheOutletsOfItsOwnNib(nibName: String, findingCount: Int) throws {
+    let outcome = try check([
+      nibName: xib(outlets: ["caption"], objects: view(with: ["caption"])),
+      "Host.xib": xib(outlets: [], objects: "<view id='badge' customClass='Badge'/>"),
+      "Badge.swift": """
+      class Badge: UIView { @IBOutlet var caption: UILabel!; func show() { caption.text = "" } }
+      """,
+    ])
+    #expect(outcome.findings.count == findingCount)
+  }
 }

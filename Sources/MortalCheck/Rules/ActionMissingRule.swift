@@ -66,6 +66,9 @@ enum ActionMissingRule: SourceRule {
       evidence.nibLoading.doubt(about: $0.source, in: nib) ?? doubt(aboutSenderOf: $0, in: nib)
     }
     if !doubts.contains(where: { $0 == nil }) { return doubts[0] }
+    if group.connections.allSatisfy({ leadsFromCellToOwner($0, in: nib) }) {
+      return "a list loads the nib of a cell with no owner, and the action then has no target"
+    }
     let known = selectors(of: group.type, in: evidence.project)
     if nib.isForMac, group.connections.allSatisfy({ known.contains($0.label + ":") }) {
       return "the selector lacks only its final colon, which AppKit may add"
@@ -73,6 +76,14 @@ enum ActionMissingRule: SourceRule {
     let isRewired = group.type.lineage.contains(
       where: evidence.outlets.typesThatRewireActions.contains)
     return isRewired ? "the class changes some actions in code, and may replace this one" : nil
+  }
+
+  /// Whether an action goes to File's Owner from a cell that has the nib to itself.
+  private static func leadsFromCellToOwner(_ action: Nib.Connection, in nib: ProjectNib) -> Bool {
+    guard action.destination == nib.nib.owner?.index else { return false }
+    return sequence(first: action.source) { nib[$0].parent }.contains {
+      nib[$0].parent == nil && FrameworkClasses.cells.contains(Name(nib[$0].stockClass))
+    }
   }
 
   /// Why the sender of an action may never send it.

@@ -53,7 +53,11 @@ enum OutletUnconnectedRule: SourceRule {
     for nib in nibs {
       for outlet in nib.outlets {
         let lineage = nib.classes[outlet.source].flatMap(\.lineage).map(\.name)
-        for name in [Name(nib[outlet.source].className)] + lineage {
+        var names = [Name(nib[outlet.source].className)] + lineage
+        // Loading ignores the class of File's Owner, so a renamed class still loads its own nib.
+        let isOfUnknownOwner = outlet.source == nib.nib.owner?.index && lineage.isEmpty
+        if isOfUnknownOwner { names.append(Name(nib.resourceName)) }
+        for name in names {
           let properties = ProjectNib.propertyNames(forOutlet: outlet.label)
           labels[name, default: []].formUnion(properties.map { Name($0) })
         }
