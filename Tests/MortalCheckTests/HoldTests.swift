@@ -201,4 +201,73 @@ import Testing
         }
         """)
   }
+
+  @Test func aLoopWithAWayOutIsSuspectIfOnlyDeinitCancelsIt() throws {
+    try expectMarkedFindings(
+      in: """
+        class Receipt {
+          var task: Task<Void, any Error>?
+          deinit { task?.cancel() }
+          func poll() {
+            task = Task {  // expect task-retains-owner suspect
+              while !Task.isCancelled {
+                if await self.isPaid() { return }
+              }
+            }
+          }
+        }
+        class Upload {
+          var task: Task<Void, any Error>?
+          func retry() {
+            task = Task {
+              while !Task.isCancelled {
+                if await self.send() { return }
+              }
+            }
+          }
+        }
+        """)
+  }
+
+  @Test func aNamesakeInAnotherFileDoesNotStopAPrivateTimer() throws {
+    try expectMarkedFindings(
+      in: [
+        "Clock.swift": """
+        class Clock {
+          private var timer: Timer?
+          func start() {
+            timer = Timer.scheduledTimer(withTimeInterval: 1, repeats: true) { _ in  // expect timer-retains-owner probable
+              self.tick()
+            }
+          }
+        }
+        """,
+        "Other.swift":
+          "func stopAll() { for timer in unknown() { timer.invalidate() } }\nstopAll()",
+      ])
+  }
+
+  @Test func aClosureThatRebuildsItsListHidesNoCycle() throws {
+    try expectMarkedFindings(
+      in: """
+        class Row { var action: (() -> Void)? }
+        class Section { var rows: [Row] = [] }
+        class Menu {
+          var sections: [Section] = []
+          func makeRows() -> [Row] {
+            let refresh = Row()
+            refresh.action = { [weak self] in _ = self?.makeSections() }
+            let reset = Row()
+            reset.action = { self.reset() }  // expect closure-cycle proved
+            return [refresh, reset]
+          }
+          func makeSections() -> [Section] {
+            let section = Section()
+            section.rows = makeRows()
+            return [section]
+          }
+          func load() { sections = makeSections() }
+        }
+        """)
+  }
 }

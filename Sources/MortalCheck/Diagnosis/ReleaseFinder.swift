@@ -251,8 +251,15 @@ struct ReleaseFinder {
     }
     if scope.involves(stop) { return true }
     return registration.handles.contains { handle in
-      handle === stop.property || stop.type == nil && handle.name == stop.name
+      handle === stop.property
+        || stop.type == nil && handle.name == stop.name
+          && mayUse(handle, in: stop.point.function.file)
     }
+  }
+
+  /// Whether code that runs in the app, and lies in some file, can name a property.
+  private func mayUse(_ property: Property, in file: SourceFile) -> Bool {
+    file === property.file || !file.isTest && !property.fact.traits.contains(.private)
   }
 
   /// The calls of `finish()` that may end the stream that a loop reads.

@@ -36,9 +36,11 @@ struct Instruction: BitwiseCopyable, Sendable {
     case `true`, `false`
   }
 
-  /// The part of a loop that may throw an error, and so end the loop.
-  enum Thrower: BitwiseCopyable, Sendable {
-    case sequence, body
+  /// What may end a loop, besides its header.
+  enum LoopExit: BitwiseCopyable, Sendable {
+    case errorOfSequence, errorOfBody
+    /// A `break`, a `return` or a `throw`.
+    case jump
   }
 
   enum Operation: BitwiseCopyable, Sendable {
@@ -87,7 +89,7 @@ struct Instruction: BitwiseCopyable, Sendable {
     case endAssumption
     /// Follows a loop that awaits, and that only cancellation or the end of its sequence can end.
     /// The variables that stay alive through the loop are in ``FileFacts/arguments``.
-    case endlessLoop(variables: IndexRange, start: Slot, sequence: Slot?, thrower: Thrower?)
+    case endlessLoop(variables: IndexRange, start: Slot, sequence: Slot?, exit: LoopExit?)
   }
 
   var operation: Operation

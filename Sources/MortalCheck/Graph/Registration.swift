@@ -43,7 +43,7 @@ final class Registration {
   }
 }
 
-/// A loop that awaits, and that only cancellation or the end of its sequence can end.
+/// A loop that awaits, and whose header ends it only on cancellation or at the end of its sequence.
 struct EndlessLoop {
   let point: ProgramPoint
   /// How long its sequence goes on.
@@ -52,6 +52,14 @@ struct EndlessLoop {
   let source: Property?
   /// Whether an error from its body would end it.
   let mayThrow: Bool
+  /// Whether a `break`, a `return` or a `throw` can leave it.
+  let hasJump: Bool
   /// Whether it waits for the elements of a stream, which may never come.
   var waitsForStream = false
+
+  /// Whether it tells more about how long some code runs than an earlier loop of that code does.
+  func outranks(_ earlier: EndlessLoop?) -> Bool {
+    guard let earlier else { return true }
+    return earlier.hasJump && !hasJump
+  }
 }

@@ -29,6 +29,7 @@ final class Analysis {
   private var callStack: [Function] = []
   /// The calls that were met before the callee's summary was complete.
   private var earlyCalls: [(caller: Function, callee: Function)] = []
+  private var reanalyzedFunctions: Set<Function> = []
 
   init(of project: Project, frameworks: FrameworkTable = FrameworkTable()) {
     self.project = project
@@ -40,9 +41,9 @@ final class Analysis {
     for file in project.files {
       for function in file.functions where summaries[function.number] == nil {
         analyze(function, notingIn: usage)
+        reanalyzeEarlyCallers()
       }
     }
-    reanalyzeEarlyCallers()
   }
 
   // MARK: Functions
@@ -85,12 +86,15 @@ final class Analysis {
   /// Analyses once more the functions that missed the effects of a recursive call.
   ///
   /// For example, `start()` installs a handler, and the handler calls `retry()`, which calls
-  /// `start()`. Whichever is analysed first, the other one meets it before it has a summary.
+  /// `start()`. Whichever is analysed first, the other one meets it before it has a summary. This
+  /// is done as soon as possible, so that later callers get the whole summary.
   private func reanalyzeEarlyCallers() {
-    var reanalyzed: Set<Function> = []
-    for (caller, callee) in earlyCalls {
+    guard !earlyCalls.isEmpty else { return }
+    let calls = earlyCalls
+    earlyCalls = calls.filter { summaries[$0.callee.number] == nil }
+    for (caller, callee) in calls {
       let hasEffects = summaries[callee.number]?.effects.isEmpty == false
-      guard hasEffects, reanalyzed.insert(caller).inserted else { continue }
+      guard hasEffects, reanalyzedFunctions.insert(caller).inserted else { continue }
       summaries[caller.number] = nil
       // The caller's calls and releases are known already, and must not be counted twice.
       analyze(caller, notingIn: Usage())

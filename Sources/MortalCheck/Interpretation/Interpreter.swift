@@ -89,10 +89,10 @@ final class Interpreter: InterpreterPart {
     case .beginClosure(let name, let isInline): locals.beginClosure(name, isInline: isInline)
     case .endClosure: return locals.endClosure()
     case .return(let value): addResult(frame[value])
-    case .endlessLoop(let variables, let start, let sequence, let thrower):
+    case .endlessLoop(let variables, let start, let sequence, let exit):
       let alive = frame.arguments(variables).compactMap(\.value)
-      locals.noteLoop(over: sequence, thrower: thrower, aliveVariables: alive)
-      noteGroup(filledByLoopFrom: start, over: sequence)
+      locals.noteLoop(over: sequence, exit: exit, aliveVariables: alive)
+      if exit != .jump { noteGroup(filledByLoopFrom: start, over: sequence) }
     case .excludes(let branch, let end):
       let alternative = branch.range.upperBound..<Int(end)
       builder.graph.exclusions.append(.init(branch: branch.range, alternative: alternative))

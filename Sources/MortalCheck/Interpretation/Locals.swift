@@ -217,20 +217,21 @@ final class Locals {
 
   // MARK: Endless loops
 
-  /// Notes a loop that only cancellation or the end of its sequence can end.
+  /// Notes a loop whose header may never end it.
   ///
   /// - Parameter aliveVariables: The variables that stay alive through the loop.
-  func noteLoop(over sequence: Slot?, thrower: Instruction.Thrower?, aliveVariables: [Slot]) {
+  func noteLoop(over sequence: Slot?, exit: Instruction.LoopExit?, aliveVariables: [Slot]) {
     let duration = sequence == nil ? .endless : frame[sequence].duration
     if duration == .finite { return }
     // A sequence that can throw is likely to end that way.
-    if thrower == .sequence, duration != .endless { return }
+    if exit == .errorOfSequence, duration != .endless { return }
 
     let isAsyncStream = frame[sequence].type.entity?.inherits(anyOf: Streams.fedByContinuation)
+    let isOverStream = sequence != nil && (duration != .unknown || isAsyncStream == true)
     let loop = EndlessLoop(
       point: frame.point, duration: duration, source: frame[sequence].property,
-      mayThrow: thrower == .body,
-      waitsForStream: sequence != nil && (duration != .unknown || isAsyncStream == true))
+      mayThrow: exit == .errorOfBody, hasJump: exit == .jump,
+      waitsForStream: isOverStream && exit != .jump)
     let holder = aliveVariables.first {
       builder.isReceiver(frame[$0]) && variables[$0]?.strength == .strong
     }
@@ -240,10 +241,10 @@ final class Locals {
   /// - Parameter variable: The variable that holds the function's receiver all through the loop.
   func noteLoop(_ loop: EndlessLoop, holdingReceiverIn variable: Name?) {
     guard let depth = openClosures.indices.last else {
-      if functionLoop == nil { functionLoop = loop }
+      if loop.outranks(functionLoop) { functionLoop = loop }
       return
     }
-    guard openClosures[depth].loop == nil else { return }
+    guard loop.outranks(openClosures[depth].loop) else { return }
     openClosures[depth].loop = loop
     if let variable {
       let start = openClosures[depth].start

@@ -18,13 +18,15 @@ enum TaskRetainsOwnerRule: SourceRule {
 
   private static func finding(for owner: RetainedOwner, in evidence: Evidence) -> SourceFinding? {
     guard let loop = owner.registration.loop else { return nil }
+    // A loop with a way out is fine, unless its author counts on `deinit` to end it.
+    if loop.hasJump, owner.unreachableReleases.inDeinit == nil { return nil }
     let name = evidence.project.spelling(of: owner.type)
     let task = evidence.describe(owner.registration, as: "a", "task")
     let closure = owner.steps.last(where: \.isClosure) ?? owner.blamed
     let advice =
       "capture [weak self], and unwrap self only inside the loop at \(loop.point.shortText)"
     return finding(
-      "\(task) keeps \(name) alive during a loop that never ends"
+      "\(task) keeps \(name) alive during a loop that \(loop.hasJump ? "may never end" : "never ends")"
         + owner.unreachableReleases.remark,
       at: owner.blamed.point.location, chain: evidence.chain(to: owner),
       fix: Fix(Fix.Change(.captureWeakly, "self", at: closure.point.location, advice: advice)),
@@ -33,6 +35,7 @@ enum TaskRetainsOwnerRule: SourceRule {
   }
 
   private static func doubt(about loop: EndlessLoop, of owner: RetainedOwner) -> Doubt? {
+    if loop.hasJump { return "the loop can also end by itself" }
     // A `deinit` that cancels the task shows that its author does not expect the loop to end.
     guard owner.unreachableReleases.inDeinit == nil else { return nil }
     if loop.duration == .unknown { return "the loop's sequence may end by itself" }

@@ -388,14 +388,15 @@ final class BodyLowering {
     // An error that is caught around this loop cannot end an outer loop.
     if before.catchesErrors { flow.throwingCalls = before.throwingCalls }
 
-    guard isEndless, flow.loopExits == before.loopExits, flow.awaits > before.awaits else { return }
-    var thrower: Instruction.Thrower?
-    if bodyThrows { thrower = .body }
-    if sequenceThrows { thrower = .sequence }
+    guard isEndless, flow.awaits > before.awaits else { return }
+    var exit: Instruction.LoopExit?
+    if bodyThrows { exit = .errorOfBody }
+    if sequenceThrows { exit = .errorOfSequence }
+    if flow.loopExits > before.loopExits { exit = .jump }
     let alive = code.variableNames[flow.firstVariable...].map { Argument(value: code.variable($0)) }
     let variables = builder.facts.arguments.appendIndexed(contentsOf: alive)
     code.emit(
-      .endlessLoop(variables: variables, start: start, sequence: sequence, thrower: thrower),
+      .endlessLoop(variables: variables, start: start, sequence: sequence, exit: exit),
       at: reader.position(of: loop))
   }
 
