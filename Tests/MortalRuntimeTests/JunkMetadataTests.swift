@@ -48,7 +48,9 @@ import Testing
       var address = range.lowerBound
       while address < range.upperBound {
         let bytes = healthy.memory.bytes(from: address)
-        if let bytes, bytes.count < 30 << 20 { contents[address] = Array(bytes) }
+        if let bytes, bytes.count < 30 << 20 || image.range.contains(address) {
+          contents[address] = Array(bytes)
+        }
         address = address.offset(by: bytes?.count ?? 1).roundedUp(to: bytes == nil ? 4096 : 1)
       }
     }

@@ -34,7 +34,10 @@ enum LosingProgram {
     let marks = ["of allocate", "of strdup", "of the library", "in the task"]
     #expect(
       try lost.compactMap(\.line).sorted() == marks.map { try LosingProgram.line("line " + $0) })
-    #expect(lost.allSatisfy { $0.confidence == "probable" && $0.count.isAbout(100) })
+    #expect(lost.allSatisfy { $0.confidence == "probable" })
+    // Stale words hide some blocks. jemalloc moves pointers in batches, so it can leave many.
+    let counts = (allocator == nil ? 95 : 50)...100
+    #expect(lost.map(\.count).allSatisfy(counts.contains), "\(lost.map(\.count))")
     #expect(lost.allSatisfy { $0.allocations?.map(\.bytes) == [$0.bytes] })
 
     let stacks = report.findings.compactMap { $0.allocations?.first?.frames }
