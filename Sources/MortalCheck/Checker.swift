@@ -75,7 +75,14 @@ package struct Checker: Sendable {
   /// Applies the rules to files that have been read already.
   func judge(_ contents: ProjectContents) -> Judgement {
     // Following calls recurses, so this needs a large stack.
-    Workers.run { Judgement(of: contents, configuration: configuration) }
+    Workers.firstAnswer { answer in
+      let evidence = Evidence(
+        contents, frameworks: FrameworkTable(ownRows: configuration.rows),
+        immortal: configuration.immortal)
+      answer(Judgement(of: contents, given: evidence, configuration: configuration))
+      // Freeing the evidence takes a twentieth of a warm check, so nobody waits for that.
+      withExtendedLifetime(evidence) {}
+    }
   }
 
   private func outcome(for files: ProjectFiles, known: EarlierFindings?, plansEdits: Bool)

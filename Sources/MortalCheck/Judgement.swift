@@ -7,10 +7,7 @@ struct Judgement: Sendable {
   private(set) var silenced: [Finding] = []
   private(set) var notes: [String] = []
 
-  init(of contents: ProjectContents, configuration: Configuration) {
-    let evidence = Evidence(
-      contents, frameworks: FrameworkTable(ownRows: configuration.rows),
-      immortal: configuration.immortal)
+  init(of contents: ProjectContents, given evidence: Evidence, configuration: Configuration) {
     let comments = IgnoreComments(in: evidence)
     let testFiles = Set(evidence.project.files.filter(\.isTest).map { normalized($0.path) })
     for rule in SourceRules.all where !configuration.disabled.contains(rule.rule) {

@@ -43,6 +43,27 @@ package enum Workers {
     return finish
   }
 
+  /// Runs one piece of work, and waits only until it answers. It must answer exactly once.
+  static func firstAnswer<Output: Sendable>(
+    of work: @escaping @Sendable (_ answer: (Output) -> Void) -> Void
+  ) -> Output {
+    let answers = Guarded<[Output]>([])
+    let hasAnswered = DispatchSemaphore(value: 0)
+    let body: @Sendable () -> Void = {
+      work { output in
+        answers.withLock { $0.append(output) }
+        hasAnswered.signal()
+      }
+    }
+    if let thread = try? NativeThread(stackSize: stackSize, body) {
+      thread.detach()
+    } else {
+      body()
+    }
+    hasAnswered.wait()
+    return answers.withLock { $0[0] }
+  }
+
   /// Runs one piece of work, and waits for its result.
   static func run<Output: Sendable>(_ work: @escaping @Sendable () -> Output) -> Output {
     map([()]) { work() }[0]
