@@ -229,6 +229,43 @@ import Testing
         """)
   }
 
+  @Test func catchingACancellationIsNoWayOutOfALoop() throws {
+    try expectMarkedFindings(
+      in: """
+        class Poller {
+          func sleepAlone() {
+            Task {  // expect task-retains-owner probable
+              while !Task.isCancelled {
+                self.tick()
+                do { try await Task.sleep(for: .seconds(1)) } catch { return }
+              }
+            }
+          }
+        }
+        class Fetcher {
+          func catchByType() {
+            Task {  // expect task-retains-owner probable
+              while true {
+                do { try await self.fetch() } catch is CancellationError { break } catch {}
+              }
+            }
+          }
+        }
+        class Uploader {
+          func stopOnFailure() {
+            Task {
+              while true {
+                do {
+                  try await self.send()
+                  try await Task.sleep(for: .seconds(1))
+                } catch { return }
+              }
+            }
+          }
+        }
+        """)
+  }
+
   @Test func aNamesakeInAnotherFileDoesNotStopAPrivateTimer() throws {
     try expectMarkedFindings(
       in: [

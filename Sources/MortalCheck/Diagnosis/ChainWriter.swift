@@ -126,16 +126,16 @@ struct ChainWriter {
       return link(holder, via: row.title, phrase: "keeps")
     case .registration(let registration):
       let call = registration.row.title
-      let holder = Self.holderName(of: registration.service)
+      let holder = Self.holderName(of: registration)
       return link(.anonymous(holder), via: call, phrase: "keeps, through \(call)")
     }
   }
 
-  private static func holderName(of service: FrameworkRow.Service) -> String {
-    switch service {
+  private static func holderName(of registration: Registration) -> String {
+    switch registration.service {
     case .timer: "a repeating timer"
     case .observer: "an observer"
-    case .task: "an endless task"
+    case .task: registration.loop?.hasJump == true ? "a looping task" : "an endless task"
     case .session: "a URLSession"
     case .laterCall: "pending work"
     }

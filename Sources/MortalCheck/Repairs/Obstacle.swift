@@ -9,7 +9,8 @@ enum Obstacle: String, Error, CaseIterable {
   case methodSignature = "the method is async, throws, returns a value or is overloaded"
   case methodUse = "the method is not a plain argument or assignment outside a closure"
   case block = "an Objective-C block can use self through a macro, where an edit would miss it"
-  case declaration = "the property cannot change its strength as it is declared"
+  case declaration =
+    "the property's declaration needs more than one change, as a let or a non-optional type does"
   case timing = "only you know when the work should end"
   case noEdit = "there is no automatic fix for this kind of finding"
   case file = "the file has a syntax error, has changed, or is not among the given paths"

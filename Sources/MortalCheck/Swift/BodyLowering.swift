@@ -15,6 +15,8 @@ final class BodyLowering {
     var awaits = 0
     /// The number of `try` expressions whose error would leave the innermost loop.
     var throwingCalls = 0
+    /// The number of `try` expressions that throw only if the task is cancelled.
+    var cancellationPoints = 0
     /// Whether `break` would leave a `switch`, and not a loop.
     var isInSwitch = false
     /// Whether an error would be caught inside the innermost loop.
@@ -132,12 +134,14 @@ final class BodyLowering {
   }
 
   private func lower(_ attempt: DoStmtSyntax) {
-    let caughtErrors = flow.catchesErrors
-    flow.catchesErrors = caughtErrors || !attempt.catchClauses.isEmpty
+    let before = flow
+    flow.catchesErrors = before.catchesErrors || !attempt.catchClauses.isEmpty
     code.inScope { lower(attempt.body.statements) }
-    flow.catchesErrors = caughtErrors
+    flow.catchesErrors = before.catchesErrors
+    let points = flow.cancellationPoints - before.cancellationPoints
+    let failsOnlyIfCancelled = points > 0 && attempt.body.placesThatThrow == points
     for clause in attempt.catchClauses {
-      code.inBranch(.choice) {
+      inBranch(.choice, isWindingDown: failsOnlyIfCancelled || clause.catchesOnlyCancellation) {
         code.declare(builder.name("error"), as: nil)
         bind(clause.catchItems, to: nil)
         lower(clause.body.statements)
@@ -402,13 +406,16 @@ final class BodyLowering {
 
   /// Counts a `try` whose error may end the loop around it.
   func noteError(from attempt: TryExprSyntax) {
-    guard attempt.questionOrExclamationMark == nil, !flow.catchesErrors else { return }
+    guard attempt.questionOrExclamationMark == nil else { return }
     let operand = attempt.expression.as(AwaitExprSyntax.self)?.expression ?? attempt.expression
     let callee = operand.as(FunctionCallExprSyntax.self)?.calledExpression
     let name = callee?.as(MemberAccessExprSyntax.self)?.declName.baseName.text
-    if let name, Language.cancellationPoints.contains(name) { return }
-    flow.throwingCalls += 1
-    code.noteThrow()
+    if let name, Language.cancellationPoints.contains(name) {
+      flow.cancellationPoints += 1
+    } else if !flow.catchesErrors {
+      flow.throwingCalls += 1
+      code.noteThrow()
+    }
   }
 
   private static func isEndless(_ condition: some SyntaxProtocol) -> Bool {

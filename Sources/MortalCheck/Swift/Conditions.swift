@@ -42,3 +42,18 @@ extension ConditionElementSyntax {
     return reference.map { FrameworkClasses.lifeTests.contains($0.baseName.text) } ?? false
   }
 }
+
+extension CodeBlockSyntax {
+  /// How often it says `try` or `throw`.
+  var placesThatThrow: Int {
+    let keywords: [TokenKind] = [.keyword(.try), .keyword(.throw)]
+    return tokens(viewMode: .sourceAccurate).count { keywords.contains($0.tokenKind) }
+  }
+}
+
+extension CatchClauseSyntax {
+  /// Whether it is like `catch is CancellationError`.
+  var catchesOnlyCancellation: Bool {
+    catchItems.count == 1 && catchItems.trimmedDescription.hasSuffix(" CancellationError")
+  }
+}

@@ -29,14 +29,18 @@ package struct HeapAnalysis {
     // The test frameworks themselves leak a little in every run.
     if namingTests { findings.removeAll(where: \.isMinor) }
     noteLostBlocks(results.fewLostBlocks, in: results.heap)
-    noteStuckTasks(count: results.fewStuckTasks)
+    noteStuckTasks(count: results.fewStuckTasks, in: results.heap)
   }
 
-  private mutating func noteStuckTasks(count: Int) {
+  private mutating func noteStuckTasks(count: Int, in heap: HeapGraph) {
     guard count > 0 else { return }
+    let cause =
+      heap.hasExited
+      ? "as is normal when main returns and drops a stream that it fed"
+      : "as when a stream is dropped"
     notes.append(
-      "nothing can resume \(count.counting("task")) in \(program.name), as when a stream is dropped. That keeps "
-        + "none of your objects, so it is not a finding until \(UnreachableRule.manyCopies) tasks wait in the same way"
+      "nothing can resume \(count.counting("task")) in \(program.name), \(cause). That keeps none of your "
+        + "objects, so it is not a finding until \(UnreachableRule.manyCopies) tasks wait in the same way"
     )
   }
 
