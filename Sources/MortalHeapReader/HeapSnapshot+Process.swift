@@ -36,7 +36,7 @@ extension HeapSnapshot {
     self.init(
       graph: reader.graph, program: program, memory: reader.memorySplit,
       gaps: coverage.gaps.map { $0.described(in: name) },
-      notes: coverage.notes + process.notesAboutAgent(in: name),
+      notes: coverage.notes(about: name) + process.notesAboutAgent(in: name),
       lookUpCode: CodeResolver(process: process, reflection: reflection).describe)
   }
 }

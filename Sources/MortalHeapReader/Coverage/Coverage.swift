@@ -22,11 +22,16 @@ struct Coverage {
     unloadedObjects += other.unloadedObjects
   }
 
-  /// One block may look like such an object by chance.
+  /// One block may look like such an object by chance, so that one gets only a note.
   var unloadedGap: HeapGap? {
     unloadedObjects > 1 ? .unloadedLibrary(objects: unloadedObjects) : nil
   }
 
-  /// A sentence for each thing that the program's build lacked.
-  var notes: [String] { buildGaps.map(\.explanation).sorted() }
+  /// A sentence for each thing that the reader should know about `program`'s result.
+  func notes(about program: String) -> [String] {
+    let unloaded =
+      "\(program) may have 1 object from a library that it has unloaded, and Mortal cannot tell "
+      + "whether that object has leaked"
+    return (unloadedObjects == 1 ? [unloaded] : []) + buildGaps.map(\.explanation).sorted()
+  }
 }
